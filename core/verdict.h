@@ -1,0 +1,34 @@
+// What came of running one case on one LLVM build. Plain bytes, so it can cross shared memory.
+#pragma once
+
+#include <stdint.h>
+
+typedef enum Outcome {
+  OUTCOME_PASS,
+  OUTCOME_FINDING,
+  OUTCOME_MISUSE,  // a step breaks a precondition
+  OUTCOME_SKIPPED, // the input is not valid on this release
+  OUTCOME_BAD_CASE // a step names something that does not exist
+} Outcome;
+
+// Strings are terminated, empty where they do not apply, cut short where they do not fit, and may
+// hold any bytes that the case held.
+typedef struct Verdict {
+  Outcome outcome;
+  uint32_t step_index; // from 0; the number of steps if the fault came with the teardown
+  uint32_t line;       // in the case file, or 0
+  char oracle[24];     // "difference", "dangling", "uniquing", "crash", ...
+  char signature[256]; // the same for one defect on any input
+  char step[256];      // the step's text, or "teardown"
+  char rule[1024];     // the rule that broke, in plain words
+  char witness[1024];  // where the fault shows and what should hold there; see core/witness.h
+  char expected[8192]; // IR-like lines, to be shown as a diff against `actual`
+  char actual[8192];
+  char stack[4096]; // a function on each line, innermost first
+} Verdict;
+
+// "pass", "finding", "misuse", "skipped" or "error".
+const char *outcome_name(Outcome outcome);
+
+// Makes it a pass, without touching all of its bytes.
+void verdict_clear(Verdict *verdict);

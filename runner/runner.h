@@ -1,0 +1,33 @@
+// Runs stored cases in a long-lived worker process. A crash or a hang becomes a verdict, and the
+// next case gets a new process.
+#pragma once
+
+#include "core/case.h"
+#include "targets/target.h"
+
+typedef struct Runner Runner;
+
+typedef enum Patience {
+  PATIENCE_FULL, // a step counts as hung after seconds
+  PATIENCE_SHORT // after tens of milliseconds: for many trials of a case that is known
+} Patience;
+
+// `target` is loaded and outlives the runner. The process starts with the first case.
+Runner *runner_new(const Target *target);
+void runner_free(Runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+// Makes the next case the first of a new process.
+void runner_restart(Runner *runner);
+
+// Runs a case with every check after every step. The verdict lasts until the runner's next case.
+const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patience);
+
+// The same in two halves, to keep several runners busy. runner_wait blocks until one of those that
+// have a case is done, and returns its index. At least one must have a case.
+void runner_start(Runner *runner, const Case *test_case, Patience patience);
+unsigned runner_wait(Runner *const *runners, unsigned count, const Verdict **verdict);
+
+// Reads and verifies a module in the worker, and returns it as LLVM prints it.
+// `bytes` is assembly or bitcode. On failure the error holds LLVM's message.
+GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error);
