@@ -1,0 +1,156 @@
+// The results database. docs/database.md describes its schema.
+//
+// Each call that writes is one transaction: when it returns true the change is on disk, and when it
+// fails nothing has changed. Several processes may use one file at once, each through a Store of
+// its own. A Store belongs to one thread, and a forked child must neither use nor close it.
+#pragma once
+
+#include "core/error.h"
+#include "core/verdict.h"
+
+#define STORE_DEFAULT_PATH "irshake.db"
+
+typedef struct Store Store;
+
+typedef enum StoreAccess {
+  STORE_READ,  // the database must exist; nothing is created or changed
+  STORE_EDIT,  // the database must exist and be writable
+  STORE_CREATE // as STORE_EDIT, but a missing or empty file becomes a new database
+} StoreAccess;
+
+// Refuses a foreign, newer or truncated database, and leaves it as it was.
+Store *store_open(const char *path, StoreAccess access, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+// --- Targets and campaigns
+
+typedef struct StoredTarget {
+  const char *name;    // what --llvm takes
+  const char *version; // "22.1.0"
+  unsigned release;    // the major version
+  bool assertions;
+} StoredTarget;
+
+// Gives the same id whenever the description is the same.
+bool store_add_target(Store *store, const StoredTarget *target, int64_t *id, GError **error);
+
+typedef struct StoredCampaign {
+  uint64_t seed;
+  const char *shard; // "I/N", or NULL
+  const char *engine;
+  const char *command_line;
+} StoredCampaign;
+
+// The store adds the start time and a globally unique id; `id` is the one within this database.
+bool store_begin_campaign(Store *store, const StoredCampaign *campaign, int64_t *id,
+                          GError **error);
+
+// --- Findings
+
+typedef enum Reproducibility {
+  REPRO_UNCONFIRMED, // not yet tried alone
+  REPRO_FLAKY,
+  REPRO_NEEDS_HISTORY,
+  REPRO_REPRODUCIBLE
+} Reproducibility;
+
+typedef enum Mark { MARK_NEW, MARK_REPORTED, MARK_IGNORED, MARK_FIXED } Mark;
+
+// "unconfirmed", "flaky", "needs-history" or "reproducible".
+const char *reproducibility_name(Reproducibility reproducibility);
+// "new", "reported", "ignored" or "fixed".
+const char *mark_name(Mark mark);
+
+// A case that shows a finding. The store keeps the best for each signature: a reproducible one,
+// then a reduced one, then the later in Reproducibility's order, then the one with fewer bytes.
+typedef struct Reproducer {
+  const char *text;       // a case file
+  int64_t target;         // from store_add_target
+  const Verdict *verdict; // its signature says which finding this is
+  bool reduced;
+  double reduce_seconds;
+  Reproducibility reproducibility;
+  const char *history; // what must run before the case, or NULL
+} Reproducer;
+
+typedef struct Recorded {
+  int64_t id;
+  bool is_new; // the signature was unknown, or was marked fixed and has come back
+} Recorded;
+
+// Counts one occurrence, `elapsed_s` seconds into the campaign, and offers its case.
+bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reproducer *reproducer,
+                  Recorded *recorded, GError **error);
+
+// Offers a case for a recorded signature, after reducing or confirming it. Counts nothing.
+bool store_offer(Store *store, const Reproducer *reproducer, GError **error);
+
+// Further occurrences of a recorded signature.
+typedef struct Tally {
+  const char *signature;
+  int64_t target;
+  uint64_t count;      // since the last call
+  double first_seen_s; // when the first of them came; the earliest ever given is kept
+  bool came_back;      // set by the call: the finding was marked fixed and is now new again
+} Tally;
+
+// A campaign's totals so far.
+typedef struct Progress {
+  double elapsed_s;
+  uint64_t programs;
+  uint64_t steps;
+  double cpu_seconds;
+  uint64_t findings; // distinct signatures
+} Progress;
+
+// Adds the tallies and, unless `progress` is NULL, the totals and a sample for the plots. Call it
+// as often as you like: a campaign's samples are thinned to a few hundred.
+bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tally_count,
+                      const Progress *progress, GError **error);
+
+typedef struct KnownFinding {
+  int64_t id;
+  size_t case_bytes;
+  bool reduced;
+  Reproducibility reproducibility;
+  Mark mark;
+} KnownFinding;
+
+// A table from signature to KnownFinding, which owns both with g_free.
+GHashTable *store_load_known(Store *store, GError **error);
+
+typedef struct Finding {
+  int64_t id;
+  Mark mark;
+  const char *url;     // of a reported finding, or NULL
+  uint64_t count;      // over all campaigns and targets
+  double first_seen_s; // the earliest in any campaign
+  Reproducer best;     // best.verdict points to `verdict`
+  StoredTarget target; // that `best` ran on
+  Verdict verdict;
+  GStringChunk *strings; // owns the strings above
+} Finding;
+
+// An id that does not exist is an error.
+Finding *store_fetch(Store *store, int64_t id, GError **error);
+void finding_free(Finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+// `url` is for MARK_REPORTED, and NULL otherwise.
+bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **error);
+
+typedef enum ReleaseVerdict { RELEASE_SKIPPED, RELEASE_PASSES, RELEASE_FAILS } ReleaseVerdict;
+
+// "skipped", "passes" or "fails".
+const char *release_verdict_name(ReleaseVerdict verdict);
+
+// What bisection saw. A release on which a campaign met the finding counts as failing regardless.
+bool store_set_release_verdict(Store *store, int64_t id, unsigned release, ReleaseVerdict verdict,
+                               GError **error);
+
+// --- What campaigns have learned, as opaque bytes. Merging leaves it alone.
+
+bool store_save_state(Store *store, const char *key, const void *data, size_t size, GError **error);
+// Sets *state to NULL if nothing is saved under the key.
+bool store_load_state(Store *store, const char *key, GBytes **state, GError **error);
