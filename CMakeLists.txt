@@ -39,6 +39,10 @@ add_layer(triage irshake_runner)
 add_layer(results irshake_core PkgConfig::SQLITE)
 add_layer(campaign irshake_generators irshake_triage irshake_results)
 
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(irshake ${cli_sources})
+target_link_libraries(irshake irshake_campaign PkgConfig::JANSSON)
+
 # tests/NAME_test.c is a cmocka program.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 enable_testing()
