@@ -1,0 +1,42 @@
+// Shrinks a case, its steps and its modules together, while it still shows the same defect.
+#pragma once
+
+#include "core/case.h"
+#include "runner/runner.h"
+
+// Whether a smaller case still shows the defect. It may be given invalid IR and illegal steps, and
+// is asked about each text at most once.
+typedef bool ReducePredicate(const Case *candidate, void *context);
+
+// Both callbacks may be NULL.
+typedef struct ReduceOptions {
+  // Called with each better case, which lasts only until the call returns.
+  void (*progress)(const Case *best, unsigned trials, void *context);
+  // Asked before each trial; true ends the reduction with the best case so far.
+  bool (*should_stop)(void *context);
+  void *context;
+} ReduceOptions;
+
+typedef struct Reduction {
+  Case *best;      // the caller frees it; it has the original's header
+  bool finished;   // false if should_stop ended it
+  unsigned trials; // calls of the predicate
+} Reduction;
+
+// `original` is taken to satisfy the predicate. `options` may be NULL.
+Reduction reduce(const Case *original, ReducePredicate *predicate, void *context,
+                 const ReduceOptions *options);
+
+// Runs `original`, then reduces it while the runner reports a finding with the same signature.
+// *verdict is that of the returned case, alone in a fresh process. If it is no finding, then
+// `original` has none, and the result is a copy of it. In the header of a reduced case, `signature`
+// is filled in and the claims that were made of the original (`fails`, `observed`, ...) are gone.
+Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,
+                         Verdict *verdict);
+
+typedef struct CaseSize {
+  unsigned lines; // of IR, without blank lines and comments
+  unsigned steps;
+} CaseSize;
+
+CaseSize reduce_measure(const Case *test_case);
