@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/output.h"
+#include "results/store.h"
 
 #include <argp.h>
 #include <string.h>
@@ -59,7 +60,7 @@ static void parse_arguments(Invocation *invocation, int argc, char **argv) {
 
 static bool read_shared_options(Invocation *invocation, GError **error) {
   const char *db = option_text(invocation, "db");
-  invocation->db = db ? db : "irshake.db";
+  invocation->db = db ? db : STORE_DEFAULT_PATH;
   invocation->json = option_given(invocation, "json");
   invocation->output = option_text(invocation, "output");
   uint64_t jobs = g_get_num_processors();

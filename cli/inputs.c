@@ -1,0 +1,87 @@
+#include "cli/inputs.h"
+
+#include <string.h>
+
+bool subject_is_id(const char *argument) {
+  return g_ascii_string_to_unsigned(argument, 10, 0, INT64_MAX, NULL, NULL) &&
+         !g_file_test(argument, G_FILE_TEST_EXISTS);
+}
+
+static Case *read_finding(const char *db, const char *id, Finding **finding, GError **error) {
+  g_autoptr(Store) store = store_open(db, STORE_READ, error);
+  *finding = store ? store_fetch(store, g_ascii_strtoll(id, NULL, 10), error) : NULL;
+  if (!*finding)
+    return NULL;
+  g_autofree char *origin = g_strconcat("finding ", id, NULL);
+  const char *text = (*finding)->best.text;
+  return case_parse(origin, text, strlen(text), error);
+}
+
+Subject *subject_read(const Invocation *invocation, const char *argument, GError **error) {
+  g_autoptr(Subject) subject = g_new0(Subject, 1);
+  subject->test_case = subject_is_id(argument)
+                           ? read_finding(invocation->db, argument, &subject->finding, error)
+                           : case_read(argument, error);
+  return subject->test_case ? g_steal_pointer(&subject) : NULL;
+}
+
+const char *subject_signature(const Subject *subject) {
+  return subject->finding ? subject->finding->verdict.signature
+                          : case_field(subject->test_case, "signature");
+}
+
+void subject_free(Subject *subject) {
+  if (!subject)
+    return;
+  case_free(subject->test_case);
+  g_clear_pointer(&subject->finding, finding_free);
+  g_free(subject);
+}
+
+static gboolean same_name(gconstpointer first, gconstpointer second) {
+  return strcmp(((const Target *)first)->name, ((const Target *)second)->name) == 0;
+}
+
+static bool add_target(GPtrArray *targets, const char *specification, GError **error) {
+  g_autoptr(Target) target = target_find(specification, error);
+  if (!target)
+    return false;
+  if (!g_ptr_array_find_with_equal_func(targets, target, same_name, NULL))
+    g_ptr_array_add(targets, g_steal_pointer(&target));
+  return true;
+}
+
+GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
+                               GError **error) {
+  g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+  const GPtrArray *given = option_values(invocation, "llvm");
+  for (unsigned i = 0; i < given->len; i++)
+    if (!add_target(targets, given->pdata[i], error))
+      return NULL;
+  const char *stored = subject && subject->finding ? subject->finding->target.name : NULL;
+  if (!given->len && !add_target(targets, stored, error)) {
+    if (stored)
+      g_prefix_error(error, "%s was seen on target %s (--llvm chooses another): ",
+                     subject->test_case->origin, stored);
+    return NULL;
+  }
+  return g_steal_pointer(&targets);
+}
+
+GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
+                               GError **error) {
+  g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, subject, error);
+  for (unsigned i = 0; targets && i < targets->len; i++)
+    if (!target_load(targets->pdata[i], error))
+      return NULL;
+  return g_steal_pointer(&targets);
+}
+
+Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error) {
+  if (option_values(invocation, "llvm")->len > 1) {
+    fail(error, "%s takes one --llvm", invocation->command->name);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, subject, error);
+  return targets ? g_ptr_array_steal_index(targets, 0) : NULL;
+}

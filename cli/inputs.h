@@ -1,0 +1,32 @@
+// What several commands start from: the --llvm targets, and a CASE|ID argument.
+#pragma once
+
+#include "cli/command.h"
+#include "core/case.h"
+#include "results/store.h"
+#include "targets/target.h"
+
+// A case file, or the stored case of a finding.
+typedef struct Subject {
+  Case *test_case;
+  Finding *finding; // NULL for a file
+} Subject;
+
+// Whether the argument is a number that names no file.
+bool subject_is_id(const char *argument);
+// Reads the file of that name, else the finding with that id in --db.
+Subject *subject_read(const Invocation *invocation, const char *argument, GError **error);
+// The stored signature, else the header's, else NULL.
+const char *subject_signature(const Subject *subject);
+void subject_free(Subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+
+// The --llvm targets in the order given, each once; the array owns them. Without --llvm it holds
+// one: the stored target if `subject` (which may be NULL) is a finding, else the newest found.
+GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
+                               GError **error);
+// The same, loaded.
+GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
+                               GError **error);
+// The same for a command that works on one target: a second --llvm is an error.
+Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error);
