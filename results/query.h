@@ -1,0 +1,42 @@
+// What the commands that list and show findings need beyond results/store.h.
+#pragma once
+
+#include "results/store.h"
+
+typedef struct FindingSummary {
+  int64_t id;
+  const char *signature;
+  const char *oracle;
+  const char *llvm; // the name of the target that the best case ran on
+  Mark mark;
+  const char *url; // or NULL
+  Reproducibility reproducibility;
+  bool reduced;
+  uint64_t count;
+  double first_seen_s;
+} FindingSummary;
+
+typedef struct FindingList {
+  GArray *items; // of FindingSummary, by id
+  GStringChunk *strings;
+} FindingList;
+
+// All findings. They are read at once, so a slow consumer never makes a campaign wait.
+FindingList *store_list(Store *store, GError **error);
+void finding_list_free(FindingList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindingList, finding_list_free)
+
+// New or reported, not ignored or fixed.
+bool mark_is_open(Mark mark);
+bool mark_parse(const char *name, Mark *mark);
+
+// What a reproducibility means for whoever replays the case, in plain words.
+const char *reproducibility_meaning(Reproducibility reproducibility);
+
+typedef struct ReleaseResult {
+  unsigned release;
+  ReleaseVerdict verdict;
+} ReleaseResult;
+
+// A finding's row in the defect-by-release matrix: ReleaseResults, oldest release first.
+GArray *store_release_verdicts(Store *store, int64_t id, GError **error);

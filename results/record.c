@@ -1,0 +1,178 @@
+// The calls of results/store.h that write.
+#include "results/rows.h"
+#include "results/schema.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_SAMPLES = 256 }; // for each campaign
+
+static SqlValue now(void) {
+  return sql_int(g_get_real_time());
+}
+
+static SqlValue text_or_empty(const char *text) {
+  return sql_text(text ? text : "");
+}
+
+bool store_add_target(Store *store, const StoredTarget *target, int64_t *id, GError **error) {
+  sql_begin_write(store);
+  *id = sql_run(store,
+                "INSERT INTO targets (name, version, release, assertions) VALUES (?, ?, ?, ?) "
+                "ON CONFLICT DO UPDATE SET name = name RETURNING id",
+                SQL_ARGS(sql_text(target->name), text_or_empty(target->version),
+                         sql_int(target->release), sql_int(target->assertions)));
+  return sql_end(store, error);
+}
+
+bool store_begin_campaign(Store *store, const StoredCampaign *campaign, int64_t *id,
+                          GError **error) {
+  g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, campaign->seed);
+  sql_begin_write(store);
+  *id = sql_run(store,
+                "INSERT INTO campaigns (uuid, seed, shard, engine, command_line, started_at) "
+                "VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, ?) RETURNING id",
+                SQL_ARGS(sql_text(seed), sql_text(campaign->shard), text_or_empty(campaign->engine),
+                         text_or_empty(campaign->command_line), now()));
+  return sql_end(store, error);
+}
+
+// The id is 0 if the signature is unknown.
+static Recorded look_up(Store *store, const char *signature) {
+  SqlRow row = {.rows = sql_query(store,
+                                  "SELECT id, status = 'fixed' FROM findings WHERE signature = ?",
+                                  SQL_ARGS(sql_text(signature)))};
+  Recorded found = {.is_new = true};
+  if (sql_next(store, row.rows)) {
+    found.id = row_int(&row);
+    found.is_new = row_int(&row);
+  }
+  return found;
+}
+
+static Recorded require_signature(Store *store, const char *signature) {
+  Recorded found = look_up(store, signature);
+  if (found.id == 0)
+    sql_fail(store, "no finding has the signature '%s'", signature);
+  return found;
+}
+
+static void add_count(Store *store, int64_t finding, int64_t campaign, const Tally *tally) {
+  // The sighting comes after the mark, whatever the clocks say.
+  sql_run(store,
+          "UPDATE findings SET last_seen_at = max(?2, last_seen_at, marked_at + 1) WHERE id = ?1",
+          SQL_ARGS(sql_int(finding), now()));
+  sql_run(store,
+          "INSERT INTO counts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+          "SET count = count + excluded.count, "
+          "    first_seen_s = min(first_seen_s, excluded.first_seen_s)",
+          SQL_ARGS(sql_int(finding), sql_int(campaign), sql_int(tally->target),
+                   sql_int((int64_t)tally->count), sql_real(tally->first_seen_s)));
+}
+
+static void offer_case(Store *store, int64_t finding, const Reproducer *offer) {
+  const Verdict *verdict = offer->verdict;
+  sql_run(store,
+          "INSERT INTO cases (finding, target, " CASE_COLUMNS ") "
+          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)" KEEP_BETTER_CASE,
+          SQL_ARGS(sql_int(finding), sql_int(offer->target),
+                   sql_text(reproducibility_name(offer->reproducibility)), sql_int(offer->reduced),
+                   sql_real(offer->reduce_seconds), sql_int((int64_t)strlen(offer->text)),
+                   sql_text(verdict->oracle), sql_int(verdict->step_index), sql_int(verdict->line),
+                   sql_text(verdict->step), sql_text(verdict->rule), sql_text(verdict->witness),
+                   sql_text(verdict->expected), sql_text(verdict->actual), sql_text(verdict->stack),
+                   sql_text(offer->text), text_or_empty(offer->history)));
+}
+
+bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reproducer *reproducer,
+                  Recorded *recorded, GError **error) {
+  const char *signature = reproducer->verdict->signature;
+  sql_begin_write(store);
+  *recorded = look_up(store, signature);
+  if (recorded->id == 0)
+    recorded->id =
+        sql_run(store, "INSERT INTO findings (signature, last_seen_at) VALUES (?, 0) RETURNING id",
+                SQL_ARGS(sql_text(signature)));
+  add_count(store, recorded->id, campaign,
+            &(Tally){.target = reproducer->target, .count = 1, .first_seen_s = elapsed_s});
+  offer_case(store, recorded->id, reproducer);
+  return sql_end(store, error);
+}
+
+bool store_offer(Store *store, const Reproducer *reproducer, GError **error) {
+  sql_begin_write(store);
+  offer_case(store, require_signature(store, reproducer->verdict->signature).id, reproducer);
+  return sql_end(store, error);
+}
+
+// Keeps the last sample in each slot of time. The slots' width doubles as the campaign goes on, so
+// old slots join in pairs and the samples stay evenly spread.
+static void thin_samples(Store *store, int64_t campaign, double elapsed_s) {
+  int exponent = 0;
+  (void)frexp(elapsed_s / MAX_SAMPLES, &exponent);
+  sql_run(store,
+          "DELETE FROM samples WHERE campaign = ?1 AND elapsed_s NOT IN ("
+          "  SELECT max(elapsed_s) FROM samples WHERE campaign = ?1 "
+          "  GROUP BY CAST(elapsed_s / ?2 AS INTEGER))",
+          SQL_ARGS(sql_int(campaign), sql_real(ldexp(1, exponent))));
+}
+
+static void add_progress(Store *store, int64_t campaign, const Progress *progress) {
+  SqlValue elapsed = sql_real(progress->elapsed_s);
+  SqlValue programs = sql_int((int64_t)progress->programs);
+  SqlValue steps = sql_int((int64_t)progress->steps);
+  sql_run(store,
+          "UPDATE campaigns SET revision = revision + 1, "
+          "  (elapsed_s, programs, steps, cpu_seconds) = (?, ?, ?, ?) WHERE id = ?",
+          SQL_ARGS(elapsed, programs, steps, sql_real(progress->cpu_seconds), sql_int(campaign)));
+  sql_run(
+      store, "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?, ?)",
+      SQL_ARGS(sql_int(campaign), elapsed, programs, steps, sql_int((int64_t)progress->findings)));
+  thin_samples(store, campaign, progress->elapsed_s);
+}
+
+bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tally_count,
+                      const Progress *progress, GError **error) {
+  sql_begin_write(store);
+  for (size_t i = 0; i < tally_count; i++) {
+    tallies[i].came_back = false;
+    if (tallies[i].count == 0)
+      continue;
+    Recorded finding = require_signature(store, tallies[i].signature);
+    tallies[i].came_back = finding.is_new;
+    add_count(store, finding.id, campaign, &tallies[i]);
+  }
+  if (progress)
+    add_progress(store, campaign, progress);
+  return sql_end(store, error);
+}
+
+bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **error) {
+  sql_begin_write(store);
+  require_finding(store, id);
+  // The mark comes after the last mark and sighting, whatever the clocks say.
+  sql_run(store,
+          "UPDATE findings SET mark = ?, url = ?, marked_at = max(?, marked_at + 1, last_seen_at) "
+          "WHERE id = ?",
+          SQL_ARGS(sql_text(mark_name(mark)), text_or_empty(url), now(), sql_int(id)));
+  return sql_end(store, error);
+}
+
+bool store_set_release_verdict(Store *store, int64_t id, unsigned release, ReleaseVerdict verdict,
+                               GError **error) {
+  sql_begin_write(store);
+  require_finding(store, id);
+  sql_run(store,
+          "INSERT INTO release_verdicts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+          "SET verdict = excluded.verdict, checked_at = max(excluded.checked_at, checked_at + 1)",
+          SQL_ARGS(sql_int(id), sql_int(release), sql_text(release_verdict_name(verdict)), now()));
+  return sql_end(store, error);
+}
+
+bool store_save_state(Store *store, const char *key, const void *data, size_t size,
+                      GError **error) {
+  sql_begin_write(store);
+  sql_run(store, "INSERT OR REPLACE INTO state VALUES (?, ?)",
+          SQL_ARGS(sql_text(key), sql_blob(data, size)));
+  return sql_end(store, error);
+}
