@@ -3,6 +3,7 @@
 
 // clang-format off
 #define COMMAND_TABLE(COMMAND) \
+  COMMAND(targets) \
   COMMAND(steps) \
   /* end */
 // clang-format on

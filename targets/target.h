@@ -3,17 +3,31 @@
 
 #include "core/error.h"
 
+#include <stdint.h>
+
 enum { TARGET_OLDEST_RELEASE = 13, TARGET_NEWEST_RELEASE = 22 };
 
 typedef struct Adapter Adapter;
 
 typedef struct Target {
-  char *name;    // "22", or the name that it was added under
+  char *name;    // what target_find takes: "22", the name that it was added under, or its prefix
   char *version; // "22.1.8"
   unsigned release;
   char *prefix;
+  char *library_folder;
+  char *source; // the llvm/ folder that an overlay's subject files come from, or NULL
+  bool added;
   bool assertions, coverage;
-  const Adapter *adapter; // NULL until target_load
+  bool sanitized; // a build tree with AddressSanitizer
+
+  // NULL until target_load.
+  const Adapter *adapter;
+  char *adapter_path;
+  // With `coverage`: a wrapping counter for each edge of the subject files, and for each counter
+  // two words, its address and its flags. The counters are neither aligned nor padded.
+  uint8_t *edges;
+  const uintptr_t *edge_table;
+  size_t edge_count;
 } Target;
 
 // Every supported build that was found or added, oldest first. The array owns them.
@@ -23,9 +37,23 @@ GPtrArray *target_list(GError **error);
 // the newest stock build found.
 Target *target_find(const char *specification, GError **error);
 
+// Whether the cache holds the adapter for the target as it is now.
+bool target_is_built(const Target *target);
+
 // Builds the adapter unless it is cached, saying so on stderr, and loads it into this process.
 bool target_load(Target *target, GError **error);
 
 // The adapter's code stays loaded.
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
+
+typedef struct TargetDefinition {
+  const char *llvm;   // a major version, an install prefix or a build tree
+  const char *source; // the monorepo's root or its llvm/ folder, or NULL
+  bool assertions, coverage;
+} TargetDefinition;
+
+// Builds and loads the target, and only then saves it under the name. A name that is taken by
+// another definition is an error.
+Target *target_add(const char *name, const TargetDefinition *definition, GError **error);
+bool target_remove(const char *name, GError **error);

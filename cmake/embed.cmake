@@ -1,0 +1,13 @@
+# cmake -DROOT=DIR -DFILES=A;B -DOUTPUT=FILE -P embed.cmake
+# Writes a C file that defines embedded_sources (targets/unit.h).
+set(arrays "")
+set(rows "")
+foreach(name IN LISTS FILES)
+  string(MAKE_C_IDENTIFIER "${name}" array)
+  file(READ "${ROOT}/${name}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
+  string(APPEND rows "  {\"${name}\", (const char *)${array}, sizeof ${array} - 1},\n")
+endforeach()
+file(WRITE "${OUTPUT}"
+  "#include \"targets/unit.h\"\n${arrays}const SourceFile embedded_sources[] = {\n${rows}  {0}};\n")

@@ -1,0 +1,32 @@
+// The folder of built objects and adapters. An entry is named by a hash of all that went into it,
+// and appears by a rename, so it is complete or absent whenever a build is killed.
+#pragma once
+
+#include "core/error.h"
+
+#include <stdint.h>
+
+// The absolute path of an entry, which need not exist.
+char *cache_path(const char *name);
+
+// Marks an entry as used, and keeps it from being pruned while the returned descriptor is open.
+// Returns -1 if there is no such entry.
+int cache_pin(const char *path);
+
+// A private folder in the cache, and the sole right to build one entry.
+typedef struct Workspace {
+  char *folder;
+  int lock;
+} Workspace;
+
+// Waits for any other process that is building the entry.
+Workspace *workspace_open(const char *entry_path, GError **error);
+// Moves the workspace's file `name` into the cache.
+bool workspace_publish(const Workspace *workspace, const char *name, const char *entry_path,
+                       GError **error);
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+// Removes what killed builds left, then the entries unused for longest until `limit` bytes remain.
+// It touches no file that it did not name, and none that is pinned.
+void cache_prune(uint64_t limit);

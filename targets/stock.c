@@ -1,0 +1,163 @@
+#include "targets/stock.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+// What follows `start` up to one of the characters in `ends`, or NULL.
+static char *text_after(const char *text, const char *start, const char *ends) {
+  const char *value = strstr(text, start);
+  if (!value)
+    return NULL;
+  value += strlen(start);
+  return g_strndup(value, strcspn(value, ends));
+}
+
+static char *read_below(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  char *text = NULL;
+  return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+static bool exists_below(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+// Reads the CMake package, which installs and build trees both have.
+static bool read_package(Target *target) {
+  static const char *const folders[] = {"lib", "lib64"};
+  for (size_t i = 0; i < G_N_ELEMENTS(folders) && !target->version; i++) {
+    g_autofree char *folder = g_build_filename(target->prefix, folders[i], NULL);
+    g_autofree char *package = read_below(folder, "cmake/llvm/LLVMConfig.cmake");
+    target->version = package ? text_after(package, "set(LLVM_PACKAGE_VERSION ", ")") : NULL;
+    if (!target->version)
+      continue;
+    g_autofree char *assertions = text_after(package, "set(LLVM_ENABLE_ASSERTIONS ", ")");
+    target->assertions =
+        assertions && g_regex_match_simple("^(on|yes|y|true|1)$", assertions, G_REGEX_CASELESS, 0);
+    target->release = (unsigned)g_ascii_strtoull(target->version, NULL, 10);
+    target->library_folder = g_steal_pointer(&folder);
+  }
+  return target->version;
+}
+
+static bool has_address_sanitizer(const char *build_tree) {
+  g_autofree char *settings = read_below(build_tree, "CMakeCache.txt");
+  return settings && g_regex_match_simple("^LLVM_USE_SANITIZER:\\w+=.*\\bAddress", settings,
+                                          G_REGEX_MULTILINE, 0);
+}
+
+static bool check_release(unsigned release, GError **error) {
+  if (release >= TARGET_OLDEST_RELEASE && release <= TARGET_NEWEST_RELEASE)
+    return true;
+  return fail(error, "LLVM %u is not supported; irshake takes %d to %d, such as llvm-%d-dev",
+              release, TARGET_OLDEST_RELEASE, TARGET_NEWEST_RELEASE, TARGET_NEWEST_RELEASE);
+}
+
+static bool check_parts(const Target *target, GError **error) {
+  const char *missing = NULL;
+  if (!exists_below(target->prefix, "include/llvm/Config/llvm-config.h"))
+    missing = "headers";
+  else if (!exists_below(target->prefix, "bin/llvm-config"))
+    missing = "bin/llvm-config";
+  else if (!exists_below(target->library_folder, "libLLVMCore.a") &&
+           !exists_below(target->library_folder, "libLLVMCore.so") &&
+           !exists_below(target->library_folder, "libLLVM.so"))
+    missing = "libraries";
+  return !missing ||
+         fail(error,
+              "no %s; install llvm-%u-dev, or in a build tree build llvm-config and llvm-link",
+              missing, target->release);
+}
+
+Target *stock_read(const char *prefix, GError **error) {
+  g_autoptr(Target) target = g_new0(Target, 1);
+  target->prefix = realpath(prefix, NULL);
+  if (!target->prefix || !read_package(target)) {
+    fail(error,
+         "%s: not an LLVM install prefix or build tree: it has no lib/cmake/llvm/LLVMConfig.cmake",
+         prefix);
+    return NULL;
+  }
+  if (!check_release(target->release, error) || !check_parts(target, error)) {
+    g_prefix_error(error, "%s: ", prefix);
+    return NULL;
+  }
+  target->name = g_strdup(target->prefix);
+  target->sanitized = has_address_sanitizer(target->prefix);
+  return g_steal_pointer(&target);
+}
+
+static void consider(GPtrArray *targets, const char *prefix) {
+  g_autoptr(Target) target = prefix ? stock_read(prefix, NULL) : NULL;
+  if (!target)
+    return;
+  bool first_of_release = true;
+  for (unsigned i = 0; i < targets->len; i++) {
+    const Target *other = targets->pdata[i];
+    if (strcmp(other->prefix, target->prefix) == 0)
+      return;
+    first_of_release &= other->release != target->release;
+  }
+  if (first_of_release) {
+    g_free(target->name);
+    target->name = g_strdup_printf("%u", target->release);
+  }
+  g_ptr_array_add(targets, g_steal_pointer(&target));
+}
+
+static void consider_pattern(GPtrArray *targets, const char *pattern) {
+  glob_t paths = {0};
+  if (glob(pattern, 0, NULL, &paths) == 0)
+    for (size_t i = 0; i < paths.gl_pathc; i++)
+      consider(targets, paths.gl_pathv[i]);
+  globfree(&paths);
+}
+
+static char *prefix_on_path(void) {
+  g_autofree char *program = g_find_program_in_path("llvm-config");
+  g_autofree char *real = program ? realpath(program, NULL) : NULL;
+  return real ? g_canonicalize_filename("../..", real) : NULL;
+}
+
+GPtrArray *stock_list(void) {
+  GPtrArray *targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
+  g_autofree char *on_path = prefix_on_path();
+  consider_pattern(targets, "/usr/lib/llvm-[0-9]*");
+  consider(targets, on_path);
+  consider_pattern(targets, "/opt/llvm-[0-9]*");
+  consider(targets, g_getenv("CONDA_PREFIX"));
+  return targets;
+}
+
+Target *stock_find(const char *specification, GError **error) {
+  guint64 wanted = 0;
+  if (specification && !g_ascii_string_to_unsigned(specification, 10, 0, G_MAXUINT, &wanted, NULL))
+    return stock_read(specification, error);
+  if (specification && !check_release((unsigned)wanted, error))
+    return NULL;
+
+  g_autoptr(GPtrArray) targets = stock_list();
+  unsigned best = 0, best_release = 0;
+  for (unsigned i = 0; i < targets->len; i++) {
+    unsigned release = ((const Target *)targets->pdata[i])->release;
+    if (release > best_release && (!wanted || release == wanted)) {
+      best = i;
+      best_release = release;
+    }
+  }
+  if (best_release)
+    return g_ptr_array_steal_index(targets, best);
+  if (wanted)
+    fail(error,
+         "LLVM %s was not found; install llvm-%s-dev (conda-forge: llvmdev=%s), or give --llvm "
+         "PREFIX",
+         specification, specification, specification);
+  else
+    fail(error,
+         "no LLVM from %d to %d was found; install llvm-%d-dev or an older one (conda-forge: "
+         "llvmdev), or give --llvm PREFIX",
+         TARGET_OLDEST_RELEASE, TARGET_NEWEST_RELEASE, TARGET_NEWEST_RELEASE);
+  return NULL;
+}

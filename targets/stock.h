@@ -1,0 +1,13 @@
+// LLVM as it is installed or built. Nothing here starts a process: every command pays for it.
+#pragma once
+
+#include "targets/target.h"
+
+// Describes an install prefix or a build tree. The target is named by its real path.
+Target *stock_read(const char *prefix, GError **error);
+
+// The supported builds in the usual places. The first of each release is named by its number.
+GPtrArray *stock_list(void);
+
+// As target_find, without the added names.
+Target *stock_find(const char *specification, GError **error);
