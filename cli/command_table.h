@@ -4,6 +4,11 @@
 // clang-format off
 #define COMMAND_TABLE(COMMAND) \
   COMMAND(targets) \
+  COMMAND(findings) \
+  COMMAND(show) \
+  COMMAND(mark) \
+  COMMAND(report) \
+  COMMAND(merge) \
   COMMAND(steps) \
   /* end */
 // clang-format on

@@ -1,5 +1,7 @@
-// The words for marks, reproducibility and verdicts: the same in the database and for the user.
+// The words for marks, verdicts and ids: the same in the database and for the user.
 #include "results/query.h"
+
+#include "core/printable.h"
 
 #include <string.h>
 
@@ -37,4 +39,11 @@ bool mark_is_open(Mark mark) {
 const char *release_verdict_name(ReleaseVerdict verdict) {
   static const char *const names[] = {"skipped", "passes", "fails"};
   return names[verdict];
+}
+
+bool finding_id_parse(const char *text, int64_t *id, GError **error) {
+  if (g_ascii_string_to_signed(text, 10, 0, INT64_MAX, id, NULL))
+    return true;
+  g_autofree char *printable = printable_line(text);
+  return fail(error, "'%s' is not a finding's id; `irshake findings` lists them", printable);
 }

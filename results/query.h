@@ -40,3 +40,6 @@ typedef struct ReleaseResult {
 
 // A finding's row in the defect-by-release matrix: ReleaseResults, oldest release first.
 GArray *store_release_verdicts(Store *store, int64_t id, GError **error);
+
+// Reads an id as the user typed it.
+bool finding_id_parse(const char *text, int64_t *id, GError **error);

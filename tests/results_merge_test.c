@@ -1,0 +1,127 @@
+// Merging: order and repetition make no difference.
+#include "results/merge.h"
+#include "results/schema.h"
+#include "tests/results_support.h"
+
+// Everything but ids.
+static char *contents(const char *path) {
+  return run_sql(path,
+                 "SELECT signature, last_seen_at, mark, url, marked_at, name, " CASE_COLUMNS
+                 " FROM findings f JOIN cases ON finding = f.id JOIN targets t ON t.id = target "
+                 "ORDER BY 1;"
+                 "SELECT signature, uuid, name, count, first_seen_s FROM counts "
+                 "JOIN findings f ON f.id = finding JOIN campaigns c ON c.id = campaign "
+                 "JOIN targets t ON t.id = target ORDER BY 1, 2, 3;"
+                 "SELECT uuid, revision, c.steps, s.elapsed_s, s.steps FROM campaigns c "
+                 "LEFT JOIN samples s ON campaign = id ORDER BY 1, 4;"
+                 "SELECT signature, release, verdict FROM release_matrix "
+                 "JOIN findings ON id = finding ORDER BY 1, 2");
+}
+
+static MergeTotals merge(const char *destination, const char *source) {
+  MergeTotals totals;
+  g_autoptr(GError) error = NULL;
+  if (!store_merge(destination, &source, 1, &totals, &error))
+    assert_string_equal(error->message, "");
+  return totals;
+}
+
+static void add_sample(const Run *run, double elapsed_s, uint64_t steps) {
+  Progress progress = {.elapsed_s = elapsed_s, .steps = steps};
+  assert_true(store_checkpoint(run->store, run->campaign, NULL, 0, &progress, NULL));
+}
+
+// early.db is a snapshot of a.db. b.db has other ids for the same things.
+static void make_shards(void) {
+  g_auto(Run) a = begin_run("a.db", "22", 22);
+  g_auto(Run) b = begin_run("b.db", "14", 14);
+  record(&b, "only b", "text");
+  int64_t in_a = record(&a, "both", "longer text").id;
+  int64_t in_b = record(&b, "both", "text").id;
+  record(&a, "tie", "text");
+  record(&b, "tie", "text");
+  add_sample(&a, 1, 10);
+  add_sample(&a, 2, 20);
+  assert_true(store_mark(a.store, in_a, MARK_IGNORED, NULL, NULL));
+  assert_true(store_set_release_verdict(a.store, in_a, 19, RELEASE_SKIPPED, NULL));
+  copy_file("a.db", "early.db");
+  record(&a, "both", "longer text");
+  add_sample(&a, 5000, 900);
+  assert_true(store_mark(b.store, in_b, MARK_REPORTED, "https://example.org/1", NULL));
+  assert_true(store_set_release_verdict(b.store, in_b, 19, RELEASE_PASSES, NULL));
+}
+
+static void any_order_gives_the_same(G_GNUC_UNUSED void **state) {
+  make_shards();
+  const char *const shards[] = {"a.db", "b.db", "early.db"};
+  MergeTotals totals;
+  assert_true(store_merge("all.db", shards, 3, &totals, NULL));
+  assert_true(totals.added_findings == 3 && totals.added_campaigns == 2);
+  const char *summary = "SELECT id, signature, status, llvm, count FROM finding_summary";
+  const char *rows = "1|both|reported|14|3\n2|only b|new|14|1\n3|tie|new|22|2\n";
+  assert_sql("all.db", summary, rows);
+  assert_sql("all.db", "SELECT elapsed_s FROM samples", "2.0\n5000.0\n");
+  assert_sql("all.db", "SELECT release, verdict FROM release_matrix WHERE finding = 1",
+             "14|fails\n19|passes\n22|fails\n");
+
+  g_autofree char *expected = contents("all.db");
+  for (int i = 0; i < 6; i++) {
+    int step = 1 + i / 3;
+    const char *order[] = {shards[i % 3], shards[(i + step) % 3], shards[(i + 2 * step) % 3]};
+    g_remove("at once.db");
+    assert_true(store_merge("at once.db", order, 3, &totals, NULL));
+    assert_sql("at once.db", summary, rows);
+    copy_file(order[0], "in turn.db");
+    merge("in turn.db", order[1]);
+    merge("in turn.db", order[2]);
+    g_autofree char *actual = contents("in turn.db");
+    assert_string_equal(actual, expected);
+  }
+}
+
+static void merging_again_changes_nothing(G_GNUC_UNUSED void **state) {
+  make_shards();
+  merge("a.db", "b.db");
+  g_autofree char *expected = contents("a.db");
+  merge("b.db", "a.db");
+  const char *const again[] = {"b.db", "early.db", "a.db"};
+  for (size_t i = 0; i < G_N_ELEMENTS(again); i++) {
+    assert_int_equal(merge("a.db", again[i]).added_findings, 0);
+    g_autofree char *actual = contents("a.db");
+    assert_string_equal(actual, expected);
+  }
+}
+
+static void only_a_later_sighting_undoes_fixed(G_GNUC_UNUSED void **state) {
+  g_auto(Run) shard = begin_run("shard.db", "22", 22);
+  record(&shard, "s", "text");
+  merge("all.db", "shard.db");
+  g_autoptr(Store) all = store_open("all.db", STORE_EDIT, NULL);
+  assert_true(store_mark(all, 1, MARK_FIXED, NULL, NULL));
+  merge("all.db", "shard.db");
+  assert_sql("all.db", "SELECT status FROM findings", "fixed\n");
+  record(&shard, "s", "text");
+  merge("all.db", "shard.db");
+  assert_sql("all.db", "SELECT status FROM findings", "new\n");
+}
+
+static void a_bad_source_stops_everything(G_GNUC_UNUSED void **state) {
+  make_shards();
+  g_file_set_contents("notes.txt", "not a database", -1, NULL);
+  g_autofree char *expected = contents("a.db");
+  const char *const sources[] = {"b.db", "notes.txt"};
+  g_autoptr(GError) error = NULL;
+  assert_false(store_merge("a.db", sources, 2, &(MergeTotals){0}, &error));
+  assert_contains(error->message, "notes.txt");
+  g_autofree char *actual = contents("a.db");
+  assert_string_equal(actual, expected);
+  assert_false(store_merge("new.db", sources, 2, &(MergeTotals){0}, NULL));
+  assert_false(g_file_test("new.db", G_FILE_TEST_EXISTS));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      FOLDER_TEST(any_order_gives_the_same), FOLDER_TEST(merging_again_changes_nothing),
+      FOLDER_TEST(only_a_later_sighting_undoes_fixed), FOLDER_TEST(a_bad_source_stops_everything)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
