@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Sourced by each command-line test. The test then runs in an empty temporary folder, with the
+# executable in $IRSHAKE, the checkout in $ROOT, and no added targets.
+set -euo pipefail
+: "${IRSHAKE:?set it to the executable}"
+IRSHAKE=$(realpath "$IRSHAKE")
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+export ROOT IRSHAKE_CONFIG=$SCRATCH/config
+mkdir "$SCRATCH/work"
+cd "$SCRATCH/work"
+OUT=$SCRATCH/stdout ERR=$SCRATCH/stderr
+touch "$OUT" "$ERR"
+
+# Ends the test, naming the line of the test that failed and showing the last command's output.
+fail() {
+  printf '%s:%s: %s\n--- stdout\n%s\n--- stderr\n%s\n' "$0" "${BASH_LINENO[-2]}" "$*" \
+    "$(head -n 100 "$OUT")" "$(head -n 100 "$ERR")" >&2
+  exit 1
+}
+
+# run STATUS ARGUMENT...: runs irshake, which must exit with STATUS. Its output is in $OUT and $ERR.
+run() {
+  local expected=$1 status=0
+  shift
+  "$IRSHAKE" "$@" >"$OUT" 2>"$ERR" || status=$?
+  ((status == expected)) || fail "irshake $* exited with $status, not $expected"
+}
+
+# Each takes an extended regular expression.
+stdout_has() { grep -qaE -- "$1" "$OUT" || fail "stdout lacks: $1"; }
+stdout_lacks() { ! grep -qaE -- "$1" "$OUT" || fail "stdout has: $1"; }
+stderr_has() { grep -qaE -- "$1" "$ERR" || fail "stderr lacks: $1"; }
+stderr_lacks() { ! grep -qaE -- "$1" "$ERR" || fail "stderr has: $1"; }
+
+# json_holds FILTER: the jq filter is true of the array of the objects on stdout.
+json_holds() { jq -es "$1" "$OUT" >/dev/null || fail "the JSON does not satisfy: $1"; }
