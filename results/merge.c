@@ -79,31 +79,31 @@ static bool absorb(Store *store, Store *source, MergeTotals *totals, GError **er
   return true;
 }
 
-// Joins the sources in a temporary database. So a bad one is met before the destination is touched,
-// and new findings get their ids in an order that does not depend on the sources'.
-static Store *gather(const char *const *paths, size_t count, GError **error) {
-  g_autoptr(Store) gathered = sql_connect(NULL, "the temporary database", SQLITE_OPEN_READWRITE);
-  if (!schema_upgrade(gathered, &CURRENT_SCHEMA, error))
-    return NULL;
-  for (size_t i = 0; i < count; i++) {
-    g_autoptr(Store) source = store_open(paths[i], STORE_READ, error);
-    if (!source)
-      return NULL;
-    // What goes wrong here is damage in the source, so messages name it.
-    g_free(gathered->path);
-    gathered->path = g_strdup(paths[i]);
-    MergeTotals totals;
-    if (!absorb(gathered, source, &totals, error))
-      return NULL;
-  }
-  return g_steal_pointer(&gathered);
+// Adds a source to the temporary database. The first is simply copied, and so must be checked.
+static bool gather_one(Store *gathered, const char *path, bool is_first, GError **error) {
+  g_autoptr(Store) source = store_open(path, STORE_READ, error);
+  if (!source)
+    return false;
+  // What goes wrong from here on is damage in the source, so messages name it.
+  g_free(gathered->path);
+  gathered->path = g_strdup(path);
+  if (!is_first)
+    return absorb(gathered, source, &(MergeTotals){0}, error);
+  sql_copy(gathered, "main", source);
+  sql_begin_read(gathered);
+  if (!sql_run(gathered, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NULL))
+    sql_fail(gathered, "the database is damaged");
+  return sql_end(gathered, error);
 }
 
+// The sources are first joined in a temporary database. So a bad one is met before the destination
+// is touched, and new findings get their ids in an order that does not depend on the sources'.
 bool store_merge(const char *destination, const char *const *sources, size_t source_count,
                  MergeTotals *totals, GError **error) {
-  g_autoptr(Store) gathered = gather(sources, source_count, error);
-  if (!gathered)
-    return false;
+  g_autoptr(Store) gathered = sql_connect(NULL, "the temporary database", SQLITE_OPEN_READWRITE);
+  for (size_t i = 0; i < source_count; i++)
+    if (!gather_one(gathered, sources[i], i == 0, error))
+      return false;
   g_autoptr(Store) store = store_open(destination, STORE_CREATE, error);
   return store && absorb(store, gathered, totals, error);
 }

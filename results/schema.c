@@ -85,11 +85,13 @@ static const char VERSION_1[] =
     "    (SELECT min(first_seen_s) FROM counts WHERE finding = f.id) AS first_seen_s\n"
     "  FROM findings f JOIN cases c ON c.finding = f.id JOIN targets t ON t.id = c.target;\n"
 
+    // In this shape SQLite looks one finding up by key; a GROUP BY over the union scans them all.
     "CREATE VIEW release_matrix AS\n"
-    "  SELECT finding, release, iif(max(seen), 'fails', min(verdict)) AS verdict FROM (\n"
-    "    SELECT finding, release, verdict, 0 AS seen FROM release_verdicts UNION ALL\n"
-    "    SELECT finding, release, NULL, 1 FROM counts JOIN targets ON targets.id = target)\n"
-    "  GROUP BY finding, release;\n";
+    "  SELECT DISTINCT finding, release, CAST('fails' AS TEXT) AS verdict\n"
+    "    FROM counts JOIN targets ON targets.id = target\n"
+    "  UNION ALL SELECT finding, release, verdict FROM release_verdicts v WHERE NOT EXISTS (\n"
+    "    SELECT 1 FROM counts JOIN targets t ON t.id = target\n"
+    "    WHERE finding = v.finding AND t.release = v.release);\n";
 
 static const char *const MIGRATIONS[] = {VERSION_1};
 

@@ -119,9 +119,28 @@ static void a_bad_source_stops_everything(G_GNUC_UNUSED void **state) {
   assert_false(g_file_test("new.db", G_FILE_TEST_EXISTS));
 }
 
+static void damage_within_a_source_is_blamed_on_it(G_GNUC_UNUSED void **state) {
+  make_shards();
+  g_autofree char *offset =
+      run_sql("b.db", "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size "
+                      "WHERE name = 'cases'");
+  FILE *file = fopen("b.db", "r+b");
+  assert_int_equal(fseek(file, g_ascii_strtoll(offset, NULL, 10), SEEK_SET), 0);
+  fputs("garbage", file);
+  fclose(file);
+  const char *const sources[] = {"b.db", "a.db", "b.db"};
+  for (size_t first = 0; first < 2; first++) {
+    g_autoptr(GError) error = NULL;
+    assert_false(store_merge("new.db", sources + first, 2, &(MergeTotals){0}, &error));
+    assert_contains(error->message, "b.db: the database is");
+    assert_false(g_file_test("new.db", G_FILE_TEST_EXISTS));
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FOLDER_TEST(any_order_gives_the_same), FOLDER_TEST(merging_again_changes_nothing),
-      FOLDER_TEST(only_a_later_sighting_undoes_fixed), FOLDER_TEST(a_bad_source_stops_everything)};
+      FOLDER_TEST(only_a_later_sighting_undoes_fixed), FOLDER_TEST(a_bad_source_stops_everything),
+      FOLDER_TEST(damage_within_a_source_is_blamed_on_it)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -128,6 +128,15 @@ static void a_sighting_outweighs_bisection(G_GNUC_UNUSED void **state) {
   assert_memory_equal(results->data, expected, sizeof expected);
 }
 
+// The report asks for a thousand rows of the matrix, one at a time.
+static void a_matrix_row_is_found_by_key(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("a.db", "22", 22);
+  g_autofree char *plan =
+      run_sql("a.db", "EXPLAIN QUERY PLAN SELECT * FROM release_matrix WHERE finding = 1");
+  assert_contains(plan, "SEARCH v ");
+  assert_null(strstr(plan, "SCAN counts"));
+}
+
 static void state_is_kept_by_key(G_GNUC_UNUSED void **state) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   assert_true(store_save_state(run.store, "k", NULL, 0, NULL));
@@ -148,6 +157,7 @@ int main(void) {
                                      FOLDER_TEST(only_a_fixed_finding_comes_back),
                                      FOLDER_TEST(samples_stay_few_and_evenly_spread),
                                      FOLDER_TEST(a_sighting_outweighs_bisection),
+                                     FOLDER_TEST(a_matrix_row_is_found_by_key),
                                      FOLDER_TEST(state_is_kept_by_key)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

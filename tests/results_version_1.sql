@@ -79,10 +79,11 @@ CREATE VIEW finding_summary AS
     (SELECT min(first_seen_s) FROM counts WHERE finding = f.id) AS first_seen_s
   FROM findings f JOIN cases c ON c.finding = f.id JOIN targets t ON t.id = c.target;
 CREATE VIEW release_matrix AS
-  SELECT finding, release, iif(max(seen), 'fails', min(verdict)) AS verdict FROM (
-    SELECT finding, release, verdict, 0 AS seen FROM release_verdicts UNION ALL
-    SELECT finding, release, NULL, 1 FROM counts JOIN targets ON targets.id = target)
-  GROUP BY finding, release;
+  SELECT DISTINCT finding, release, CAST('fails' AS TEXT) AS verdict
+    FROM counts JOIN targets ON targets.id = target
+  UNION ALL SELECT finding, release, verdict FROM release_verdicts v WHERE NOT EXISTS (
+    SELECT 1 FROM counts JOIN targets t ON t.id = target
+    WHERE finding = v.finding AND t.release = v.release);
 
 INSERT INTO targets VALUES (1, '22', '22.1.0', 22, 0), (2, 'patched', '14.0.6', 14, 1);
 INSERT INTO campaigns VALUES
