@@ -1,0 +1,99 @@
+#include "generators/ir/flags.h"
+
+#include "generators/ir/constants.h"
+#include "generators/ir/emit.h"
+
+typedef enum Behaviour {
+  FLAG_ERROR = 1,
+  FLAG_WARNING,
+  FLAG_REQUIRE,
+  FLAG_OVERRIDE,
+  FLAG_APPEND,
+  FLAG_APPEND_UNIQUE,
+  FLAG_MAX,
+  FLAG_MIN,
+} Behaviour;
+
+enum { PLAIN_KEYS = 3, GLOBAL_KEY = PLAIN_KEYS, MAX_FLAGS = 16 };
+
+typedef struct FlagList {
+  unsigned nodes[MAX_FLAGS];
+  unsigned count;
+} FlagList;
+
+static void add_flag(FlagList *flags, unsigned node) {
+  flags->nodes[flags->count++] = node;
+}
+
+static unsigned new_list(Generator *gen, Type *type) {
+  static const char *const lists[] = {"!{}", "!{$C}", "!{$C, !\"`x|y`\"}", "!{$<!{$C}$>, $C}"};
+  return gen_node(gen, RANDOM_ELEMENT(&gen->random, lists), type, type);
+}
+
+static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
+  static const Behaviour behaviours[] = {FLAG_ERROR,  FLAG_WARNING,       FLAG_OVERRIDE,
+                                         FLAG_APPEND, FLAG_APPEND_UNIQUE, FLAG_MAX};
+  Random outer = enter_family(gen, TOPIC_FLAG, departs(gen, 2) ? key + MAX_FLAGS : key);
+  Behaviour behaviour = RANDOM_ELEMENT(&gen->random, behaviours);
+  unsigned value = below(gen, 4);
+  gen->random = outer;
+
+  if (behaviour == FLAG_APPEND || behaviour == FLAG_APPEND_UNIQUE) {
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", !$u}", behaviour, key,
+                             new_list(gen, gen->types->i32)));
+    return;
+  }
+  if (behaviour == FLAG_ERROR && chance(gen, 40))
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"needs\", $<!{!\"k$u\", i32 $u}$>}", FLAG_REQUIRE,
+                             key, value));
+  else if (chance(gen, 12))
+    behaviour = FLAG_OVERRIDE;
+  else if (behaviour == FLAG_MAX && chance(gen, 15))
+    behaviour = FLAG_WARNING; // the two may be mixed
+  if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX)
+    value = below(gen, 4);
+  add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", i32 $u}", behaviour, key, value));
+}
+
+static void add_global_flags(Generator *gen, FlagList *flags) {
+  Random outer = enter_family(gen, TOPIC_FLAG, GLOBAL_KEY);
+  unsigned kind = below(gen, 3);
+  gen->random = outer;
+  if (kind == 0)
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"global\", $C}", FLAG_WARNING, gen->types->bytes));
+  else
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"globals\", !$u}",
+                             kind == 1 ? FLAG_APPEND : FLAG_APPEND_UNIQUE,
+                             new_list(gen, gen->types->bytes)));
+
+  const Symbol *caller = gen_find_symbol(gen, gen_stays_function, NULL);
+  const Symbol *callee = gen_find_symbol(gen, gen_stays_function, NULL);
+  if (caller && callee && chance(gen, 50))
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"CG Profile\", $<!{$<!{$G, $G, i64 40}$>}$>}",
+                             FLAG_APPEND, caller, callee));
+}
+
+void emit_module_flags(Generator *gen) {
+  FlagList flags = {.count = 0};
+  gen->place = PLACE_FLAG;
+  if (gen->debug) {
+    add_flag(&flags, gen_node(gen, "!{i32 $u, !\"Debug Info Version\", i32 3}", FLAG_WARNING));
+    if (since(gen, 16) && USE(gen, DEBUG_ASSIGNMENTS, 70))
+      add_flag(&flags,
+               gen_node(gen, "!{i32 $u, !\"debug-info-assignment-tracking\", i1 true}", FLAG_MAX));
+  }
+  for (unsigned key = 0; key < PLAIN_KEYS; key++)
+    if (USE(gen, MODULE_FLAGS, 60))
+      add_plain_flag(gen, &flags, key);
+  if (USE(gen, FLAG_GLOBALS, 80))
+    add_global_flags(gen, &flags);
+  if (since(gen, 15) && USE(gen, MIN_FLAGS, 60))
+    add_flag(&flags, gen_node(gen, "!{i32 $u, !\"least\", i32 `0|1|1|2`}", FLAG_MIN));
+  gen->place = PLACE_DATA;
+  if (flags.count == 0)
+    return;
+  emit(gen, "!llvm.module.flags = !{");
+  for (unsigned i = 0; i < flags.count; i++)
+    emit(gen, i ? ", !$u" : "!$u", flags.nodes[i]);
+  emit(gen, "}\n");
+}

@@ -1,0 +1,279 @@
+#include "generators/ir/globals.h"
+
+#include "generators/ir/attributes.h"
+#include "generators/ir/constants.h"
+#include "generators/ir/control_flow.h"
+#include "generators/ir/debug_info.h"
+#include "generators/ir/emit.h"
+#include "generators/ir/metadata.h"
+
+void emit_comdats(Generator *gen) {
+  for (unsigned i = 0; i < gen->symbol_count; i++) {
+    const Symbol *symbol = &gen->symbols[i];
+    if (symbol->comdat_kind)
+      emit(gen, "$$$s = comdat $s\n", symbol->name, symbol->comdat_kind);
+  }
+}
+
+// A name is either imported and exported, or given a visibility: the two do not mix in a link.
+static bool crosses_libraries(Generator *gen, const Symbol *symbol) {
+  Random outer = enter_family(gen, TOPIC_PROPERTIES, symbol->index);
+  bool crosses = chance(gen, 25);
+  gen->random = outer;
+  return crosses;
+}
+
+static void emit_linkage(Generator *gen, const Symbol *symbol) {
+  static const char *const linkages[] = {
+      [LINKAGE_EXTERNAL] = "",
+      [LINKAGE_INTERNAL] = "internal ",
+      [LINKAGE_PRIVATE] = "private ",
+      [LINKAGE_WEAK] = "weak ",
+      [LINKAGE_WEAK_ODR] = "weak_odr ",
+      [LINKAGE_LINKONCE] = "linkonce ",
+      [LINKAGE_LINKONCE_ODR] = "linkonce_odr ",
+      [LINKAGE_AVAILABLE_EXTERNALLY] = "available_externally ",
+      [LINKAGE_COMMON] = "common ",
+      [LINKAGE_EXTERN_WEAK] = "extern_weak ",
+  };
+  if (symbol->kind == SYMBOL_VARIABLE && !symbol->defined && symbol->linkage == LINKAGE_EXTERNAL)
+    emit(gen, "external ");
+  emit(gen, linkages[symbol->linkage]);
+  if (!is_local(symbol) && USE(gen, SYMBOL_PROPERTIES, 60)) {
+    if (!crosses_libraries(gen, symbol))
+      emit(gen, "`dso_local |hidden |protected `");
+    else if (symbol->kind != SYMBOL_IFUNC)
+      emit(gen, symbol->defined ? "dllexport " : "dllimport ");
+  }
+  if (symbol->per_thread)
+    emit(gen, "thread_local`||(localdynamic)|(initialexec)|(localexec)` ");
+}
+
+static void emit_property(Generator *gen, unsigned percent, const char *option) {
+  if (USE(gen, SYMBOL_PROPERTIES, percent))
+    emit_option(gen, option);
+}
+
+// All that stands before the keyword of a variable, alias or ifunc.
+static void emit_line_start(Generator *gen, const Symbol *symbol) {
+  emit(gen, "$g = ", symbol);
+  emit_linkage(gen, symbol);
+  emit_property(gen, 40, "`|local_`unnamed_addr ");
+}
+
+static void emit_comdat(Generator *gen, const Symbol *symbol, const char *separator) {
+  if (symbol->comdat)
+    emit(gen, symbol->comdat == symbol ? "$scomdat" : "$scomdat($$$s)", separator,
+         symbol->comdat->name);
+}
+
+static void emit_variable(Generator *gen, const Symbol *variable) {
+  bool common = variable->linkage == LINKAGE_COMMON;
+  emit_line_start(gen, variable);
+  if (variable->pointer->count)
+    emit(gen, "addrspace(1) ");
+  emit_property(gen, 15, "externally_initialized ");
+  emit(gen, !common && chance(gen, 25) ? "constant " : "global ");
+  if (variable->defined && !common)
+    emit_family_constant(gen, variable->type, PLACE_DATA);
+  else
+    emit(gen, common ? "$t zeroinitializer" : "$t", variable->type);
+  emit_property(gen, 25, ", section \"`one|two`\"");
+  emit_property(gen, 15, ", partition \"`p|q`\"");
+  emit_property(gen, 15, "18+, code_model \"`small|large`\"");
+  emit_property(gen, 15,
+                "15+, `no_sanitize_address|no_sanitize_hwaddress|sanitize_address_dyninit|"
+                "sanitize_memtag`");
+  emit_comdat(gen, variable, ", ");
+  emit_property(gen, 45, ", align `1|4|16|64`");
+  emit_variable_debug_info(gen, variable);
+  emit_global_attachments(gen, variable, ", ");
+  if (USE(gen, ATTRIBUTES, 25))
+    emit(gen, " \"`key|bss-section`\"=\"`a|b`\"");
+  emit(gen, "\n");
+}
+
+static void emit_indirect_symbol(Generator *gen, const Symbol *symbol) {
+  emit_line_start(gen, symbol);
+  if (symbol->kind == SYMBOL_IFUNC) {
+    emit(gen, "ifunc $t, $G", symbol->type, symbol->target);
+  } else {
+    emit(gen, "alias $t, $t ", symbol->type, symbol->pointer);
+    if (!is_callable(symbol) && USE(gen, CONSTANT_EXPRESSIONS, 40))
+      emit_address_within(gen, symbol->target, symbol->pointer);
+    else
+      emit_address(gen, symbol->target, symbol->pointer);
+  }
+  emit_property(gen, 20, ", partition \"`p|q`\"");
+  if (symbol->kind == SYMBOL_IFUNC && since(gen, 22) && USE(gen, ATTACHMENTS, 40))
+    emit(gen, ", !note $n");
+  emit(gen, "\n");
+}
+
+static void emit_signature(Generator *gen, const Symbol *function) {
+  const Type *signature = function->type;
+  emit_linkage(gen, function);
+  emit(gen, signature->convention);
+  emit_result_attributes(gen, signature);
+  emit(gen, "$t $g(", signature->element, function);
+  for (unsigned i = 0; i < signature->count; i++) {
+    emit_separator(gen, i);
+    emit_parameter_type(gen, signature, i);
+    if (function->defined)
+      emit_argument(gen, signature->members[i]);
+  }
+  if (signature->variadic)
+    emit(gen, signature->count ? ", ..." : "...");
+  emit(gen, ")");
+}
+
+static void emit_function_data(Generator *gen, const Symbol *function, const char *keyword) {
+  if ((function->defined ? HAS(gen, FUNCTION_DATA) : HAS(gen, DECLARATION_DATA)) &&
+      chance(gen, 50)) {
+    emit(gen, keyword);
+    emit_family_constant(gen, chance(gen, 60) ? gen->types->bytes : gen_data_type(gen), PLACE_DATA);
+  }
+}
+
+static void emit_function_header(Generator *gen, const Symbol *function) {
+  emit_signature(gen, function);
+  emit_property(gen, 40, " `|local_`unnamed_addr");
+  if (function->pointer->count)
+    emit(gen, " addrspace(1)");
+  emit_function_attributes(gen, function);
+  emit_property(gen, 25, " section \"`one|two`\"");
+  emit_property(gen, 15, " partition \"`p|q`\"");
+  emit_comdat(gen, function, " ");
+  emit_property(gen, 30, " align `2|16`");
+  emit_property(gen, 20, " gc \"`shadow-stack|shadow-stack|erlang`\"");
+  emit_function_data(gen, function, " prefix ");
+  emit_function_data(gen, function, " prologue ");
+}
+
+static void emit_declaration(Generator *gen, const Symbol *function) {
+  emit(gen, "declare");
+  emit_declaration_debug_info(gen, function);
+  emit_global_attachments(gen, function, " ");
+  emit(gen, " ");
+  emit_function_header(gen, function);
+  emit(gen, "\n");
+}
+
+static void emit_definition(Generator *gen, Symbol *function) {
+  Body body;
+  gen_begin_body(gen, &body, function);
+  emit(gen, "define ");
+  emit_function_header(gen, function);
+  function->written = true;
+  emit_personality(gen);
+  emit_subprogram(gen);
+  emit_global_attachments(gen, function, " ");
+  emit(gen, " {\n");
+  emit_blocks(gen);
+  emit(gen, "}\n");
+  gen_end_body(gen);
+}
+
+void emit_symbols(Generator *gen) {
+  for (unsigned i = 0; i < gen->symbol_count; i++) {
+    Symbol *symbol = &gen->symbols[i];
+    if (symbol->kind == SYMBOL_VARIABLE)
+      emit_variable(gen, symbol);
+    else if (symbol->target)
+      emit_indirect_symbol(gen, symbol);
+    else if (symbol->defined)
+      emit_definition(gen, symbol);
+    else
+      emit_declaration(gen, symbol);
+    symbol->written = true;
+  }
+}
+
+static bool is_listable(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+  return !symbol->unnamed && !symbol->maybe_ifunc;
+}
+
+static bool is_listable_member(const Symbol *symbol, const void *unused) {
+  return symbol->comdat && is_listable(symbol, unused);
+}
+
+// Nothing refers to the members of a comdat as often as these lists do.
+static const Symbol *choose_listed(Generator *gen) {
+  const Symbol *symbol = chance(gen, 50) ? gen_find_symbol(gen, is_listable_member, NULL) : NULL;
+  return symbol ? symbol : gen_find_symbol(gen, is_listable, NULL);
+}
+
+static void emit_used(Generator *gen, const char *name) {
+  const Symbol *members[3];
+  unsigned count = 0;
+  for (unsigned left = 1 + below(gen, G_N_ELEMENTS(members)); left > 0; left--)
+    if ((members[count] = choose_listed(gen)))
+      count++;
+  if (count == 0)
+    return;
+  emit(gen, "@llvm.$s = appending global [$u x $P] [", name, count);
+  for (unsigned i = 0; i < count; i++) {
+    emit_separator(gen, i);
+    emit(gen, "$P ");
+    emit_address(gen, members[i], gen->types->bytes);
+  }
+  emit(gen, "], section \"llvm.metadata\"\n");
+}
+
+static void emit_constructors(Generator *gen, const char *name) {
+  Type *callee = gen_pointer(gen, gen->types->action);
+  unsigned count = 1 + below(gen, 2);
+  emit(gen, "@llvm.global_$s = appending global [$u x { i32, $t, $P }] [", name, count, callee);
+  for (unsigned i = 0; i < count; i++) {
+    const Symbol *function = gen_find_symbol(gen, gen_stays_function, NULL);
+    const Symbol *key = chance(gen, 65) ? choose_listed(gen) : NULL;
+    emit_separator(gen, i);
+    emit(gen, "{ i32, $t, $P } { i32 `1|65535`, $t ", callee, callee);
+    emit_address(gen, function, callee);
+    emit(gen, ", $P ");
+    emit_address(gen, key, gen->types->bytes);
+    emit(gen, " }");
+  }
+  emit(gen, "]\n");
+}
+
+static void emit_own_array(Generator *gen) {
+  unsigned count = below(gen, 4);
+  // The parts must agree in all but their length and elements.
+  Random outer = enter_family(gen, TOPIC_APPENDING, departs(gen, 3));
+  Type *element = chance(gen, 70) ? gen->types->bytes : gen_data_type(gen);
+  emit(gen, "@list = appending `global|constant` [$u x $t] [", count, element);
+  Random family = gen->random;
+  gen->random = outer;
+  for (unsigned i = 0; i < count; i++) {
+    emit_separator(gen, i);
+    emit_family_constant(gen, element, PLACE_DATA);
+  }
+  outer = enter_stream(gen, family.state);
+  emit(gen, "]");
+  emit_property(gen, 40, ", section \"lists\"");
+  emit_property(gen, 40, ", align 8");
+  gen->random = outer;
+  if (USE(gen, ATTACHMENTS, 25))
+    emit(gen, ", !note $n");
+  emit(gen, "\n");
+  if (!chance(gen, 30))
+    return;
+  if (since(gen, 16))
+    emit(gen, "@list_$u = global ptr @list\n", gen->tag);
+  else
+    emit(gen, "@list_$u = global [$u x $t]* @list\n", gen->tag, count, element);
+}
+
+void emit_appending_arrays(Generator *gen) {
+  if (USE(gen, APPENDING, 60))
+    emit_own_array(gen);
+  if (USE(gen, APPENDING, 65))
+    emit_used(gen, "used");
+  if (USE(gen, APPENDING, 20))
+    emit_used(gen, "compiler.used");
+  if (USE(gen, CONSTRUCTORS, 85))
+    emit_constructors(gen, "ctors");
+  if (USE(gen, CONSTRUCTORS, 20))
+    emit_constructors(gen, "dtors");
+}

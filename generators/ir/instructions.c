@@ -1,0 +1,298 @@
+#include "generators/ir/instructions.h"
+
+#include "generators/ir/debug_info.h"
+#include "generators/ir/emit.h"
+#include "generators/ir/metadata.h"
+
+#define FAST_MATH "`?fast |nnan |ninf nsz |arcp contract |reassoc afn `"
+#define SYNC_SCOPE "`|| syncscope(\"singlethread\")| syncscope(\"agent\")| syncscope(\"group\")`"
+
+static Type *choose_pointer_to(Generator *gen, Type *type) {
+  return gen_pointer_in(gen, type, USE(gen, ADDRESS_SPACES, 25));
+}
+
+static Local *emit_load(Generator *gen, Type *type) {
+  Local *result = gen_local(gen, type);
+  emit_instruction_start(gen, result);
+  emit(gen, "load `?|volatile `$t, $O`?, align 1|, align 16`", type, choose_pointer_to(gen, type));
+  emit_access_attachments(gen, type);
+  emit_instruction_end(gen, result, false);
+  return result;
+}
+
+Local *gen_need_value(Generator *gen, Type *type) {
+  Local *value = gen_find_value(gen, type);
+  return value ? value : emit_load(gen, type);
+}
+
+Local *emit_condition(Generator *gen) {
+  Type *type = gen_value_type(gen);
+  if (type->kind != TYPE_INTEGER && type->kind != TYPE_POINTER)
+    type = gen->types->bytes;
+  return emit_instruction(gen, gen->types->i1,
+                          "icmp `?|20+samesign ``eq|ne|ult|ule|ugt|uge|slt|sle|sgt|sge` $O, $o",
+                          type, type);
+}
+
+void emit_arithmetic(Generator *gen) {
+  static const char *const operations[] = {
+      "`add|sub|mul|shl` `?nsw |nuw |nuw nsw `$O, $o", "`add|sub|mul|shl` `?nsw |nuw `$O, $o",
+      "`udiv|sdiv|lshr|ashr` `?exact `$O, $o", "`and|xor|urem|srem` $O, $o",
+      "or `?18+disjoint `$O, $o"};
+  TypeTable *types = gen->types;
+  Type *type = gen_find_value(gen, types->i64) ? types->i64 : types->i32;
+  if (chance(gen, 75))
+    emit_instruction(gen, type, RANDOM_ELEMENT(&gen->random, operations), type, type);
+  else if (type == types->i64)
+    emit_instruction(gen, types->i32, "trunc `?19+nuw |19+nsw `$O to i32", type);
+  else
+    emit_instruction(gen, types->i64,
+                     chance(gen, 50) ? "sext $O to i64" : "zext `?18+nneg `$O to i64", type);
+}
+
+void emit_memory_access(Generator *gen) {
+  if (chance(gen, 50)) {
+    emit_load(gen, gen_data_type(gen));
+    return;
+  }
+  Type *type = gen_value_type(gen);
+  emit(gen, "  store `?|volatile `$O, $O`?, align 2|, align 8`", type,
+       choose_pointer_to(gen, type));
+  emit_access_attachments(gen, NULL);
+  emit_instruction_end(gen, NULL, false);
+}
+
+void emit_address_computation(Generator *gen) {
+  TypeTable *types = gen->types;
+  Type *type = gen_data_type(gen);
+  Type *pointer = gen_pointer(gen, type);
+  if (USE(gen, ADDRESS_SPACES, 30)) {
+    Type *far = gen_pointer_in(gen, type, 1);
+    emit_instruction(gen, far, "addrspacecast $O to $t", pointer, far);
+  } else if (chance(gen, 70)) {
+    bool inner = is_aggregate(type) && chance(gen, 80);
+    unsigned index = inner ? below(gen, type->count) : 0;
+    emit_instruction(gen, inner ? gen_pointer(gen, member_type(type, index)) : pointer,
+                     inner ? "getelementptr `?inbounds |19+nuw `$t, $O, $O, i32 $u"
+                           : "getelementptr `?inbounds |19+nusw |19+inbounds nuw `$t, $O, $O",
+                     type, pointer, types->i64, index);
+  } else if (chance(gen, 40)) {
+    emit_instruction(gen, types->i64, "ptrtoint $O to i64", pointer);
+  } else if (chance(gen, 50)) {
+    emit_instruction(gen, pointer, "inttoptr $O to $t", types->i64, pointer);
+  } else {
+    emit_instruction(gen, types->bytes, "bitcast $O to $P", pointer);
+  }
+}
+
+void emit_data_movement(Generator *gen) {
+  Type *type = gen_value_type(gen);
+  if (is_aggregate(type) && chance(gen, 80)) {
+    unsigned index = below(gen, type->count);
+    Type *member = member_type(type, index);
+    if (chance(gen, 50))
+      emit_instruction(gen, member, "extractvalue $O, $u", type, index);
+    else
+      emit_instruction(gen, type, "insertvalue $O, $O, $u", type, member, index);
+  } else if (chance(gen, 25)) {
+    emit_instruction(gen, type, "freeze $O", type);
+  } else {
+    const Local *condition = emit_condition(gen);
+    Local *result = gen_local(gen, type);
+    emit_instruction_start(gen, result);
+    emit(gen, type->kind == TYPE_FLOAT ? "select " FAST_MATH : "select ");
+    emit(gen, "$V, $O, $O", condition, type, type);
+    emit_branch_weights(gen, 2);
+    emit_instruction_end(gen, result, false);
+  }
+}
+
+static void emit_lifetime(Generator *gen, const char *event, const Local *slot) {
+  emit_intrinsic(gen, gen->types->none,
+                 since(gen, 22) ? "void @llvm.lifetime.$s.$m($V)"
+                                : "void @llvm.lifetime.$s.$m(i64$[ -1$], $V)",
+                 event, slot->type, slot);
+}
+
+void emit_stack_slot(Generator *gen) {
+  TypeTable *types = gen->types;
+  Type *type = gen_data_type(gen);
+  bool dynamic = chance(gen, 25), lives = !dynamic && USE(gen, INTRINSICS, 60);
+  const Local *stack = dynamic && USE(gen, INTRINSICS, 60)
+                           ? emit_intrinsic(gen, types->bytes, "$P @llvm.stacksave()")
+                           : NULL;
+  unsigned usable = gen->body->usable_count;
+  Local *slot = gen_local(gen, gen_pointer(gen, type));
+  emit_instruction_start(gen, slot);
+  emit(gen, dynamic ? "alloca $t, $O" : "alloca $t`|, align 32`", type, types->i32);
+  emit_assignment_end(gen, slot, slot);
+  if (lives)
+    emit_lifetime(gen, "start", slot);
+  emit_variable_address(gen, slot);
+  if (chance(gen, 70)) {
+    emit(gen, "  store $O, $V", type, slot);
+    emit_assignment_end(gen, NULL, slot);
+  }
+  if (lives && chance(gen, 60))
+    emit_lifetime(gen, "end", slot);
+  if (stack) {
+    emit_intrinsic(gen, types->none, "void @llvm.stackrestore($V)", stack);
+    gen->body->usable_count = usable;
+  }
+}
+
+void emit_atomic(Generator *gen) {
+  TypeTable *types = gen->types;
+  Type *word = types->i32, *pointer = choose_pointer_to(gen, word);
+  switch (below(gen, 5)) {
+  case 0:
+    emit_instruction(gen, word,
+                     "load atomic i32, $O" SYNC_SCOPE " `unordered|acquire|seq_cst`, align 4",
+                     pointer);
+    break;
+  case 1:
+    emit_instruction(gen, types->none,
+                     "store atomic $O, $O" SYNC_SCOPE " `monotonic|release|seq_cst`, align 4", word,
+                     pointer);
+    break;
+  case 2:
+    emit_instruction(gen, word,
+                     "atomicrmw `|volatile ``xchg|add|nand|max|umin` $O, $O" SYNC_SCOPE
+                     " `monotonic|acq_rel``|, align 8`",
+                     pointer, word);
+    break;
+  case 3:
+    emit_instruction(gen, types->exchanged,
+                     "cmpxchg `|weak ``|volatile `$O, $O, $O" SYNC_SCOPE
+                     " `acq_rel|seq_cst` `monotonic|acquire``|, align 8`",
+                     pointer, word, word);
+    break;
+  default:
+    emit_instruction(gen, types->none, "fence" SYNC_SCOPE " `acquire|release|seq_cst`");
+  }
+}
+
+void emit_vector_operation(Generator *gen) {
+  TypeTable *types = gen->types;
+  Type *type = chance(gen, 35) ? types->scalable : types->ints;
+  switch (below(gen, 6)) {
+  case 0:
+    emit_instruction(gen, types->i32, "extractelement $O, $O", type, types->i32);
+    break;
+  case 1:
+    emit_instruction(gen, type, "insertelement $O, $O, i32 `0|1`", type, types->i32);
+    break;
+  case 2:
+    emit_instruction(gen, type,
+                     type == types->ints ? "shufflevector $O, $O, $t <i32 `0|3`, i32 `1|2`>"
+                                         : "shufflevector $O, $O, $t zeroinitializer",
+                     type, type, type);
+    break;
+  case 3:
+    emit_instruction(gen, types->addresses, "getelementptr i8, $O, $O",
+                     chance(gen, 50) ? types->addresses : types->bytes, types->ints);
+    break;
+  case 4: {
+    Type *element = gen_data_type(gen);
+    // The table has no entry for the result's type. As a token it is never an operand.
+    emit_instruction(gen, types->token, "getelementptr $t, $O, $O", element,
+                     gen_pointer(gen, element), types->ints);
+    break;
+  }
+  default:
+    emit_instruction(gen, type, "`add|mul|xor` $O, $o", type, type);
+  }
+}
+
+#define ROUNDING ", metadata$[ !\"round.`dynamic|tonearest`\"$]"
+#define EXCEPTIONS ", metadata$[ !\"fpexcept.`strict|ignore`\"$])"
+#define CONSTRAINED " @llvm.experimental.constrained."
+
+// In a strictfp function, every operation that may trap or round is an intrinsic.
+static void emit_constrained(Generator *gen, const Local *value) {
+  TypeTable *types = gen->types;
+  switch (below(gen, 4)) {
+  case 0:
+    emit_intrinsic(gen, types->i1,
+                   "i1" CONSTRAINED
+                   "`fcmp|fcmps`.f32($V, $O, metadata$[ !\"`oeq|ult`\"$]" EXCEPTIONS,
+                   value, value->type);
+    break;
+  case 1:
+    emit_intrinsic(gen, types->f64, "double" CONSTRAINED "fpext.f64.f32($V" EXCEPTIONS, value);
+    break;
+  default:
+    emit_intrinsic(gen, value->type,
+                   "float" CONSTRAINED "`fadd|fmul|fdiv`.f32($V, $O" ROUNDING EXCEPTIONS, value,
+                   value->type);
+  }
+}
+
+static void emit_float_conversion(Generator *gen, const Local *value) {
+  TypeTable *types = gen->types;
+  if (chance(gen, 35))
+    emit_instruction(gen, types->i32, "`fptosi|fptoui` $V to i32", value);
+  else if (chance(gen, 45))
+    emit_instruction(gen, types->f32,
+                     chance(gen, 50) ? "sitofp $V to float" : "uitofp `?19+nneg `$V to float",
+                     gen_need_value(gen, types->i32));
+  else if (value->type == types->f32)
+    emit_instruction(gen, types->f64, "fpext `?20+nnan `$V to double", value);
+  else
+    emit_instruction(gen, types->f32, "fptrunc `?20+fast `$V to float", value);
+}
+
+static void emit_float_intrinsic(Generator *gen, const Local *value) {
+  Type *type = value->type;
+  switch (below(gen, 5)) {
+  case 0:
+    emit_intrinsic(gen, type, "$t @llvm.`pow|maxnum|minimum|copysign`.$m($V, $O)", type, type,
+                   value, type);
+    break;
+  case 1:
+    emit_intrinsic(gen, type, "$t @llvm.`fma|fmuladd`.$m($V, $O, $O)", type, type, value, type,
+                   type);
+    break;
+  case 2:
+    emit_intrinsic(gen, gen->types->i64, "i64 @llvm.`lrint|llround`.i64.$m($V)", type, value);
+    break;
+  case 3:
+    emit_intrinsic(gen, type, "$t @llvm.powi.$m.i32($V, $O)", type, type, value, gen->types->i32);
+    break;
+  default:
+    emit_intrinsic(gen, type, "$t @llvm.`sqrt|sin|exp2|log|floor|rint|round|fabs`.$m($V)", type,
+                   type, value);
+  }
+}
+
+void emit_floating_point(Generator *gen) {
+  TypeTable *types = gen->types;
+  if (gen->body->function->strictfp) {
+    emit_constrained(gen, gen_need_value(gen, types->f32));
+    return;
+  }
+  const Local *value = chance(gen, 60) ? gen_find_value(gen, types->f64) : NULL;
+  if (!value)
+    value = gen_need_value(gen, types->f32);
+  Type *type = value->type;
+  unsigned kind = below(gen, 100);
+  if (kind < 35)
+    emit_instruction(gen, types->i1,
+                     "fcmp " FAST_MATH "`false|oeq|ogt|oge|olt|ole|one|ord|uno|ueq|ugt|uge|ult|ule|"
+                     "une|true` $V, $o",
+                     value, type);
+  else if (kind < 52)
+    emit_float_conversion(gen, value);
+  else if (kind < 70)
+    emit_float_intrinsic(gen, value);
+  else if (kind < 76)
+    emit_instruction(gen, type, "fneg " FAST_MATH "$V", value);
+  else if (USE(gen, VECTORS, 35))
+    emit_instruction(gen, types->floats, "`fadd|fdiv` $O, $o", types->floats, types->floats);
+  else
+    emit_instruction(gen, type,
+                     USE(gen, KNOWN_ATTACHMENTS, 40) ? "fdiv $V, $o, !fpmath $<!{float 2.5}$>"
+                                                     : "`fadd|fsub|fmul|fdiv|frem` " FAST_MATH
+                                                       "$V, $o",
+                     value, type);
+}
