@@ -20,7 +20,7 @@ enum { COLUMN_COUNT = 8 };
 static const struct {
   const char *title;
   bool is_number;
-} COLUMNS[COLUMN_COUNT] = {{"ID", true},      {"STATUS", false},   {"COUNT", true},
+} columns[COLUMN_COUNT] = {{"ID", true},      {"STATUS", false},   {"COUNT", true},
                            {"FIRST", true},   {"LLVM", false},     {"CASE", false},
                            {"ORACLE", false}, {"SIGNATURE", false}};
 
@@ -38,7 +38,7 @@ static void add_row(GPtrArray *cells, const FindingSummary *finding) {
 static void print_table(const GPtrArray *findings) {
   g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
   for (int column = 0; column < COLUMN_COUNT; column++)
-    g_ptr_array_add(cells, g_strdup(COLUMNS[column].title));
+    g_ptr_array_add(cells, g_strdup(columns[column].title));
   for (unsigned i = 0; i < findings->len; i++)
     add_row(cells, findings->pdata[i]);
 
@@ -53,7 +53,7 @@ static void print_table(const GPtrArray *findings) {
     int padding = (int)(widths[column] - g_utf8_strlen(cell, -1));
     if (column == COLUMN_COUNT - 1)
       puts(cell);
-    else if (COLUMNS[column].is_number)
+    else if (columns[column].is_number)
       printf("%*s%s  ", padding, "", cell);
     else
       printf("%s%*s  ", cell, padding, "");

@@ -4,7 +4,7 @@
 #include <glib.h>
 
 // The report's style sheet.
-extern const char HTML_STYLE[];
+extern const char html_style[];
 
 // Appends the text escaped, for an element or a quoted attribute.
 void html_text(GString *out, const char *text);

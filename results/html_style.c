@@ -1,6 +1,6 @@
 #include "results/html.h"
 
-const char HTML_STYLE[] =
+const char html_style[] =
     ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2330;--dim:#5d6879;"
     "--line:#e1e5eb;--link:#1d5fd1;--red:#b3261e;--red-bg:#fdeceb;--green:#17693a;"
     "--green-bg:#e4f5e9;--blue-bg:#e7effd;--grey-bg:#eef0f3}\n"

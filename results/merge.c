@@ -4,7 +4,7 @@
 
 // Every rule takes a maximum or a minimum, which is what makes merging idempotent and independent
 // of order. Ids are local to a database, so rows are matched by what they describe.
-static const char MERGE[] =
+static const char merge_rules[] =
     "INSERT OR IGNORE INTO main.targets (name, version, release, assertions) "
     "  SELECT name, version, release, assertions FROM source.targets ORDER BY 1, 2, 3, 4;"
     "CREATE TEMP TABLE target_ids (theirs INTEGER PRIMARY KEY, ours);"
@@ -69,7 +69,7 @@ static bool absorb(Store *store, Store *source, MergeTotals *totals, GError **er
   sql_copy(store, "source", source);
   sql_begin_write(store);
   MergeTotals before = count_rows(store);
-  sql_script(store, MERGE);
+  sql_script(store, merge_rules);
   *totals = count_rows(store);
   totals->added_findings = totals->findings - before.findings;
   totals->added_campaigns = totals->campaigns - before.campaigns;

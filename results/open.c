@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 // From SQLite's file format.
-static const char MAGIC[] = "SQLite format 3";
+static const char magic[] = "SQLite format 3";
 enum { HEADER_BYTES = 100, APPLICATION_ID_OFFSET = 68 };
 
 // The mode counts too, so that chmod protects a database from root as well.
@@ -66,7 +66,7 @@ static void check_header(Store *store) {
 
   if (status != SQLITE_OK)
     sql_fail(store, "%s", sqlite3_errstr(status));
-  else if (memcmp(header, MAGIC, MIN(size, sizeof MAGIC)) != 0)
+  else if (memcmp(header, magic, MIN(size, sizeof magic)) != 0)
     sql_fail(store, "not an irshake database");
   else if (size < HEADER_BYTES)
     sql_fail(store, "the database is truncated");
@@ -119,5 +119,5 @@ Store *store_open_as(const char *path, StoreAccess access, const Schema *schema,
 }
 
 Store *store_open(const char *path, StoreAccess access, GError **error) {
-  return store_open_as(path, access, &CURRENT_SCHEMA, error);
+  return store_open_as(path, access, &current_schema, error);
 }

@@ -35,7 +35,7 @@ static void append_head(const Report *report) {
                      "<header><h1>irshake report</h1><nav><a href=\"#findings\">Findings</a>"
                      "<a href=\"#releases\">Releases</a><a href=\"#campaigns\">Campaigns</a>"
                      "<a href=\"#reproducers\">Reproducers</a></nav></header>\n<p>",
-      HTML_STYLE);
+      html_style);
   html_text(report->out, report->store->path);
   html_take(report->out, g_date_time_format(now, ", %Y-%m-%d %H:%M UTC, irshake " IRSHAKE_VERSION));
   g_string_append(report->out, "</p>\n");

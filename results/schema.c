@@ -1,7 +1,7 @@
 #include "results/schema.h"
 
 // Never edit a migration that has been released: append another, and see docs/database.md.
-static const char VERSION_1[] =
+static const char version_1[] =
     "CREATE TABLE targets (\n"
     "  id INTEGER PRIMARY KEY,\n"
     "  name TEXT NOT NULL,\n"
@@ -93,9 +93,9 @@ static const char VERSION_1[] =
     "    SELECT 1 FROM counts JOIN targets t ON t.id = target\n"
     "    WHERE finding = v.finding AND t.release = v.release);\n";
 
-static const char *const MIGRATIONS[] = {VERSION_1};
+static const char *const migrations[] = {version_1};
 
-const Schema CURRENT_SCHEMA = {MIGRATIONS, G_N_ELEMENTS(MIGRATIONS)};
+const Schema current_schema = {migrations, G_N_ELEMENTS(migrations)};
 
 bool schema_upgrade(Store *store, const Schema *schema, GError **error) {
   sql_begin_write(store);

@@ -10,7 +10,7 @@ typedef struct Schema {
   int version;                   // their number
 } Schema;
 
-extern const Schema CURRENT_SCHEMA;
+extern const Schema current_schema;
 
 // Brings an empty or older database up to date, in one transaction.
 bool schema_upgrade(Store *store, const Schema *schema, GError **error);

@@ -107,10 +107,10 @@ static void version_1_opens_whole_and_matches_a_new_database(void **state) {
 }
 
 static Store *open_with_migration(const char *migration, StoreAccess access) {
-  g_autofree const char **migrations = g_new(const char *, CURRENT_SCHEMA.version + 1);
-  memcpy(migrations, CURRENT_SCHEMA.migrations, CURRENT_SCHEMA.version * sizeof *migrations);
-  migrations[CURRENT_SCHEMA.version] = migration;
-  return store_open_as("a.db", access, &(Schema){migrations, CURRENT_SCHEMA.version + 1}, NULL);
+  g_autofree const char **migrations = g_new(const char *, current_schema.version + 1);
+  memcpy(migrations, current_schema.migrations, current_schema.version * sizeof *migrations);
+  migrations[current_schema.version] = migration;
+  return store_open_as("a.db", access, &(Schema){migrations, current_schema.version + 1}, NULL);
 }
 
 static void only_writers_migrate_the_file(void **state) {

@@ -61,7 +61,7 @@ static void any_order_gives_the_same(G_GNUC_UNUSED void **state) {
   const char *rows = "1|both|reported|14|3\n2|only b|new|14|1\n3|tie|new|22|2\n";
   assert_sql("all.db", summary, rows);
   assert_sql("all.db", "SELECT elapsed_s FROM samples", "2.0\n5000.0\n");
-  assert_sql("all.db", "SELECT release, verdict FROM release_matrix WHERE finding = 1",
+  assert_sql("all.db", "SELECT release, verdict FROM release_matrix WHERE finding = 1 ORDER BY 1",
              "14|fails\n19|passes\n22|fails\n");
 
   g_autofree char *expected = contents("all.db");
