@@ -1,6 +1,8 @@
 // The parts of the IR that a generated module may use. Each case turns on a random subset, so that
 // rare constructs meet each other, and so that a frequent crash can be avoided by turning one off.
-// A feature that a release lacks is ignored there.
+// A feature that a release lacks is ignored there. Some only add to another: comdat-kinds and
+// comdat-locals to comdats, struct-clashes to named-structs, the debug ones to debug-info (but
+// template values also stand alone), and the metadata ones to whatever makes nodes.
 #pragma once
 
 #include <stdint.h>
@@ -69,12 +71,12 @@
   X(MODULE_FLAGS, "module-flags", 25)                                                              \
   X(FLAG_GLOBALS, "flag-globals", 12)                                                              \
   X(MIN_FLAGS, "min-flags", 12)                                                                    \
-  /* Debug info: the first turns it on, the others add to it */                                    \
+  /* Debug info */                                                                                 \
   X(DEBUG_INFO, "debug-info", 35)                                                                  \
   X(DEBUG_UNITS, "debug-units", 40)                                                                \
   X(DEBUG_INLINED_SCOPES, "debug-inlined-scopes", 45)                                              \
   X(DEBUG_ODR_TYPES, "debug-odr-types", 40)                                                        \
-  X(DEBUG_TEMPLATE_VALUES, "debug-template-values", 40)                                            \
+  X(DEBUG_TEMPLATE_VALUES, "debug-template-values", 30)                                            \
   X(DEBUG_VARIABLES, "debug-variables", 55)                                                        \
   X(DEBUG_ASSIGNMENTS, "debug-assignments", 30)
 

@@ -1,5 +1,6 @@
 #include "generators/ir/constants.h"
 
+#include "generators/ir/body.h"
 #include "generators/ir/emit.h"
 
 enum { MAX_EXPRESSION_DEPTH = 4, FAMILY_CONSTANTS = 2, VARIATION_PERCENT = 12 };
@@ -59,6 +60,8 @@ static bool may_name_globals(const Generator *gen) {
 }
 
 static bool may_name_blocks(const Generator *gen) {
+  if (gen->body && gen->body->function->pointer->count)
+    return false; // the parser may take a block named in advance to be in this address space
   return (gen->place == PLACE_CODE && HAS(gen, BLOCKADDRESS_IN_CODE)) ||
          (gen->place == PLACE_DATA && HAS(gen, BLOCKADDRESS_IN_DATA)) ||
          (gen->place == PLACE_METADATA && HAS(gen, BLOCKADDRESS_IN_METADATA));
@@ -199,7 +202,13 @@ static void emit_integer(Generator *gen, Type *type) {
     else
       emit(gen, "`0|0|1|1|2|7|-1`");
   } else if (until(gen, 18) && use_expression(gen, 50)) {
-    emit(gen, "icmp `eq|ne|ult` ($C, $C)", gen->types->bytes, gen->types->bytes);
+    // Only plain addresses: comparing a wrapped one crashes the parser's constant folder.
+    emit(gen, "icmp `eq|ne|ult` (");
+    for (unsigned i = 0; i < 2; i++) {
+      emit(gen, i ? ", $P " : "$P ");
+      emit_address(gen, choose_symbol(gen, gen->types->bytes), gen->types->bytes);
+    }
+    emit(gen, ")");
   } else {
     emit(gen, "`true|false`");
   }

@@ -209,12 +209,19 @@ static void emit_assembly(Generator *gen) {
 
 // The handlers return whether they lead to `next`.
 static bool emit_landing_pad(Generator *gen, const Local *next) {
-  static const char *const clauses[] = {
-      "landingpad $t cleanup", "landingpad $t catch $C", "landingpad $t cleanup catch $C",
-      "landingpad $t filter [2 x $P] [$C, $P inttoptr (i64 1 to $P)]"};
+  static const char *const clauses[] = {"landingpad $t cleanup", "landingpad $t catch $C",
+                                        "landingpad $t cleanup catch $C"};
   TypeTable *types = gen->types;
-  const Local *caught = emit_instruction(
-      gen, types->exception, RANDOM_ELEMENT(&gen->random, clauses), types->exception, types->bytes);
+  const Symbol *allowed = chance(gen, 25) ? gen_find_symbol(gen, NULL, NULL) : NULL;
+  Local *caught = gen_local(gen, types->exception);
+  emit_instruction_start(gen, caught);
+  emit(gen, RANDOM_ELEMENT(&gen->random, clauses), types->exception, types->bytes);
+  if (allowed) {
+    emit(gen, " filter [1 x $P] [$P ");
+    emit_address(gen, allowed, types->bytes);
+    emit(gen, "]");
+  }
+  emit_instruction_end(gen, caught, false);
   emit_statements(gen, below(gen, 2));
   bool recovers = chance(gen, 40);
   if (recovers)

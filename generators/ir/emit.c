@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_NESTING = 8, MAX_OPTIONS = 24, GATE_LENGTH = 3 };
+enum { MAX_NESTING = 8, MAX_OPTIONS = 24, GATE_LENGTH = 3, LITERAL_STEP = 64 };
 
 // Pieces are a few bytes long, so GString's own append would cost more than all the rest. The
 // terminating zero is left to the end of the module.
@@ -141,12 +141,15 @@ static void emit_directive(Generator *gen, char directive, va_list *arguments) {
 // Copies up to the next directive, choice or end, and returns that position.
 static inline const char *emit_literal(GString *out, const char *text) {
   static const bool stops[256] = {['\0'] = true, ['$'] = true, ['`'] = true};
-  const char *end = text;
-  while (!stops[(unsigned char)*end])
-    end++;
-  if (end != text)
-    append(out, text, (size_t)(end - text));
-  return end;
+  while (!stops[(unsigned char)*text]) {
+    size_t used = out->len, length = 0;
+    char *room = make_room(out, LITERAL_STEP);
+    for (; length < LITERAL_STEP && !stops[(unsigned char)text[length]]; length++)
+      room[length] = text[length];
+    out->len = used + length;
+    text += length;
+  }
+  return text;
 }
 
 void emit_list(Generator *gen, const char *format, va_list *arguments) {

@@ -78,12 +78,12 @@ static void emit_variable(Generator *gen, const Symbol *variable) {
     emit_family_constant(gen, variable->type, PLACE_DATA);
   else
     emit(gen, common ? "$t zeroinitializer" : "$t", variable->type);
-  emit_property(gen, 25, ", section \"`one|two`\"");
+  if (USE(gen, SYMBOL_PROPERTIES, 30)) // release 20 does not allow both
+    emit(gen, "`, section \"one\"|, section \"two\"|15+, sanitize_memtag`");
   emit_property(gen, 15, ", partition \"`p|q`\"");
   emit_property(gen, 15, "18+, code_model \"`small|large`\"");
   emit_property(gen, 15,
-                "15+, `no_sanitize_address|no_sanitize_hwaddress|sanitize_address_dyninit|"
-                "sanitize_memtag`");
+                "15+, `no_sanitize_address|no_sanitize_hwaddress|sanitize_address_dyninit`");
   emit_comdat(gen, variable, ", ");
   emit_property(gen, 45, ", align `1|4|16|64`");
   emit_variable_debug_info(gen, variable);

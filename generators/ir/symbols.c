@@ -192,6 +192,11 @@ static unsigned choose_places(Generator *gen) {
   return chance(gen, 60) ? (1 << PLACE_METADATA) | (1 << PLACE_FLAG) : 0;
 }
 
+static bool takes_blocks(const Generator *gen) {
+  return HAS(gen, BLOCKADDRESS_IN_CODE) || HAS(gen, BLOCKADDRESS_IN_DATA) ||
+         HAS(gen, BLOCKADDRESS_IN_METADATA);
+}
+
 static Symbol *add_symbol(Planner *planner, unsigned index, const Name *name, Symbol draft) {
   Generator *gen = planner->gen;
   Symbol *symbol = &gen->symbols[gen->symbol_count++];
@@ -202,7 +207,9 @@ static Symbol *add_symbol(Planner *planner, unsigned index, const Name *name, Sy
   symbol->per_thread = name->per_thread;
   symbol->places = choose_places(gen);
   bool own = choose_linkage(planner, symbol, name);
-  symbol->unnamed = (own || is_local(symbol)) && USE(gen, UNNAMED_GLOBALS, 65);
+  // Older parsers confuse a numbered function with one whose block was named in advance.
+  bool needs_name = symbol->kind == SYMBOL_FUNCTION && takes_blocks(gen) && !since(gen, 21);
+  symbol->unnamed = (own || is_local(symbol)) && !needs_name && USE(gen, UNNAMED_GLOBALS, 65);
   if (symbol->unnamed)
     g_snprintf(symbol->name, MAX_NAME, "%u", planner->unnamed_count++);
   else
@@ -217,10 +224,8 @@ static Symbol *add_symbol(Planner *planner, unsigned index, const Name *name, Sy
   if (symbol->kind == SYMBOL_FUNCTION && symbol->defined) {
     symbol->strictfp = USE(gen, STRICTFP, 45);
     // A block's address means nothing once another module's body has replaced the function's.
-    symbol->block_taken = (HAS(gen, BLOCKADDRESS_IN_CODE) || HAS(gen, BLOCKADDRESS_IN_DATA) ||
-                           HAS(gen, BLOCKADDRESS_IN_METADATA)) &&
-                          !symbol->shared && !symbol->unnamed && !name->address_space &&
-                          chance(gen, 85);
+    symbol->block_taken = takes_blocks(gen) && !symbol->shared && !symbol->unnamed &&
+                          !name->address_space && chance(gen, 85);
   }
   return symbol;
 }
