@@ -1,0 +1,57 @@
+#include "cli/case_paths.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <string.h>
+
+static int by_name(const FTSENT **first, const FTSENT **second) {
+  return strcmp((*first)->fts_name, (*second)->fts_name);
+}
+
+static bool visit(GPtrArray *paths, const FTSENT *entry, GError **error) {
+  switch (entry->fts_info) {
+  case FTS_DNR:
+  case FTS_ERR:
+  case FTS_NS:
+    return fail(error, "%s: %s", entry->fts_path, g_strerror(entry->fts_errno));
+  case FTS_D:
+  case FTS_DC:
+  case FTS_DP:
+    return true;
+  default:
+    // Editors keep their locks and backups in hidden files.
+    if (entry->fts_level == FTS_ROOTLEVEL ||
+        (entry->fts_name[0] != '.' && g_str_has_suffix(entry->fts_name, ".case")))
+      g_ptr_array_add(paths, g_strdup(entry->fts_path));
+    return true;
+  }
+}
+
+bool case_paths_add(GPtrArray *paths, const char *path, GError **error) {
+  char *roots[] = {(char *)path, NULL};
+  FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+  if (!walk)
+    return fail(error, "'%s': %s", path, g_strerror(errno));
+  unsigned before = paths->len;
+  bool good = true;
+  for (const FTSENT *entry; good && (entry = fts_read(walk));)
+    good = visit(paths, entry, error);
+  fts_close(walk);
+  return good && (paths->len > before || fail(error, "%s: no .case file in this folder", path));
+}
+
+char *case_paths_bundled(GError **error) {
+  g_autofree char *executable = g_file_read_link("/proc/self/exe", error);
+  if (!executable)
+    return NULL;
+  // The build folder has a link to the checkout's corpus.
+  static const char *const places[] = {"../" IRSHAKE_INSTALLED_CORPUS, "../share/irshake/corpus"};
+  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+    g_autofree char *folder = g_canonicalize_filename(places[i], executable);
+    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
+      return realpath(folder, NULL);
+  }
+  g_autofree char *installed = g_canonicalize_filename(places[0], executable);
+  fail(error, "the bundled corpus is not at %s", installed);
+  return NULL;
+}

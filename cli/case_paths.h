@@ -1,0 +1,11 @@
+// From the paths on a command line to the case files that they stand for.
+#pragma once
+
+#include "core/error.h"
+
+// Appends copies to `paths`: a file's own path, or those of all *.case below a folder, sorted.
+// A folder without any is an error.
+bool case_paths_add(GPtrArray *paths, const char *path, GError **error);
+
+// The corpus that was installed with this executable, or that of the checkout it was built from.
+char *case_paths_bundled(GError **error);

@@ -1,0 +1,202 @@
+// Keeps the workers busy with a window of cases, and reports them in the order given.
+#include "cli/case_paths.h"
+#include "cli/replay_report.h"
+#include "runner/runner.h"
+
+// How far the others may run ahead of a slow case. It bounds the memory.
+enum { WINDOW_PER_JOB = 32 };
+
+typedef struct Entry {
+  const char *name;
+  Subject *subject; // NULL if it could not be read
+  GError *error;
+  Attempt *attempts;
+  unsigned count, started, finished;
+} Entry;
+
+typedef struct Seat {
+  const Target *target;
+  Entry *entry; // NULL while the runner is idle
+  Attempt *attempt;
+  gint64 start;
+} Seat;
+
+typedef struct Replay {
+  const Invocation *invocation;
+  GPtrArray *names;
+  unsigned next_name;
+  GQueue window;       // of Entry
+  GHashTable *targets; // from a stored target's name, or "" for the default, to loaded targets
+  // Workers are started as they are needed. There are more seats than jobs, so that changing
+  // between targets seldom costs a new process.
+  Runner **runners;
+  Seat *seats;
+  unsigned seat_count, seat_limit, busy;
+  ReplayReport report;
+} Replay;
+
+static const GPtrArray *targets_for(Replay *replay, const Subject *subject, GError **error) {
+  bool stored = subject->finding && !option_given(replay->invocation, "llvm");
+  const char *key = stored ? subject->finding->target.name : "";
+  GPtrArray *targets = g_hash_table_lookup(replay->targets, key);
+  if (!targets && (targets = inputs_load_targets(replay->invocation, subject, error)))
+    g_hash_table_insert(replay->targets, g_strdup(key), targets);
+  return targets;
+}
+
+// A case that cannot be read waits for its turn to be reported; a target that fails ends the run.
+static bool read_entry(Replay *replay, GError **error) {
+  Entry *entry = g_new0(Entry, 1);
+  g_queue_push_tail(&replay->window, entry);
+  entry->name = replay->names->pdata[replay->next_name++];
+  entry->subject = subject_read(replay->invocation, entry->name, &entry->error);
+  if (!entry->subject)
+    return true;
+  const GPtrArray *targets = targets_for(replay, entry->subject, error);
+  if (!targets)
+    return false;
+  entry->count = targets->len;
+  entry->attempts = g_new0(Attempt, entry->count);
+  for (unsigned i = 0; i < entry->count; i++)
+    entry->attempts[i].target = targets->pdata[i];
+  return true;
+}
+
+static void free_entry(void *pointer) {
+  Entry *entry = pointer;
+  for (unsigned i = 0; i < entry->count; i++)
+    g_free(entry->attempts[i].verdict);
+  g_free(entry->attempts);
+  subject_free(entry->subject);
+  g_clear_error(&entry->error);
+  g_free(entry);
+}
+
+static unsigned find_seat(Replay *replay, const Target *target) {
+  unsigned idle = 0;
+  for (unsigned i = 0; i < replay->seat_count; i++) {
+    if (replay->seats[i].entry)
+      continue;
+    if (replay->seats[i].target == target)
+      return i;
+    idle = i;
+  }
+  if (replay->seat_count < replay->seat_limit)
+    idle = replay->seat_count++;
+  else
+    runner_free(replay->runners[idle]);
+  replay->runners[idle] = runner_new(target);
+  return idle;
+}
+
+static void start_attempt(Replay *replay, Entry *entry) {
+  Attempt *attempt = &entry->attempts[entry->started++];
+  unsigned index = find_seat(replay, attempt->target);
+  replay->seats[index] = (Seat){attempt->target, entry, attempt, g_get_monotonic_time()};
+  runner_start(replay->runners[index], entry->subject->test_case, PATIENCE_FULL);
+  replay->busy++;
+}
+
+static void finish_attempt(Replay *replay) {
+  const Verdict *verdict = NULL;
+  Seat *seat = &replay->seats[runner_wait(replay->runners, replay->seat_count, &verdict)];
+  seat->attempt->verdict = g_memdup2(verdict, sizeof *verdict);
+  seat->attempt->seconds = (double)(g_get_monotonic_time() - seat->start) / G_USEC_PER_SEC;
+  seat->entry->finished++;
+  seat->entry = NULL;
+  replay->busy--;
+}
+
+static void report_entry(Replay *replay, Entry *entry) {
+  if (entry->subject)
+    replay_report_case(&replay->report, entry->subject, entry->attempts, entry->count);
+  else
+    replay_report_error(&replay->report, entry->name, entry->error->message);
+  free_entry(entry);
+}
+
+static bool replay_all(Replay *replay, GError **error) {
+  unsigned jobs = replay->invocation->jobs;
+  while (replay->window.length || replay->next_name < replay->names->len) {
+    Entry *first = g_queue_peek_head(&replay->window), *last = g_queue_peek_tail(&replay->window);
+    bool has_room = replay->busy < jobs;
+    if (has_room && last && last->started < last->count) {
+      start_attempt(replay, last);
+    } else if (has_room && replay->next_name < replay->names->len &&
+               replay->window.length < jobs * WINDOW_PER_JOB) {
+      if (!read_entry(replay, error))
+        return false;
+    } else if (first->finished == first->count) {
+      report_entry(replay, g_queue_pop_head(&replay->window));
+    } else {
+      finish_attempt(replay);
+    }
+  }
+  return true;
+}
+
+static void add_argument(Replay *replay, const char *argument) {
+  g_autoptr(GError) problem = NULL;
+  if (subject_is_id(argument))
+    g_ptr_array_add(replay->names, g_strdup(argument));
+  else if (!case_paths_add(replay->names, argument, &problem))
+    replay_report_error(&replay->report, argument, problem->message);
+}
+
+static void clear_replay(Replay *replay) {
+  for (unsigned i = 0; i < replay->seat_count; i++)
+    runner_free(replay->runners[i]);
+  g_free(replay->runners);
+  g_free(replay->seats);
+  g_queue_clear_full(&replay->window, free_entry);
+  g_hash_table_unref(replay->targets);
+  g_ptr_array_unref(replay->names);
+}
+
+static Status run(const Invocation *invocation, GError **error) {
+  g_autofree char *bundled = NULL;
+  if (option_given(invocation, "bundled") && !(bundled = case_paths_bundled(error)))
+    return STATUS_ERROR;
+  if (!bundled && !invocation->arguments->len) {
+    fail(error, "replay needs a case file, a folder, a finding's id or --bundled");
+    return STATUS_ERROR;
+  }
+  g_autoptr(Junit) junit = NULL;
+  const char *junit_path = option_text(invocation, "junit");
+  if (junit_path && !(junit = junit_open(junit_path, error)))
+    return STATUS_ERROR;
+
+  unsigned seat_limit = 2 * (invocation->jobs + option_values(invocation, "llvm")->len);
+  Replay replay = {.invocation = invocation,
+                   .names = g_ptr_array_new_with_free_func(g_free),
+                   .targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                    (GDestroyNotify)g_ptr_array_unref),
+                   .runners = g_new(Runner *, seat_limit),
+                   .seats = g_new(Seat, seat_limit),
+                   .seat_limit = seat_limit,
+                   .report = {.json = invocation->json, .junit = junit}};
+  if (bundled)
+    add_argument(&replay, bundled);
+  for (unsigned i = 0; i < invocation->arguments->len; i++)
+    add_argument(&replay, invocation->arguments->pdata[i]);
+  replay.report.explain_all = replay.names->len == 1;
+  bool done = replay_all(&replay, error);
+  clear_replay(&replay);
+  return done ? replay_report_finish(&replay.report, error) : STATUS_ERROR;
+}
+
+const Command replay_command = {
+    .name = "replay",
+    .usage = "PATH|ID...",
+    .summary = "Run cases and compare with what they expect",
+    .details = "A PATH is a case, or a folder that is searched for *.case. A case expects what its "
+               "header says under fails:, passes: and misuse:, and a pass if it lists no release. "
+               "A finding expects itself.\n\n"
+               "The exit status is 1 after a FAIL or an XPASS, and 2 if a case could not be read.",
+    .options = OPTIONS(
+        OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
+        {"junit", "FILE", "Also write a JUnit XML report", 0},
+        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTION_JOBS, OPTION_DB,
+        OPTION_JSON),
+    .max_arguments = ANY_NUMBER,
+    .run = run};

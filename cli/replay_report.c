@@ -1,0 +1,187 @@
+#include "cli/replay_report.h"
+
+#include "cli/output.h"
+#include "core/diff.h"
+#include "core/printable.h"
+
+#include <string.h>
+
+static const struct {
+  const char *name, *total;
+  JunitResult junit;
+} labels[LABEL_COUNT] = {[LABEL_PASS] = {"PASS", "passed", JUNIT_PASSED},
+                         [LABEL_XFAIL] = {"XFAIL", "failed as expected", JUNIT_PASSED},
+                         [LABEL_UNSUPPORTED] = {"UNSUPPORTED", "unsupported", JUNIT_SKIPPED},
+                         [LABEL_UNLISTED] = {"UNLISTED", "on unlisted releases", JUNIT_SKIPPED},
+                         [LABEL_XPASS] = {"XPASS", "passed unexpectedly", JUNIT_FAILED},
+                         [LABEL_FAIL] = {"FAIL", "failed", JUNIT_FAILED},
+                         [LABEL_ERROR] = {"ERROR", "could not be read", JUNIT_ERROR}};
+
+typedef struct Judgement {
+  const Subject *subject;
+  const Attempt *attempt;
+  Outcome expected; // OUTCOME_SKIPPED if nothing is
+  Label label;
+} Judgement;
+
+static bool has_other_signature(const Subject *subject, const Verdict *verdict) {
+  const char *signature = subject_signature(subject);
+  return verdict->outcome == OUTCOME_FINDING && signature &&
+         strcmp(signature, verdict->signature) != 0;
+}
+
+static Label choose_label(const Subject *subject, const Verdict *verdict, Outcome expected,
+                          bool ran_somewhere) {
+  if (verdict->outcome == OUTCOME_BAD_CASE)
+    return LABEL_ERROR;
+  if (expected == OUTCOME_SKIPPED)
+    return verdict->outcome == OUTCOME_SKIPPED ? LABEL_UNSUPPORTED : LABEL_UNLISTED;
+  if (verdict->outcome == OUTCOME_SKIPPED) {
+    // A case that names no release need not suit all, but one that suits none has tested nothing.
+    bool names_none =
+        subject->finding || case_expected_outcome(subject->test_case, 0) == OUTCOME_PASS;
+    return names_none && ran_somewhere ? LABEL_UNSUPPORTED : LABEL_FAIL;
+  }
+  if (verdict->outcome == OUTCOME_PASS)
+    return expected == OUTCOME_PASS ? LABEL_PASS : LABEL_XPASS;
+  return verdict->outcome == expected && !has_other_signature(subject, verdict) ? LABEL_XFAIL
+                                                                                : LABEL_FAIL;
+}
+
+static bool is_unexpected(const Judgement *judgement) {
+  return labels[judgement->label].junit == JUNIT_FAILED;
+}
+
+// The verdict in one line; empty for a plain pass.
+static char *summarize(const Judgement *judgement) {
+  const Verdict *verdict = judgement->attempt->verdict;
+  GString *text =
+      g_string_new(judgement->label == LABEL_PASS ? "" : outcome_name(verdict->outcome));
+  if (verdict->outcome == OUTCOME_FINDING)
+    g_string_append_printf(text, ": %s", verdict->signature);
+  if (is_unexpected(judgement) && verdict->outcome == judgement->expected)
+    g_string_append_printf(text, " (expected: %s)", subject_signature(judgement->subject));
+  else if (is_unexpected(judgement))
+    g_string_append_printf(text, " (expected: %s)", outcome_name(judgement->expected));
+  return g_string_free(text, false);
+}
+
+static char *explain(const Judgement *judgement) {
+  const Verdict *verdict = judgement->attempt->verdict;
+  const Finding *finding = judgement->subject->finding;
+  GString *text = g_string_new(NULL);
+  if (finding && is_unexpected(judgement) && finding->best.reproducibility != REPRO_REPRODUCIBLE)
+    g_string_append_printf(text, "note: the finding is recorded as %s\n",
+                           reproducibility_name(finding->best.reproducibility));
+  if (verdict->outcome == OUTCOME_PASS)
+    return g_string_free(text, false);
+  if (verdict->line)
+    g_string_append_printf(text, "%s:%u: ", judgement->subject->test_case->origin, verdict->line);
+  if (verdict->line || *verdict->step)
+    g_string_append_printf(text, "%s\n", verdict->step);
+  g_string_append_printf(text, "%s\n", verdict->rule);
+  if (*verdict->expected || *verdict->actual) {
+    g_string_append(text, "expected (-) against actual (+):\n");
+    diff_lines(verdict->expected, verdict->actual, text);
+  }
+  if (*verdict->stack) {
+    g_autofree char *stack = g_strchomp(g_strdup(verdict->stack));
+    g_auto(GStrv) frames = g_strsplit(stack, "\n", -1);
+    g_string_append(text, "stack:\n");
+    for (char **frame = frames; *frame; frame++)
+      g_string_append_printf(text, "  %s\n", *frame);
+  }
+  return g_string_free(text, false);
+}
+
+static json_t *string_or_null(const char *text) {
+  return output_string(*text ? text : NULL);
+}
+
+static void print_json(const Judgement *judgement) {
+  const Verdict *verdict = judgement->attempt->verdict;
+  const char *expected =
+      judgement->expected == OUTCOME_SKIPPED ? NULL : outcome_name(judgement->expected);
+  output_json(json_pack("{s:o, s:o, s:s, s:o, s:o, s:s?, s:s, s:o, s:o}", "case",
+                        output_string(judgement->subject->test_case->origin), "llvm",
+                        output_string(judgement->attempt->target->name), "verdict",
+                        outcome_name(verdict->outcome), "oracle", string_or_null(verdict->oracle),
+                        "signature", string_or_null(verdict->signature), "expected", expected,
+                        "status", labels[judgement->label].name, "step",
+                        string_or_null(verdict->step), "rule", string_or_null(verdict->rule)));
+}
+
+static void print_text(const ReplayReport *report, const Judgement *judgement, const char *summary,
+                       const char *details) {
+  g_autofree char *line = g_strdup_printf(
+      "%s: %s (%s)%s%s", labels[judgement->label].name, judgement->subject->test_case->origin,
+      judgement->attempt->target->name, *summary ? " " : "", summary);
+  g_autofree char *printable = printable_line(line);
+  puts(printable);
+  if (report->explain_all || is_unexpected(judgement) ||
+      judgement->attempt->verdict->outcome == OUTCOME_MISUSE) {
+    g_autofree char *printable_details = printable_lines(details);
+    output_indented("    ", printable_details);
+  }
+}
+
+static void report_judgement(ReplayReport *report, const Judgement *judgement) {
+  const char *origin = judgement->subject->test_case->origin;
+  const Attempt *attempt = judgement->attempt;
+  if (judgement->label == LABEL_ERROR) {
+    g_autofree char *message = g_strdup_printf("%s:%u: %s (on %s)", origin, attempt->verdict->line,
+                                               attempt->verdict->rule, attempt->target->name);
+    replay_report_error(report, origin, message);
+    return;
+  }
+  report->counts[judgement->label]++;
+  g_autofree char *summary = summarize(judgement), *details = explain(judgement);
+  if (report->json)
+    print_json(judgement);
+  else
+    print_text(report, judgement, summary, details);
+  if (report->junit) {
+    g_autofree char *group = g_strconcat("llvm-", attempt->target->name, NULL);
+    junit_add(report->junit, &(JunitTest){group, origin, labels[judgement->label].junit, summary,
+                                          details, attempt->seconds});
+  }
+}
+
+void replay_report_case(ReplayReport *report, const Subject *subject, const Attempt *attempts,
+                        unsigned count) {
+  bool ran_somewhere = false;
+  for (unsigned i = 0; i < count; i++)
+    ran_somewhere |= attempts[i].verdict->outcome != OUTCOME_SKIPPED;
+  for (const Attempt *attempt = attempts; attempt < attempts + count; attempt++) {
+    Outcome expected = subject->finding
+                           ? OUTCOME_FINDING
+                           : case_expected_outcome(subject->test_case, attempt->target->release);
+    Label label = choose_label(subject, attempt->verdict, expected, ran_somewhere);
+    report_judgement(report, &(Judgement){subject, attempt, expected, label});
+  }
+  fflush(stdout);
+}
+
+void replay_report_error(ReplayReport *report, const char *name, const char *message) {
+  report->counts[LABEL_ERROR]++;
+  output_error(message);
+  if (report->junit)
+    junit_add(report->junit, &(JunitTest){"input", name, JUNIT_ERROR, message, "", 0});
+}
+
+Status replay_report_finish(const ReplayReport *report, GError **error) {
+  if (!report->json) {
+    const char *separator = "";
+    for (Label label = 0; label < LABEL_COUNT; label++) {
+      if (!report->counts[label])
+        continue;
+      printf("%s%u %s", separator, report->counts[label], labels[label].total);
+      separator = ", ";
+    }
+    putchar('\n');
+  }
+  if ((report->junit && !junit_write(report->junit, error)) || report->counts[LABEL_ERROR])
+    return STATUS_ERROR;
+  return report->counts[LABEL_FAIL] || report->counts[LABEL_XPASS] ? STATUS_UNEXPECTED
+                                                                   : STATUS_DONE;
+}

@@ -1,0 +1,55 @@
+#include "triage/bisect.h"
+
+#include "runner/runner.h"
+
+const char *standing_name(Standing standing) {
+  static const char *const names[] = {[STANDING_FAILS] = "fails",
+                                      [STANDING_OTHER] = "other",
+                                      [STANDING_PASSES] = "passes",
+                                      [STANDING_SKIPPED] = "skipped"};
+  return names[standing];
+}
+
+void bisect_try(Trial *trial, const Case *test_case) {
+  g_autoptr(Runner) runner = runner_new(trial->target);
+  trial->verdict = *runner_run(runner, test_case, PATIENCE_FULL);
+}
+
+static const char *reference_signature(const Trial *trials, unsigned count, const Case *test_case) {
+  const char *newest = NULL, *newest_listed = NULL;
+  for (const Trial *trial = trials; trial < trials + count; trial++) {
+    if (trial->verdict.outcome != OUTCOME_FINDING)
+      continue;
+    newest = trial->verdict.signature;
+    if (case_expected_outcome(test_case, trial->target->release) == OUTCOME_FINDING)
+      newest_listed = newest;
+  }
+  return newest_listed ? newest_listed : newest;
+}
+
+const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
+                         const char *signature) {
+  if (!signature)
+    signature = reference_signature(trials, count, test_case);
+  for (Trial *trial = trials; trial < trials + count; trial++) {
+    if (trial->verdict.outcome == OUTCOME_FINDING)
+      trial->standing =
+          g_strcmp0(trial->verdict.signature, signature) == 0 ? STANDING_FAILS : STANDING_OTHER;
+    else
+      trial->standing = trial->verdict.outcome == OUTCOME_PASS ? STANDING_PASSES : STANDING_SKIPPED;
+  }
+  return signature;
+}
+
+GArray *bisect_changes(const Trial *trials, unsigned count) {
+  GArray *changes = g_array_new(false, false, sizeof(Change));
+  const Trial *before = NULL;
+  for (const Trial *trial = trials; trial < trials + count; trial++) {
+    if (trial->standing != STANDING_FAILS && trial->standing != STANDING_PASSES)
+      continue;
+    if (before && before->standing != trial->standing)
+      g_array_append_vals(changes, (Change[]){{before, trial}}, 1);
+    before = trial;
+  }
+  return changes;
+}

@@ -1,0 +1,39 @@
+// Which builds show a defect, and between which two it began or ended. Every build is tried,
+// because a defect can come back, and there are few.
+#pragma once
+
+#include "core/case.h"
+#include "targets/target.h"
+
+typedef enum Standing {
+  STANDING_FAILS,
+  STANDING_OTHER, // another defect, which may hide this one
+  STANDING_PASSES,
+  STANDING_SKIPPED
+} Standing;
+
+// "fails", "other", "passes" or "skipped".
+const char *standing_name(Standing standing);
+
+typedef struct Trial {
+  const Target *target;
+  Verdict verdict;
+  Standing standing; // set by bisect_judge
+} Trial;
+
+// Runs the case alone in a new process. The trial's target is loaded.
+void bisect_try(Trial *trial, const Case *test_case);
+
+// Sets each standing; the trials are oldest first. Without a signature, the defect is that of the
+// newest build that fails, those that the case's header lists as failing first. Returns the
+// signature used, or NULL if there is no defect.
+const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
+                         const char *signature);
+
+// Two trials of which one fails and the other passes, with neither kind between them.
+typedef struct Change {
+  const Trial *before, *after;
+} Change;
+
+// Of Change, oldest first.
+GArray *bisect_changes(const Trial *trials, unsigned count);
