@@ -19,7 +19,7 @@ typedef struct ReduceOptions {
 
 typedef struct Reduction {
   Case *best;      // the caller frees it; it has the original's header
-  bool finished;   // false if should_stop ended it
+  bool finished;   // false if should_stop ended it, or if the finding comes and goes
   unsigned trials; // calls of the predicate
 } Reduction;
 

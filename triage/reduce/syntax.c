@@ -1,0 +1,173 @@
+#include "triage/reduce/syntax.h"
+
+#include <string.h>
+
+static bool is_integer_type(const Token *token) {
+  return token->kind == TOKEN_WORD && *token->text == 'i' && g_ascii_isdigit(token->text[1]);
+}
+
+static bool ends_item(const Token *token) {
+  return token->kind == TOKEN_COMMA || token->kind == TOKEN_CLOSE;
+}
+
+// Reads type_end of later tokens, so that nesting needs no recursion.
+static bool opens_type(const Token *open) {
+  const Token *inner = open + 1;
+  if (*open->text == '{')
+    return inner == open->partner || (inner->type_end && ends_item(inner->type_end));
+  if (*open->text == '<' && inner->type_end == open->partner)
+    return true;
+  return (*open->text == '[' || *open->text == '<') && token_is(inner + 1, "x");
+}
+
+Token *syntax_base_type_end(Token *first) {
+  bool is_type = false;
+  if (first->kind == TOKEN_OPEN)
+    is_type = opens_type(first);
+  else if (first->kind == TOKEN_LOCAL)
+    is_type = token_use(first) && first->symbol->statement->kind == STATEMENT_TYPE;
+  else if (token_is(first, "target") && token_opens(first + 1, '('))
+    return token_skip(first + 1);
+  else
+    is_type = is_integer_type(first) ||
+              token_is_any(first, "ptr void float double half bfloat fp128 x86_fp80 ppc_fp128 "
+                                  "x86_mmx x86_amx token ");
+  return is_type ? token_skip(first) : NULL;
+}
+
+void syntax_mark_types(const Statement *statement) {
+  for (Token *first = statement->end; first-- > statement->first;) {
+    Token *end = syntax_base_type_end(first);
+    while (end && end < statement->end) {
+      if (token_is(end, "addrspace") && token_opens(end + 1, '('))
+        end++;
+      else if (!token_is(end, "*") && !token_opens(end, '('))
+        break;
+      end = token_skip(end);
+    }
+    first->type_end = end;
+    if (end && end < statement->end)
+      end->type_before = first;
+  }
+}
+
+static Token *expression_end(Token *first) {
+  if (first == first->statement->opcode ||
+      !token_is_any(first, "getelementptr bitcast inttoptr ptrtoint ptrtoaddr addrspacecast "
+                           "blockaddress ptrauth splat trunc zext sext fptrunc fpext fptoui fptosi "
+                           "uitofp sitofp add sub mul udiv sdiv urem srem shl lshr ashr and or xor "
+                           "fneg fadd fsub fmul fdiv frem select icmp fcmp extractelement "
+                           "insertelement shufflevector extractvalue insertvalue "))
+    return NULL;
+  Token *token = first + 1;
+  for (; token->kind == TOKEN_WORD && !token->type_end; token = token_skip(token))
+    token += token_is(token, "inrange");
+  return token_opens(token, '(') && token < first->statement->end ? token_skip(token) : NULL;
+}
+
+Token *syntax_value_end(Token *first) {
+  switch (first->kind) {
+  case TOKEN_GLOBAL:
+  case TOKEN_LOCAL:
+    return token_use(first) && symbol_is_value(first->symbol) ? first + 1 : NULL;
+  case TOKEN_STRING:
+    return *first->text == 'c' ? first + 1 : NULL;
+  case TOKEN_OPEN:
+    if (!first->type_before || *first->text == '!' || first->statement->kind == STATEMENT_TYPE ||
+        (!first->parent && syntax_has_opcode(first->statement, "phi ")))
+      return NULL;
+    return token_skip(first);
+  case TOKEN_WORD:
+    if (token_is_any(first, "dso_local_equivalent no_cfi ") && first[1].kind == TOKEN_GLOBAL)
+      return first + 2;
+    if (g_ascii_isdigit(*first->text) || *first->text == '-' ||
+        token_is_any(first, "null zeroinitializer undef poison true false none "))
+      return first + 1;
+    return expression_end(first);
+  default:
+    return NULL;
+  }
+}
+
+const char *syntax_zero(const Token *value) {
+  const Token *type = value->type_before;
+  if (!type && value->statement->kind == STATEMENT_INSTRUCTION && !value->parent &&
+      value[-1].kind == TOKEN_COMMA)
+    type = value[-2].type_before; // the second operand of `add i32 %a, %b`
+  if (value->kind == TOKEN_GLOBAL || (type && token_is(type->type_end - 1, "*")))
+    return "null";
+  if (type && token_is(type, "ptr"))
+    return "null";
+  return type && is_integer_type(type) ? "0" : "zeroinitializer";
+}
+
+bool syntax_starts_item(const Token *token) {
+  return token->parent && !ends_item(token) &&
+         (token - 1 == token->parent || token[-1].kind == TOKEN_COMMA);
+}
+
+Token *syntax_item_end(Token *first) {
+  Token *end = first;
+  while (end < first->statement->end && !ends_item(end))
+    end = token_skip(end);
+  return end;
+}
+
+Token *syntax_item_at(Token *open, unsigned position) {
+  Token *item = open + 1;
+  for (; position && item < open->partner; position--)
+    item = syntax_item_end(item) + 1;
+  return item < open->partner ? item : NULL;
+}
+
+unsigned syntax_item_position(const Token *first) {
+  unsigned position = 0;
+  for (Token *token = first->parent + 1; token < first; token = token_skip(token))
+    position += token->kind == TOKEN_COMMA;
+  return position;
+}
+
+Token *syntax_parameters(const Statement *function) {
+  if (function->kind != STATEMENT_DECLARE && function->kind != STATEMENT_DEFINE)
+    return NULL;
+  return function->symbol && token_opens(function->symbol->token + 1, '(')
+             ? function->symbol->token + 1
+             : NULL;
+}
+
+bool syntax_returns_void(const Statement *function) {
+  return function->symbol && token_is(function->symbol->token - 1, "void");
+}
+
+Token *syntax_contents(const Statement *statement) {
+  return statement->end[-1].kind == TOKEN_CLOSE ? statement->end[-1].partner : NULL;
+}
+
+Token *syntax_attachment_end(Token *first) {
+  if (first->kind != TOKEN_NAME || first->parent || first + 1 == first->statement->end)
+    return NULL;
+  Token *node = first + 1;
+  if (node->kind == TOKEN_NAME && token_opens(node + 1, '('))
+    return token_skip(node + 1);
+  return node->kind == TOKEN_NODE || token_opens(node, '!') ? token_skip(node) : NULL;
+}
+
+bool syntax_is_callee(const Token *token) {
+  return token_opens(token + 1, '(') && !token->parent &&
+         token->statement->kind == STATEMENT_INSTRUCTION;
+}
+
+bool syntax_is_debug_call(const Statement *statement) {
+  static const char prefix[] = "@llvm.dbg.";
+  if (!syntax_has_opcode(statement, "call "))
+    return false;
+  for (Token *token = statement->opcode; token < statement->end; token = token_skip(token))
+    if (token->kind == TOKEN_GLOBAL)
+      return strncmp(token->text, prefix, strlen(prefix)) == 0;
+  return false;
+}
+
+bool syntax_is_edge(const Token *token) {
+  return token->kind == TOKEN_LOCAL && token->symbol && symbol_is_block(token->symbol) &&
+         token->statement->terminates && token_is(token - 1, "label");
+}
