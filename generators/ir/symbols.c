@@ -160,6 +160,10 @@ static bool choose_linkage(Planner *planner, Symbol *symbol, const Name *name) {
       symbol->linkage = choose_yielding_linkage(gen, symbol, name);
     return false;
   }
+  if (planner->leader && !symbol->target && USE(gen, COMDAT_LOCALS, 40)) {
+    symbol->linkage = choose_local_linkage(gen);
+    return false;
+  }
   if (USE(gen, LINKAGES, 55)) {
     symbol->linkage = choose_yielding_linkage(gen, symbol, name);
     return false;
@@ -180,7 +184,7 @@ static void choose_comdat(Planner *planner, Symbol *symbol, const Name *name) {
     symbol->comdat_kind =
         chance(gen, 4) ? choose_comdat_kind(gen, name->callable) : name->comdat_kind;
     symbol->comdat = planner->leader = symbol;
-  } else if (symbol->shared ? name->joins_comdat && chance(gen, 85) : chance(gen, 55)) {
+  } else if (symbol->shared ? name->joins_comdat && chance(gen, 85) : chance(gen, 70)) {
     symbol->comdat = planner->leader;
   }
 }
