@@ -1,0 +1,144 @@
+// Single edits: what each leaves of the modules, and how the steps follow.
+#include "triage/reduce/pass.h"
+#include "triage/reduce/render.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+// Applies the pass where the text starts with `place`, in a case with one module that is loaded.
+static void check(const Pass *pass, const char *place, const char *before, const char *after) {
+  const char *steps = strstr(before, ";--- steps") ? "" : ";--- steps\nload a\n";
+  g_autofree char *text = g_strconcat(";--- a.ll\n", before, steps, NULL);
+  g_autofree char *expected = g_strconcat(";--- a.ll\n", after, steps, NULL);
+  g_autoptr(Case) test_case = case_parse("test", text, strlen(text), NULL);
+  assert_non_null(test_case);
+  g_autoptr(Outline) outline = outline_new(test_case, false);
+  edit_reset(outline);
+  outline->drops_steps = true;
+  Token *token = outline->tokens;
+  while (!token->length || !g_str_has_prefix(token->text, place))
+    assert_true(++token < outline->tokens_end);
+  const Site site = {token->statement, token, 0};
+  assert_true(pass->fits(site));
+  pass->apply(outline, site);
+  edit_finish(outline);
+  g_autoptr(Case) result = render_case(outline);
+  g_autoptr(GString) actual = g_string_new(NULL);
+  case_print(result, actual);
+  assert_string_equal(actual->str, expected);
+}
+
+static void a_global_takes_its_dependants_along(void **state G_GNUC_UNUSED) {
+  check(&drop_entities, "define void @f",
+        "$f = comdat any\n"
+        "@a = alias void (), ptr @f\n"
+        "@p = global { ptr, ptr } { ptr @a, ptr blockaddress(@f, %b) }\n"
+        "@llvm.used = appending global [2 x ptr] [ptr @f, ptr @p]\n"
+        "define void @f() #0 comdat !x !0 {\n  br label %b\nb:\n  ret void\n}\n"
+        "define void @g() {\n  call void @f() ; gone\n  ret void\n}\n"
+        "attributes #0 = { cold }\n!0 = !{!1}\n!1 = distinct !{!0}\n!2 = !{ptr @f}\n",
+        "@p = global { ptr, ptr } { ptr null, ptr null }\n"
+        "@llvm.used = appending global [1 x ptr] [ptr @p]\n"
+        "define void @g() {\n  ret void\n}\n"
+        "!2 = !{ptr null}\n");
+}
+
+static void unnamed_globals_are_renumbered(void **state G_GNUC_UNUSED) {
+  check(&drop_entities, "@0 =",
+        "@0 = global i8 0\n@1 = global ptr @2\n@2 = global i8 2\n"
+        ";--- steps\nload a\nhold $h a:@0\nrelease $h\nrauw a:@2 a:\"ptr @1\"\n",
+        "@0 = global ptr @1\n@1 = global i8 2\n;--- steps\nload a\nrauw a:@1 a:\"ptr @0\"\n");
+}
+
+static void steps_follow_instructions_into_copies(void **state G_GNUC_UNUSED) {
+  check(&drop_instructions, "%2 =",
+        "define i32 @f(i32) {\n  %2 = add i32 %0, 1\n"
+        "  #dbg_value(i32 %2, !{}, !DIExpression(), !{})\n  %3 = mul i32 %0, %2\n  ret i32 %3\n}\n"
+        ";--- steps\nload a\nnew b\nlink b a\nclone-function b:@f @g\nrauw b:@f:%3 b:@f:%0\n"
+        "erase b:@g:#1\n",
+        "define i32 @f(i32) {\n"
+        "  #dbg_value(i32 0, !{}, !DIExpression(), !{})\n  %2 = mul i32 %0, 0\n  ret i32 %2\n}\n"
+        ";--- steps\nload a\nnew b\nlink b a\nclone-function b:@f @g\nrauw b:@f:%2 b:@f:%0\n"
+        "erase b:@g:#0\n");
+}
+
+static void steps_follow_metadata_operands(void **state G_GNUC_UNUSED) {
+  check(&drop_node_operands, "!0,",
+        "!n = !{!0, !1}\n!0 = !{}\n!1 = !{null}\n;--- steps\nload a\nmd-set a:!n/1 0 null\n",
+        "!n = !{!1}\n!1 = !{null}\n;--- steps\nload a\nmd-set a:!n/0 0 null\n");
+}
+
+static void a_block_leaves_branches_and_phis(void **state G_GNUC_UNUSED) {
+  check(&drop_blocks, "2:",
+        "define i8 @f(i1 %c) {\n  br i1 %c, label %2, label %1\n"
+        "1:\n  switch i8 0, label %3 [ i8 1, label %2 i8 2, label %3 ]\n2:\n  br label %3\n"
+        "3:\n  %4 = phi i8 [ 2, %2 ], [ 1, %1 ], [ 1, %1 ]\n  ret i8 %4\n}\n",
+        "define i8 @f(i1 %c) {\n  br label %1\n1:\n  switch i8 0, label %2 [ i8 2, label %2 ]\n"
+        "2:\n  %3 = phi i8 [ 1, %1 ], [ 1, %1 ]\n  ret i8 %3\n}\n");
+}
+
+static void an_invoke_becomes_a_call(void **state G_GNUC_UNUSED) {
+  check(&drop_blocks, "pad:",
+        "define void @f() personality ptr null {\n"
+        "  invoke void @f()\n          to label %next unwind label %pad\n"
+        "pad:\n  %p = landingpad i8\n          cleanup\n  resume i8 %p\nnext:\n  ret void\n}\n"
+        ";--- steps\nload a\nhold $h a:@f:#3\n",
+        "define void @f() personality ptr null {\n"
+        "  call void @f()\n  br label %next\nnext:\n  ret void\n}\n"
+        ";--- steps\nload a\nhold $h a:@f:#2\n");
+}
+
+static void merged_blocks_keep_later_phis_right(void **state G_GNUC_UNUSED) {
+  check(&merge_blocks, "b:",
+        "define i8 @f() {\n  br label %b\nb:\n  br label %c\n"
+        "c:\n  %p = phi i8 [ 1, %b ]\n  ret i8 %p\n}\n",
+        "define i8 @f() {\n  br label %c\nc:\n  %p = phi i8 [ 1, %0 ]\n  ret i8 %p\n}\n");
+}
+
+static void a_definition_becomes_a_declaration(void **state G_GNUC_UNUSED) {
+  check(&drop_bodies, "define",
+        "define internal { i8 } @f(i8 %x) cold personality ptr null { ret { i8 } poison }\n",
+        "declare { i8 } @f(i8) cold\n");
+}
+
+static void a_parameter_leaves_calls_and_pointer_types(void **state G_GNUC_UNUSED) {
+  check(&drop_parameters, "i8, i16) {",
+        "define void @f(i8, i16) {\n  call void @f(i8 %0, i16 %1)\n  ret void\n}\n"
+        "@p = global i8* bitcast (void (i8, i16)* @f to i8*)\n",
+        "define void @f(i16) {\n  call void @f(i16 %0)\n  ret void\n}\n"
+        "@p = global i8* bitcast (void (i16)* @f to i8*)\n");
+}
+
+static void constants_shrink_with_their_types(void **state G_GNUC_UNUSED) {
+  const char *text = "@g = global <{ i8, ptr }> <{ i8 1, ptr getelementptr (i8, ptr @g, i8 1) }>\n";
+  check(&drop_elements, "i8 1, ptr", text,
+        "@g = global <{ ptr }> <{ ptr getelementptr (i8, ptr @g, i8 1) }>\n");
+  check(&hoist_constants, "ptr get", text, "@g = global ptr getelementptr (i8, ptr @g, i8 1)\n");
+  check(&zero_values, "getelementptr", text, "@g = global <{ i8, ptr }> <{ i8 1, ptr null }>\n");
+}
+
+static void a_new_name_reaches_comdats_and_steps(void **state G_GNUC_UNUSED) {
+  check(&shorten_names, "@\"a; b\" =",
+        "$\"a; b\" = comdat any\n@\"a; b\" = global ptr @g1, comdat\n@g1 = global i8 0\n"
+        ";--- steps\nload a\nclone-module a b without @\"a; b\"\nsweep b:@\"a; b\"\n",
+        "$g2 = comdat any\n@g2 = global ptr @g1, comdat\n@g1 = global i8 0\n"
+        ";--- steps\nload a\nclone-module a b without @g2\nsweep b:@g2\n");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_global_takes_its_dependants_along),
+                                     cmocka_unit_test(unnamed_globals_are_renumbered),
+                                     cmocka_unit_test(steps_follow_instructions_into_copies),
+                                     cmocka_unit_test(steps_follow_metadata_operands),
+                                     cmocka_unit_test(a_block_leaves_branches_and_phis),
+                                     cmocka_unit_test(an_invoke_becomes_a_call),
+                                     cmocka_unit_test(merged_blocks_keep_later_phis_right),
+                                     cmocka_unit_test(a_definition_becomes_a_declaration),
+                                     cmocka_unit_test(a_parameter_leaves_calls_and_pointer_types),
+                                     cmocka_unit_test(constants_shrink_with_their_types),
+                                     cmocka_unit_test(a_new_name_reaches_comdats_and_steps)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,143 @@
+// Whole reductions, against predicates that only read the text.
+#include "generators/module.h"
+#include "triage/reduce.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+typedef struct Probe {
+  const char *pattern; // a regular expression that the printed case must match
+  GHashTable *seen;
+  size_t bytes_read;
+  unsigned improvements, stop_after;
+} Probe;
+
+static char *printed(const Case *test_case) {
+  GString *text = g_string_new(NULL);
+  case_print(test_case, text);
+  return g_string_free(text, false);
+}
+
+static bool matches(const Case *candidate, void *context) {
+  Probe *probe = context;
+  char *text = printed(candidate);
+  probe->bytes_read += strlen(text);
+  assert_true(g_hash_table_add(probe->seen, text));
+  return g_regex_match_simple(probe->pattern, text, G_REGEX_DOTALL | G_REGEX_RAW, 0);
+}
+
+static void count_improvement(const Case *best G_GNUC_UNUSED, unsigned trials G_GNUC_UNUSED,
+                              void *context) {
+  ((Probe *)context)->improvements++;
+}
+
+static bool has_had_enough(void *context) {
+  const Probe *probe = context;
+  return probe->stop_after && probe->improvements >= probe->stop_after;
+}
+
+static char *reduced(const char *text, Probe *probe) {
+  g_autoptr(Case) original = case_parse("test", text, strlen(text), NULL);
+  assert_non_null(original);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  probe->seen = seen;
+  const ReduceOptions options = {count_improvement, has_had_enough, probe};
+  Reduction reduction = reduce(original, matches, probe, &options);
+  g_autoptr(Case) best = reduction.best;
+  assert_int_equal(reduction.finished, !probe->stop_after);
+  assert_int_equal(reduction.trials, g_hash_table_size(seen));
+  return printed(best);
+}
+
+static void steps_are_dropped_bypassed_and_simplified(void **state G_GNUC_UNUSED) {
+  Probe probe = {.pattern = "@f\\(.*load a.*(clone-module a b.*clone-function b:@f @g.*remap b:@g|"
+                            "clone-function a:@f @g.*remap a:@g|remap a:@f).* map \\w:@y \\w:@x"};
+  g_autofree char *result =
+      reduced("; note: kept\n;--- a.ll\ndeclare void @f()\n;--- c.ll\n@c = global i8 0\n"
+              ";--- steps\nload c\nload a lazy\nclone-module a b without @x @y\ndrop c\n"
+              "clone-function b:@f @g\nremap b:@g map b:@x b:@y map b:@y b:@x reuse-distinct\n",
+              &probe);
+  assert_string_equal(result, "; note: kept\n;--- a.ll\ndeclare void @f()\n"
+                              ";--- steps\nload a\nremap a:@f map a:@y a:@x\n");
+}
+
+static void debug_calls_are_counted_either_way(void **state G_GNUC_UNUSED) {
+  static const char text[] = ";--- a.ll\ndefine void @f() {\n  call void @llvm.dbg.label()\n"
+                             "  fence acquire\n  fence release\n  ret void\n}\n"
+                             ";--- steps\nload a\nhold $h a:@f:#%d\n";
+  for (int counted = 0; counted < 2; counted++) {
+    g_autofree char *original = g_strdup_printf(text, 1 + counted);
+    g_autofree char *pattern =
+        g_strdup_printf("label\\(\\)\\s+(fence acquire\\s+fence release.*#%d|fence release.*#%d)",
+                        1 + counted, counted);
+    g_autofree char *result = reduced(original, &(Probe){.pattern = pattern});
+    assert_null(strstr(result, "acquire"));
+  }
+}
+
+static char *chain_of_functions(unsigned count) {
+  GString *text = g_string_new(";--- a.ll\n");
+  for (unsigned i = 0; i < count; i++)
+    g_string_append_printf(text, "define void @f%u() {\n  call void @f%u()\n%s  ret void\n}\n", i,
+                           (i + 1) % count, i % (count / 3) == 7 ? "  fence seq_cst\n" : "");
+  return g_string_free(g_string_append(text, ";--- steps\nload a\n"), false);
+}
+
+static void the_work_is_linear_in_the_size(void **state G_GNUC_UNUSED) {
+  for (unsigned count = 1500; count <= 24000; count *= 4) {
+    g_autofree char *text = chain_of_functions(count);
+    Probe probe = {.pattern = "(?>fence.*?fence.*?fence)"};
+    g_autofree char *result = reduced(text, &probe);
+    assert_in_range(strlen(result), 1, 200);
+    assert_in_range(probe.bytes_read, 1, 20 * strlen(text));
+  }
+}
+
+static void stopping_keeps_the_best_so_far(void **state G_GNUC_UNUSED) {
+  g_autofree char *text = chain_of_functions(300);
+  Probe probe = {.pattern = "fence", .stop_after = 2};
+  g_autofree char *result = reduced(text, &probe);
+  assert_int_equal(probe.improvements, 2);
+  assert_non_null(strstr(result, "fence"));
+  assert_in_range(strlen(result), 200, strlen(text) / 2);
+}
+
+// Accepts about one case in eight, so that every pass gets to see the damage.
+static bool has_lucky_hash(const Case *candidate, void *context) {
+  g_autofree char *text = printed(candidate);
+  g_autoptr(Case) read_back = case_parse("test", text, strlen(text), NULL);
+  assert_non_null(read_back);
+  return g_str_hash(text) % 8 == 0 && reduce_measure(candidate).lines >= *(unsigned *)context;
+}
+
+static void damaged_text_is_survived(void **state G_GNUC_UNUSED) {
+  static const char marks[] = "(){}[]<>,\"%@!=:\n #*";
+  for (unsigned seed = 0; seed < 12; seed++) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(Case) original = case_new("test");
+    GString *text = case_add_module(original, "a", "", 0)->text;
+    module_generate(&(ModulePlan){seed % 2 ? 13 : 22, 22, FEATURES_ALL, seed}, seed, 2, text);
+    for (unsigned i = 0; i < seed; i++)
+      text->str[g_rand_int(random) % text->len] = marks[g_rand_int(random) % strlen(marks)];
+    case_add_step(original, "load a");
+    case_add_step(original, "rauw a:@0:#99/!x/1 a:\"@ %, %\"");
+    const unsigned lines = reduce_measure(original).lines;
+    unsigned floor = lines * 3 / 4;
+    Reduction reduction = reduce(original, has_lucky_hash, &floor, NULL);
+    g_autoptr(Case) best = reduction.best;
+    assert_true(reduction.finished);
+    assert_true(reduce_measure(best).lines >= floor);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(steps_are_dropped_bypassed_and_simplified),
+                                     cmocka_unit_test(debug_calls_are_counted_either_way),
+                                     cmocka_unit_test(the_work_is_linear_in_the_size),
+                                     cmocka_unit_test(stopping_keeps_the_best_so_far),
+                                     cmocka_unit_test(damaged_text_is_survived)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
