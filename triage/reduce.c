@@ -12,10 +12,19 @@ static const Pass *const coarse_passes[] = {
     &merge_blocks,    &drop_terminators, &zero_values,       &drop_node_references,
     &drop_elements,   &drop_attachments, &drop_field_kinds,  NULL};
 
-static const Pass *const fine_passes[] = {
-    &straighten_branches, &bypass_definitions, &drop_decoration_kinds, &drop_parameters,
-    &drop_results,        &hoist_constants,    &drop_node_operands,    &drop_decorations,
-    &simplify_types,      &merge_globals,      &inline_definitions,    NULL};
+static const Pass *const fine_passes[] = {&straighten_branches,
+                                          &bypass_definitions,
+                                          &drop_decoration_kinds,
+                                          &drop_parameters,
+                                          &drop_results,
+                                          &hoist_constants,
+                                          &drop_node_operands,
+                                          &drop_decorations,
+                                          &drop_shared_fields,
+                                          &simplify_types,
+                                          &merge_globals,
+                                          &inline_definitions,
+                                          NULL};
 
 static const Pass *const tidying_passes[] = {&shorten_names, &shorten_strings,
                                              &renumber_definitions, NULL};

@@ -85,6 +85,19 @@ static void drop_element(Outline *outline, Site site) {
 
 const Pass drop_elements = {.for_tokens = true, .fits = is_element, .apply = drop_element};
 
+static bool is_named_field(Site site) {
+  return site.statement->kind == STATEMENT_TYPE && is_element(site);
+}
+
+static uint64_t type_and_position(Site site) {
+  const Token *name = site.statement->first;
+  return tokens_hash(name, name + 1) + (uint64_t)(site.token - name);
+}
+
+// Structures that are equal in several modules stay equal.
+const Pass drop_shared_fields = {
+    .for_tokens = true, .fits = is_named_field, .apply = drop_element, .group = type_and_position};
+
 enum { COMPOSITE_TO_BYTE, POINTER_TO_BYTE_POINTER };
 
 static Token *type_to_simplify_end(Site site) {

@@ -43,7 +43,7 @@ extern const Pass drop_blocks, drop_instructions, drop_terminators, straighten_b
 // signatures.c
 extern const Pass drop_parameters, drop_results;
 // constants.c
-extern const Pass zero_values, hoist_constants, drop_elements, simplify_types;
+extern const Pass zero_values, hoist_constants, drop_elements, drop_shared_fields, simplify_types;
 // decorations.c
 extern const Pass drop_decoration_kinds, drop_decorations;
 // metadata.c

@@ -63,7 +63,7 @@ static Gap gap_between(const Token *previous, const Token *token) {
   if (token->replacement && *token->replacement == '\n')
     return GAP_NONE;
   if (previous->kind == TOKEN_OPEN && !previous->cut)
-    return previous[1].gap;
+    return token->kind == TOKEN_CLOSE ? MIN(token->gap, GAP_SPACE) : previous[1].gap;
   bool clings = token->kind == TOKEN_CLOSE || token->kind == TOKEN_OTHER;
   return token == previous + 1 || clings ? token->gap : MAX(token->gap, GAP_SPACE);
 }

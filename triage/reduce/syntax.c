@@ -98,6 +98,8 @@ const char *syntax_zero(const Token *value) {
     return "null";
   if (type && token_is(type, "ptr"))
     return "null";
+  if (type && token_is(type, "i1"))
+    return "false";
   return type && is_integer_type(type) ? "0" : "zeroinitializer";
 }
 
