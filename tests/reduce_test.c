@@ -102,7 +102,7 @@ static void stopping_keeps_the_best_so_far(void **state G_GNUC_UNUSED) {
   g_autofree char *result = reduced(text, &probe);
   assert_int_equal(probe.improvements, 2);
   assert_non_null(strstr(result, "fence"));
-  assert_in_range(strlen(result), 200, strlen(text) / 2);
+  assert_in_range(strlen(result), 200, strlen(text) * 3 / 4);
 }
 
 // Accepts about one case in eight, so that every pass gets to see the damage.

@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+// Most of a real module goes here. Until it has, even the few trials that the steps need are dear.
+static const Pass *const opening_passes[] = {&drop_debug_info, &drop_bodies, &drop_entities, NULL};
+
 // Trials cost most while the case is large, so the passes that remove most come first.
 static const Pass *const coarse_passes[] = {
     &drop_debug_info, &drop_entities,    &drop_orphans,      &drop_bodies,
@@ -36,9 +39,14 @@ static void run_passes(Editor *editor, const Pass *const *passes) {
 
 Reduction reduce(const Case *original, ReducePredicate *predicate, void *context,
                  const ReduceOptions *options) {
-  enum { LIMIT_GROWTH = 8 };
+  enum { LIMIT_GROWTH = 8, LINES_THAT_OUTWEIGH_A_STEP = 200 };
   Search search = search_begin(original, predicate, context, options);
   Editor editor = {.search = &search};
+  const CaseSize size = reduce_measure(original);
+  search.hasty = size.lines / LINES_THAT_OUTWEIGH_A_STEP > size.steps;
+  if (search.hasty)
+    run_passes(&editor, opening_passes);
+  search.hasty = false;
   while (!search.stopped) {
     const unsigned successes = search.successes;
     search.put_off = false;

@@ -9,7 +9,7 @@ enum { SLOW_CASE_LINES = 1000 };
 typedef struct Judge {
   Runner *runner;
   const char *signature;
-  bool slow;    // the original does not show the finding under PATIENCE_SHORT
+  bool slow;    // PATIENCE_SHORT has proved too short for a large case
   bool careful; // each trial gets a fresh process and all the time it needs
 } Judge;
 
@@ -23,12 +23,19 @@ static const Verdict *run_alone(Runner *runner, const Case *test_case) {
 }
 
 static bool shows_finding(const Case *candidate, void *context) {
-  const Judge *judge = context;
+  Judge *judge = context;
   if (judge->careful)
     return is_same(run_alone(judge->runner, candidate), judge->signature);
-  bool slow = judge->slow && reduce_measure(candidate).lines > SLOW_CASE_LINES;
-  return is_same(runner_run(judge->runner, candidate, slow ? PATIENCE_FULL : PATIENCE_SHORT),
-                 judge->signature);
+  const bool large = reduce_measure(candidate).lines > SLOW_CASE_LINES;
+  if (!large || !judge->slow) {
+    const Verdict *verdict = runner_run(judge->runner, candidate, PATIENCE_SHORT);
+    if (!large || verdict->outcome != OUTCOME_FINDING || is_same(verdict, judge->signature))
+      return is_same(verdict, judge->signature);
+  }
+  // The other finding may be a slow step that was taken for a hang.
+  bool shown = is_same(runner_run(judge->runner, candidate, PATIENCE_FULL), judge->signature);
+  judge->slow |= shown;
+  return shown;
 }
 
 // Only what the header says of the file itself, not of its behaviour, stays true.
@@ -62,7 +69,6 @@ Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptio
   if (verdict->step_index < start->steps->len)
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
   Judge judge = {.runner = runner, .signature = signature};
-  judge.slow = reduce_measure(start).lines > SLOW_CASE_LINES && !shows_finding(start, &judge);
 
   // A trial may have shown the finding only because of earlier ones, or of the short patience.
   unsigned trials = 0;

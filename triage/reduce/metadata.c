@@ -18,14 +18,23 @@ const Pass drop_attachment_kinds = {
 
 const Pass drop_attachments = {.for_tokens = true, .fits = is_attachment, .apply = drop_attachment};
 
-// Loop properties hold locations too.
+static bool has_location(const Statement *statement) {
+  for (const Token *token = statement->first; token < statement->end; token++)
+    if (token_is(token, "!dbg"))
+      return true;
+  return false;
+}
+
 static bool is_debug_info(Site site) {
   if (site.token == site.statement->first)
     return site.statement->kind == STATEMENT_RECORD || syntax_is_debug_call(site.statement) ||
            token_is(site.token, "!llvm.dbg.cu");
-  return is_attachment(site) &&
-         (token_is(site.token, "!dbg") || token_is(site.token, "!llvm.loop") ||
-          token_is(site.token, "!DIAssignID") || token_is(site.token, "!heapallocsite"));
+  if (!is_attachment(site))
+    return false;
+  if (token_is(site.token, "!llvm.loop")) // then its properties hold locations too
+    return has_location(site.statement);
+  return token_is(site.token, "!dbg") || token_is(site.token, "!DIAssignID") ||
+         token_is(site.token, "!heapallocsite");
 }
 
 static void drop_debug_item(Outline *outline, Site site) {

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { LARGE_CASE_BYTES = 16 << 10, FIRST_FAILURE_LIMIT = 32 };
+enum { LARGE_CASE_BYTES = 16 << 10, FIRST_FAILURE_LIMIT = 32, SMALL_SHARE = 12 };
 
 static uint64_t hash_text(const char *text, uint64_t seed) {
   return XXH3_64bits_withSeed(text, strlen(text), seed);
@@ -85,6 +85,11 @@ bool search_try(Search *search, Case *candidate) {
   return true;
 }
 
+static bool saves_little(const Search *search, const Case *candidate) {
+  const size_t bytes = module_bytes(search->best);
+  return module_bytes(candidate) > bytes - bytes / SMALL_SHARE;
+}
+
 typedef struct Range {
   unsigned first, count;
 } Range;
@@ -101,7 +106,9 @@ bool search_subsets(Search *search, unsigned count, SearchBuilder *build, void *
     const Range range = queue[next];
     const unsigned trials = search->trials;
     memset(chosen + range.first, true, range.count);
-    if (search_try(search, build(chosen, context))) {
+    g_autoptr(Case) candidate = build(chosen, context);
+    const bool skipped = search->hasty && (!candidate || saves_little(search, candidate));
+    if (!skipped && search_try(search, g_steal_pointer(&candidate))) {
       if (large && module_bytes(search->best) < bytes / 4)
         return true;
       failures = 0;
@@ -115,7 +122,7 @@ bool search_subsets(Search *search, unsigned count, SearchBuilder *build, void *
     }
     // The later half goes first: what comes later tends to depend on what comes earlier.
     const unsigned half = range.count / 2;
-    if (half) {
+    if (half && !skipped) {
       queue[queued++] = (Range){range.first + half, range.count - half};
       queue[queued++] = (Range){range.first, half};
     }

@@ -14,6 +14,7 @@ typedef struct Search {
   unsigned trials, successes;
   unsigned failure_limit; // failures in a row after which a search of a large case is put off
   bool put_off;           // that has happened
+  bool hasty;             // changes that would save only a small share are not tried
   bool stopped;
 } Search;
 
