@@ -6,6 +6,7 @@
   COMMAND(targets) \
   COMMAND(findings) \
   COMMAND(show) \
+  COMMAND(reduce) \
   COMMAND(mark) \
   COMMAND(report) \
   COMMAND(merge) \

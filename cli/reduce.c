@@ -1,0 +1,182 @@
+#include "triage/reduce.h"
+#include "cli/inputs.h"
+#include "cli/output.h"
+#include "core/printable.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+
+typedef struct Watch {
+  int64_t start, last_shown; // microseconds
+  double time_limit;         // seconds, or 0
+  bool live;                 // stderr is a terminal
+} Watch;
+
+static void note_interrupt(int signal_number G_GNUC_UNUSED) {
+  interrupted = true;
+}
+
+static void catch_interrupts(void) {
+  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+}
+
+static double seconds_since(int64_t time) {
+  return (double)(g_get_monotonic_time() - time) / G_USEC_PER_SEC;
+}
+
+static bool should_stop(void *context) {
+  const Watch *watch = context;
+  return interrupted || (watch->time_limit && seconds_since(watch->start) > watch->time_limit);
+}
+
+static void print_size(const Case *test_case) {
+  CaseSize size = reduce_measure(test_case);
+  fprintf(stderr, "%u line%s of IR and %u step%s", size.lines, size.lines == 1 ? "" : "s",
+          size.steps, size.steps == 1 ? "" : "s");
+}
+
+static void clear_line(const Watch *watch) {
+  if (watch->live)
+    fputs("\r\033[K", stderr);
+}
+
+static void show_progress(const Case *best, unsigned trials, void *context) {
+  Watch *watch = context;
+  if (seconds_since(watch->last_shown) < (watch->live ? 0.1 : 2.0))
+    return;
+  watch->last_shown = g_get_monotonic_time();
+  clear_line(watch);
+  print_size(best);
+  fprintf(stderr, " after %u trials, %.1f s%s", trials, seconds_since(watch->start),
+          watch->live ? "" : "\n");
+}
+
+static bool explain_no_finding(const Subject *subject, const Target *target, const Verdict *verdict,
+                               GError **error) {
+  const char *origin = subject->test_case->origin;
+  if (verdict->outcome == OUTCOME_PASS)
+    return fail(error, "%s: nothing to reduce: the case passes on LLVM %s", origin, target->name);
+  g_autofree char *rule = printable_line(verdict->rule);
+  return fail(error, "%s:%u: nothing to reduce: the verdict on LLVM %s is '%s', not a finding: %s",
+              origin, verdict->line, target->name, outcome_name(verdict->outcome), rule);
+}
+
+// Found out before the work is done, not after.
+static bool check_output(const Invocation *invocation, GError **error) {
+  const char *path = invocation->output;
+  g_autofree char *existing = realpath(path, NULL);
+  g_autofree char *database = realpath(invocation->db, NULL);
+  g_autofree char *folder = g_path_get_dirname(existing ? existing : path);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    return fail(error, "%s: not a regular file; without -o the case is printed", path);
+  if (existing && g_strcmp0(existing, database) == 0)
+    return fail(error, "%s: this is the database; choose another file for the case", path);
+  if (access(folder, W_OK) != 0 || (existing && access(existing, W_OK) != 0))
+    return fail(error, "%s: %s", path, g_strerror(errno));
+  return true;
+}
+
+// The file may be the input, so it is replaced whole or not at all.
+static bool write_output(const char *path, const GString *text, GError **error) {
+  g_autofree char *existing = realpath(path, NULL);
+  return g_file_set_contents(existing ? existing : path, text->str, (gssize)text->len, error);
+}
+
+static bool store_result(const char *db, const Target *target, Reproducer *reproducer,
+                         GError **error) {
+  const StoredTarget stored = {target->name, target->version, target->release, target->assertions};
+  g_autoptr(Store) store = store_open(db, STORE_EDIT, error);
+  return store && store_add_target(store, &stored, &reproducer->target, error) &&
+         store_offer(store, reproducer, error);
+}
+
+static void print_summary(const Case *original, const Reduction *reduction, double seconds) {
+  fputs(reduction->finished ? "Reduced " : "Stopped early; reduced ", stderr);
+  print_size(original);
+  fputs(" to ", stderr);
+  print_size(reduction->best);
+  fprintf(stderr, " in %.2f s (%u trials).\n", seconds, reduction->trials);
+}
+
+static void print_json(const Target *target, const Reduction *reduction, const Reproducer *result) {
+  CaseSize size = reduce_measure(reduction->best);
+  output_json(json_pack("{s:o, s:o, s:o, s:b, s:I, s:I, s:I, s:f, s:o}", "case",
+                        output_string(reduction->best->origin), "llvm", output_string(target->name),
+                        "signature", output_string(result->verdict->signature), "finished",
+                        reduction->finished, "lines", (json_int_t)size.lines, "steps",
+                        (json_int_t)size.steps, "trials", (json_int_t)reduction->trials, "seconds",
+                        result->reduce_seconds, "text", output_string(result->text)));
+}
+
+static bool deliver(const Invocation *invocation, const Subject *subject, const Target *target,
+                    const Reduction *reduction, Reproducer result, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  case_print(reduction->best, text);
+  result.text = text->str;
+  bool written = invocation->output && write_output(invocation->output, text, error);
+  if (invocation->json)
+    print_json(target, reduction, &result);
+  else if (!written)
+    fputs(text->str, stdout);
+  if (invocation->output && !written)
+    return false;
+  if (!subject->finding)
+    return true;
+  if (strcmp(subject_signature(subject), result.verdict->signature) == 0)
+    return store_result(invocation->db, target, &result, error);
+  output_error("the case now shows another defect than the finding's, so it is not stored");
+  return true;
+}
+
+static Status run(const Invocation *invocation, GError **error) {
+  Watch watch = {.live = isatty(STDERR_FILENO)};
+  if (!option_seconds(invocation, "time", &watch.time_limit, error) ||
+      (invocation->output && !check_output(invocation, error)))
+    return STATUS_ERROR;
+  g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
+  g_autoptr(Target) target = subject ? inputs_load_target(invocation, subject, error) : NULL;
+  if (!target)
+    return STATUS_ERROR;
+
+  g_autoptr(Runner) runner = runner_new(target);
+  g_autofree Verdict *verdict = g_new(Verdict, 1);
+  catch_interrupts();
+  watch.start = watch.last_shown = g_get_monotonic_time();
+  const ReduceOptions options = {show_progress, should_stop, &watch};
+  Reduction reduction = reduce_finding(runner, subject->test_case, &options, verdict);
+  g_autoptr(Case) best = reduction.best;
+  clear_line(&watch);
+  if (verdict->outcome != OUTCOME_FINDING) {
+    explain_no_finding(subject, target, verdict, error);
+    return STATUS_ERROR;
+  }
+  const Reproducer result = {.verdict = verdict,
+                             .reduced = reduction.finished,
+                             .reduce_seconds = seconds_since(watch.start),
+                             .reproducibility = REPRO_REPRODUCIBLE};
+  print_summary(subject->test_case, &reduction, result.reduce_seconds);
+  return deliver(invocation, subject, target, &reduction, result, error) ? STATUS_DONE
+                                                                         : STATUS_ERROR;
+}
+
+const Command reduce_command = {
+    .name = "reduce",
+    .usage = "CASE|ID",
+    .summary = "Shrink a case while it shows the same defect",
+    .details = "Steps and modules are reduced together. Ctrl-C or --time ends the search and keeps "
+               "the best case so far. For a finding, the result is also stored.\n\n"
+               "The result's header holds its signature. What the original's header claimed, such "
+               "as the releases that fail, is left out; 'irshake bisect' finds it out.",
+    .options = OPTIONS(OPTION_LLVM("The default is the finding's, else the newest found"),
+                       OPTION_OUTPUT("Write the case to FILE instead of standard output"),
+                       {"time", "D", "Stop after this long, such as 30s or 5m", 0}, OPTION_DB,
+                       OPTION_JSON),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = run};
