@@ -6,6 +6,9 @@
 
 enum { CASE_MAX_BYTES = 256 << 20, CASE_FORMAT_VERSION = 1 };
 
+// Stands after each of several cases that are stored as one text.
+#define CASE_SEPARATOR ";--- end\n"
+
 typedef struct CaseField {
   char *key;
   char *value;

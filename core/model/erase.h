@@ -1,0 +1,18 @@
+// Destroying values and modules.
+#pragma once
+
+#include "core/model/world.h"
+
+// These take the node out of its parent too. It has no live uses from outside itself.
+void erase_global(World *world, Node *global);
+void erase_block(World *world, Node *block);
+
+// Function::deleteBody, or the like for a variable. The comdat stays.
+void delete_definition(World *world, Node *global);
+
+// Destroys all that a module owns, and leaves it empty.
+void clear_module(World *world, Node *module);
+void destroy_module(World *world, Node *module);
+
+// Like erase_global, for one that its parent no longer lists.
+void destroy_global(World *world, Node *global);

@@ -1,0 +1,372 @@
+// The steps that clone functions and blocks, and inline calls.
+#include "core/model/erase.h"
+#include "core/model/mapper.h"
+#include "core/model/preconditions.h"
+#include "core/model/replace.h"
+#include "core/model/slots.h"
+#include "core/model/steps.h"
+#include "core/model/values.h"
+
+static const Rule units_rule = {
+    .name = "compile-units",
+    .text = "A clone into another module lists its new compile units in llvm.dbg.cu."};
+static const Rule argument_index_rule = {
+    .name = "argument-index",
+    .text = "An attribute that counts arguments must follow when some are removed."};
+
+// What clone-function and clone-into have in common.
+typedef struct Cloning {
+  Node *original, *destination;
+  const Operand *name;
+  Node *old_type, *new_type;
+} Cloning;
+
+static Cloning cloning_of(const Action *action) {
+  Node *original = action_node(action, 0);
+  if (action->kind == STEP_CLONE_FUNCTION)
+    return (Cloning){original, original->parent, &action->operands[1], NULL, NULL};
+  Cloning cloning = {original, action_node(action, 1), &action->operands[2], NULL, NULL};
+  const Operand *retype = action_clause(action, KEYWORD_RETYPE);
+  if (retype) {
+    cloning.old_type = value_type_of(retype[0].node);
+    cloning.new_type = value_type_of(retype[1].node);
+  }
+  return cloning;
+}
+
+// `inside_struct`: only where a named struct holds it, which a type mapper cannot rebuild.
+static bool mentions_type(Graph *graph, Node *type, const Node *wanted, bool inside_struct) {
+  if (!type || (type == wanted && !inside_struct))
+    return type;
+  if (type->kind == KIND_STRUCT && !node_visit(graph, type))
+    return false;
+  FOR_EDGES(edge, type)
+    if (mentions_type(graph, edge->value, wanted, inside_struct && type->kind != KIND_STRUCT))
+      return true;
+  return false;
+}
+
+static bool check_retype(World *world, const Cloning *cloning, const NodeList *reached) {
+  const Node *old = cloning->old_type;
+  const Node *new = cloning->new_type;
+  bool fits = old != new && old->kind == KIND_STRUCT &&new->kind == KIND_STRUCT &&
+              !old->fields[STRUCT_OPAQUE] && !new->fields[STRUCT_OPAQUE] &&
+              old->edge_count <= new->edge_count;
+  for (uint32_t i = 0; fits && i < old->edge_count; i++)
+    fits = old->edges[i].value == new->edges[i].value;
+  Graph *graph = &world->graph;
+  graph_begin_walk(graph);
+  FOR_NODES(node, *reached) {
+    if (!fits || node == cloning->original)
+      continue;
+    bool is_fixed = is_global(node) || node->kind == KIND_AGGREGATE;
+    fits = !mentions_type(graph, node->type, old, !is_fixed) &&
+           !(node->kind == KIND_FUNCTION && mentions_type(graph, value_type_of(node), old, false));
+    FOR_EDGES(edge, node)
+      fits &= edge->role != ROLE_TYPE || !mentions_type(graph, edge->value, old, true);
+  }
+  return fits ||
+         refuse(world,
+                "A named struct can be retyped only to one that begins with its members, "
+                "and only if no other struct, global or literal aggregate that the function "
+                "uses is built on it.",
+                old, NULL);
+}
+
+// Explicit images first; then, across modules, each global's namesake.
+static Mapper begin_cloning(World *world, const Action *action, const Cloning *cloning) {
+  Mapper mapper = mapper_begin(world);
+  mapper_set_clause(&mapper, action, KEYWORD_MAP);
+  if (cloning->destination == cloning->original->parent)
+    return mapper;
+  NameIndex names = name_index_build(&world->graph, cloning->destination, ROLE_GLOBAL);
+  FOR_ROLE(edge, cloning->original->parent, ROLE_GLOBAL) {
+    Node *namesake = name_index_find(&names, edge->value);
+    if (namesake && !mapper_image(&mapper, edge->value))
+      mapper_set(&mapper, edge->value, namesake);
+  }
+  return mapper;
+}
+
+static bool check_image(World *world, const Cloning *cloning, Node *original, Node *image) {
+  if (original->type != image->type || !is_constant(image) ||
+      (original->kind == KIND_ARGUMENT && original->parent != cloning->original))
+    return refuse(world,
+                  "A global, or an argument of the function, maps to a constant of its own type.",
+                  original, image);
+  return check_not_foreign(world, cloning->destination, image);
+}
+
+bool check_clone_into(World *world, const Action *action) {
+  Cloning cloning = cloning_of(action);
+  Node *original = cloning.original;
+  if (find_child(cloning.destination, ROLE_GLOBAL, cloning.name->text, cloning.name->length) ||
+      g_str_has_prefix(cloning.name->text, "llvm."))
+    return refuse(world, "The clone needs a name that is free.", NULL, NULL);
+  if (!check_block_addresses_stay_inside(world, original) || !check_resolved(world, original))
+    return false;
+  for (const Operand *pair = action->operands; pair < action->operands + action->count; pair++)
+    if (pair->clause == KEYWORD_MAP && pair->type != OPERAND_REPLACEMENT &&
+        !check_image(world, &cloning, pair[0].node, pair[1].node))
+      return false;
+  NodeList reached = walk_reached(&world->graph, original);
+  if (cloning.old_type && !check_retype(world, &cloning, &reached))
+    return false;
+  Mapper mapper = begin_cloning(world, action, &cloning);
+  bool across = cloning.destination != original->parent;
+  bool takes_name = has_text(original, cloning.name->text, cloning.name->length);
+  FOR_NODES(node, reached) {
+    Node *image =
+        is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : NULL;
+    if (image && is_global(node) &&
+        (!check_image(world, &cloning, node, image) || !check_wrappers_fit(world, node, image)))
+      return false;
+    bool is_used = node != original || original->uses;
+    if (across && is_global(node) && !image && is_used &&
+        !(node == original && takes_name && !action_has(action, KEYWORD_MAP) && !cloning.old_type))
+      return refuse(world,
+                    "A clone into another module needs an image there for every global that it "
+                    "refers to. Declare it there, or map it.",
+                    node, NULL);
+    if (across && is_global(node) && !image &&
+        has_text(node, cloning.name->text, cloning.name->length) && node != original)
+      return refuse(world, "The clone needs a name that is free.", node, NULL);
+    if (node->code == CODE_MUSTTAIL_CALL && node->kind == KIND_INSTRUCTION &&
+        action_has(action, KEYWORD_MAP))
+      return refuse(world, "A musttail call ties down the function's signature.", node, NULL);
+  }
+  return true;
+}
+
+static const Node *subprogram_of(const Node *scope) {
+  enum { VARIABLE_SCOPE = 0, BLOCK_SCOPE = 1 };
+  while (scope && scope->code != CODE_DI_SUBPROGRAM) {
+    if (scope->code != CODE_DI_BLOCK && scope->code != CODE_DI_VARIABLE)
+      return NULL;
+    scope = scope->edges[scope->code == CODE_DI_BLOCK ? BLOCK_SCOPE : VARIABLE_SCOPE].value;
+  }
+  return scope;
+}
+
+static bool belongs_to_module(const Mapper *mapper, const Node *node) {
+  const Node *subprogram = subprogram_of(node);
+  return node->code == CODE_DI_UNIT || node->code == CODE_DI_TYPE ||
+         (subprogram && subprogram != mapper->context);
+}
+
+// The number that an argument has in the clone, or -1.
+static uint32_t kept_index(const Mapper *mapper, const Node *original, uint32_t index) {
+  uint32_t kept = 0;
+  FOR_ROLE(edge, original, ROLE_ARGUMENT) {
+    bool is_kept = mapper_image(mapper, edge->value)->kind == KIND_ARGUMENT;
+    if (!index--)
+      return is_kept ? kept : UINT32_MAX;
+    kept += is_kept;
+  }
+  return UINT32_MAX;
+}
+
+static Node *follow_argument_indices(const Mapper *mapper, const Node *original, Node *list) {
+  Graph *graph = &mapper->world->graph;
+  const Node *size = find_attribute(list, 0, "allocsize");
+  if (!size)
+    return list;
+  Node *moved = node_copy(graph, size);
+  bool lost = false;
+  for (unsigned i = 0; i < 2; i++) {
+    moved->fields[i] = kept_index(mapper, original, size->fields[i]);
+    lost |= moved->fields[i] == UINT32_MAX && size->fields[i] != UINT32_MAX;
+  }
+  Node *followed =
+      attributes_replace(graph, list, 0, size, lost ? NULL : graph_unique(graph, moved));
+  return followed;
+}
+
+// Gives the clone its arguments, type and attributes: an argument that has an image is left out.
+static void copy_signature(Mapper *mapper, Node *clone, const Node *original) {
+  enum { FIRST_PARAMETER_SET = 2 };
+  Graph *graph = &mapper->world->graph;
+  Node *type = node_copy(graph, value_type_of(original));
+  const Node *old_list = node_value(original, ROLE_ATTRIBUTES);
+  Node *list = old_list ? node_copy(graph, old_list) : node_new(graph, KIND_ATTRIBUTE_LIST);
+  uint32_t kept = 0;
+  FOR_ROLE(edge, original, ROLE_ARGUMENT) {
+    if (!mapper_image(mapper, edge->value)) {
+      node_add_edge(graph, clone, ROLE_ARGUMENT, mapper_copy(mapper, edge->value));
+      kept++;
+      continue;
+    }
+    node_remove_edges(graph, type, 1 + kept, 1);
+    if (FIRST_PARAMETER_SET + kept < list->edge_count)
+      node_remove_edges(graph, list, FIRST_PARAMETER_SET + kept, 1);
+  }
+  type = graph_unique(graph, type);
+  list = attributes_settle(graph, list);
+  Node *followed = follow_argument_indices(mapper, original, list);
+  if (followed != list)
+    node_explain(graph, clone, &argument_index_rule);
+  edge_set(graph, node_edge(clone, ROLE_ATTRIBUTES), followed);
+  edge_set(graph, node_edge(clone, ROLE_TYPE), type);
+  if (clone->type->edge_count) { // a typed pointer
+    Node *pointer = node_copy(graph, clone->type);
+    edge_set(graph, &pointer->edges[0], type);
+    clone->type = graph_unique(graph, pointer);
+  }
+  clone->type = map_type(mapper, clone->type);
+}
+
+static void list_new_units(const Mapper *mapper, Node *module) {
+  Graph *graph = &mapper->world->graph;
+  FOR_NODES(node, mapper->nodes)
+    if (node->code == CODE_DI_UNIT) {
+      Node *units = module_named(graph, module, "llvm.dbg.cu");
+      node_add_edge(graph, units, ROLE_METADATA, node->image);
+      node_mark(graph, units, MARK_ANY_ORDER);
+      node_explain(graph, units, &units_rule);
+    }
+}
+
+void apply_clone_into(World *world, const Action *action) {
+  Graph *graph = &world->graph;
+  Cloning cloning = cloning_of(action);
+  Node *original = cloning.original;
+  bool across = cloning.destination != original->parent;
+  bool tailored = action_has(action, KEYWORD_MAP) || cloning.old_type;
+  Node *clone = node_copy(graph, original);
+  node_set_text(graph, clone, cloning.name->text, cloning.name->length);
+  edge_set(graph, node_edge(clone, ROLE_COMDAT), NULL);
+  module_add_global(graph, cloning.destination, clone);
+
+  Mapper mapper = begin_cloning(world, action, &cloning);
+  mapper.renumbers_atoms = true;
+  mapper.old_type = cloning.old_type;
+  mapper.new_type = cloning.new_type;
+  if (!across) {
+    mapper.shares = belongs_to_module;
+    mapper.context = node_attachment(original, ATTACHMENT_DBG);
+    mapper.keeps_metadata = world_has(world, TRAIT_LOCAL_CLONE_SHARES_METADATA) &&
+                            !mapper.context && (action->kind == STEP_CLONE_FUNCTION || !tailored);
+  }
+  copy_signature(&mapper, clone, original);
+  FOR_ROLE(edge, original, ROLE_BLOCK)
+    node_add_edge(graph, clone, ROLE_BLOCK, mapper_copy(&mapper, edge->value));
+  mapper_remap(&mapper, clone);
+  if (across)
+    list_new_units(&mapper, cloning.destination);
+  world->prediction.caller_vouches = across || tailored;
+  mapper_keep_if_asked(&mapper, action);
+}
+
+bool check_clone_function(World *world, const Action *action) {
+  return check_clone_into(world, action);
+}
+
+void apply_clone_function(World *world, const Action *action) {
+  apply_clone_into(world, action);
+}
+
+bool check_clone_block(World *world, const Action *action) {
+  Node *block = action_node(action, 0);
+  bool replaces = action_has(action, KEYWORD_REPLACE);
+  bool fits = !replaces || block != node_value(block->parent, ROLE_BLOCK);
+  FOR_USES(use, block)
+    fits &= replaces || use->role != ROLE_INCOMING;
+  FOR_EDGES(edge, block) {
+    const Node *instruction = edge->value;
+    fits &= replaces || (instruction->code != CODE_PHI && instruction->code != CODE_PAD &&
+                         instruction->code != CODE_CATCHSWITCH);
+  }
+  if (!fits)
+    return refuse(world,
+                  "A cloned block has no predecessors, and no phi knows it; one that replaces its "
+                  "original comes last, so it cannot be the entry.",
+                  block, NULL);
+  return check_resolved(world, block) &&
+         (!replaces || check_nothing_pinned(world, is_inside, block));
+}
+
+void apply_clone_block(World *world, const Action *action) {
+  Graph *graph = &world->graph;
+  Node *block = action_node(action, 0);
+  Mapper mapper = mapper_begin(world);
+  mapper.keeps_metadata = mapper.renumbers_atoms = true;
+  Node *clone = mapper_copy(&mapper, block);
+  mapper_set(&mapper, block, block); // CloneBasicBlock records the instructions only
+  node_add_edge(graph, block->parent, ROLE_BLOCK, clone);
+  mapper_remap(&mapper, clone);
+  node_mark(graph, clone, MARK_RENAMED);
+  FOR_EDGES(edge, clone)
+    node_mark(graph, edge->value, MARK_RENAMED);
+  world->prediction.caller_vouches = true;
+  if (!action_has(action, KEYWORD_REPLACE))
+    return;
+  for (uint32_t i = 0; i < block->edge_count; i++)
+    replace_all_uses(world, block->edges[i].value, clone->edges[i].value);
+  replace_all_uses(world, block, clone);
+  erase_block(world, block);
+}
+
+// The reasons for which isInlineViable says no; InlineFunction relies on its caller to ask.
+static const Node *find_obstacle(World *world, Node *callee) {
+  static const char *const intrinsics[] = {"llvm.localescape", "llvm.icall.branch.funnel",
+                                           "llvm.va_start"};
+  NodeList code = walk_owned(&world->graph, callee);
+  FOR_NODES(node, code) {
+    if (node->kind == KIND_BLOCK && block_address_of(node))
+      return node;
+    if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "indirectbr") == 0)
+      return node;
+    Node *called = is_call(node) ? callee_of(node) : NULL;
+    if (called == callee ||
+        (called && find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, "returns_twice")))
+      return node;
+    if (!is_kind(called, KIND_FUNCTION))
+      continue;
+    if (find_attribute(node_value(called, ROLE_ATTRIBUTES), 0, "returns_twice"))
+      return node;
+    for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
+      if (g_str_has_prefix(called->text, intrinsics[i]))
+        return node;
+  }
+  return NULL;
+}
+
+static bool has_function_attribute(const Node *function, const char *name) {
+  return find_attribute(node_value(function, ROLE_ATTRIBUTES), 0, name);
+}
+
+bool check_inline(World *world, const Action *action) {
+  Node *call = action_node(action, 0);
+  Node *caller = node_enclosing(call, KIND_FUNCTION);
+  Node *callee = callee_of(call);
+  if (callee->kind != KIND_FUNCTION || is_declaration(callee) ||
+      value_type_of(callee) != node_value(call, ROLE_TYPE))
+    return refuse(world, "Only a direct call to a definition of the same type can be inlined.",
+                  call, NULL);
+  const Node *obstacle = find_obstacle(world, callee);
+  if (obstacle)
+    return refuse(world,
+                  "A callee that takes a block's address, branches indirectly, calls itself, "
+                  "returns twice or starts a va_list cannot be inlined. Ask isInlineViable first.",
+                  callee, obstacle);
+  if (has_function_attribute(callee, "strictfp") && !has_function_attribute(caller, "strictfp"))
+    return refuse(world,
+                  "A strictfp function can only be inlined into another. Ask "
+                  "AttributeFuncs::areInlineCompatible first.",
+                  callee, caller);
+  return check_resolved(world, caller) && check_resolved(world, callee) &&
+         check_nothing_pinned(world, is_inside, caller);
+}
+
+// Inlining folds and prunes, so only what it must leave alone is predicted.
+void apply_inline(World *world, const Action *action) {
+  Graph *graph = &world->graph;
+  Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
+  world->prediction.success = MAY_FAIL;
+  node_mark(graph, caller, MARK_UNSPECIFIED);
+  node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
+  FOR_NODES(slot, world->slots)
+    FOR_EDGES(edge, slot)
+      if (is_local(edge->value) && is_inside(edge->value, caller))
+        node_mark(graph, slot, MARK_UNSPECIFIED);
+}

@@ -1,0 +1,170 @@
+// Merges module flags by their behaviours, as LangRef defines them.
+#include "core/model/link/link.h"
+#include "core/model/values.h"
+
+enum { BEHAVIOUR, KEY, VALUE };
+typedef enum Behaviour {
+  FLAG_ERROR = 1,
+  FLAG_WARNING,
+  FLAG_REQUIRE,
+  FLAG_OVERRIDE,
+  FLAG_APPEND,
+  FLAG_APPEND_UNIQUE,
+  FLAG_MAX,
+  FLAG_MIN
+} Behaviour;
+
+static const char flags_name[] = "llvm.module.flags";
+
+static const Rule flag_conflict = {.name = "flag-conflict",
+                                   .text = "Module flags of one key must meet their behaviours."};
+static const Rule mapped_flag = {
+    .name = "flag-names-global",
+    .text = "A module flag that names a global is mapped like any other metadata."};
+static const Rule absent_minimum = {
+    .name = "absent-min-flag", .text = "A Min flag that one of the modules lacks counts as 0."};
+
+static Node *part(const Node *flag, unsigned index) {
+  return flag->edges[index].value;
+}
+
+static Behaviour behaviour_of(const Node *flag) {
+  return constant_bits(part(flag, BEHAVIOUR));
+}
+
+static Edge *find_flag(const Node *flags, const Node *key) {
+  for (uint32_t i = 0; flags && i < flags->edge_count; i++) {
+    const Node *flag = flags->edges[i].value;
+    if (part(flag, KEY) == key && behaviour_of(flag) != FLAG_REQUIRE)
+      return &flags->edges[i];
+  }
+  return NULL;
+}
+
+static Node *flag_with(Graph *graph, const Node *flag, Node *value) {
+  Node *changed = node_copy(graph, flag);
+  edge_set(graph, &changed->edges[VALUE], value);
+  node_mark(graph, changed, MARK_ANY_STORAGE);
+  return changed;
+}
+
+static bool has_operand(const Node *tuple, const Node *operand) {
+  FOR_EDGES(edge, tuple)
+    if (edge->value == operand)
+      return true;
+  return false;
+}
+
+static void append_values(Link *link, Edge *ours, const Node *flag) {
+  Graph *graph = &link->world->graph;
+  Node *list = part(ours->value, VALUE);
+  bool unique = behaviour_of(flag) == FLAG_APPEND_UNIQUE;
+  NodeList values = {0};
+  FOR_EDGES(edge, list)
+    list_push(&graph->scratch, &values, edge->value);
+  FOR_EDGES(edge, part(flag, VALUE))
+    list_push(&graph->scratch, &values, edge->value);
+  if (list->storage != STORAGE_DISTINCT ||
+      !world_has(link->world, TRAIT_LINK_APPENDS_FLAGS_IN_PLACE)) {
+    list = node_copy(graph, list);
+    node_mark(graph, list, MARK_ANY_STORAGE);
+    edge_set(graph, ours, flag_with(graph, ours->value, list));
+  }
+  node_remove_edges(graph, list, 0, list->edge_count);
+  FOR_NODES(value, values)
+    if (!unique || !has_operand(list, value))
+      node_add_edge(graph, list, ROLE_METADATA, value);
+}
+
+static bool merge_flag(Link *link, Edge *ours, Node *flag) {
+  Graph *graph = &link->world->graph;
+  Behaviour old = behaviour_of(ours->value);
+  Behaviour new = behaviour_of(flag);
+  bool same_value = part(ours->value, VALUE) == part(flag, VALUE);
+  if (old == FLAG_OVERRIDE)
+    return new != FLAG_OVERRIDE || same_value;
+  if (new == FLAG_OVERRIDE) {
+    edge_set(graph, ours, flag);
+    return true;
+  }
+  Behaviour stronger = MAX(old, new);
+  if (old != new && (MIN(old, new) != FLAG_WARNING || stronger < FLAG_MAX))
+    return false;
+  if (stronger >= FLAG_MAX) {
+    uint64_t our_number = constant_bits(part(ours->value, VALUE));
+    uint64_t number = constant_bits(part(flag, VALUE));
+    bool takes_new = stronger == FLAG_MAX ? number > our_number : number < our_number;
+    edge_set(graph, ours,
+             flag_with(graph, old == stronger ? ours->value : flag,
+                       part(takes_new ? flag : ours->value, VALUE)));
+  } else if (old == FLAG_APPEND || old == FLAG_APPEND_UNIQUE) {
+    append_values(link, ours, flag);
+  }
+  return old != FLAG_ERROR || same_value;
+}
+
+static bool has_requirement(const Node *flags, const Node *requirement) {
+  FOR_EDGES(edge, flags)
+    if (behaviour_of(edge->value) == FLAG_REQUIRE && part(edge->value, VALUE) == requirement)
+      return true;
+  return false;
+}
+
+static bool meets_requirements(const Node *flags) {
+  FOR_EDGES(edge, flags) {
+    if (behaviour_of(edge->value) != FLAG_REQUIRE)
+      continue;
+    const Node *requirement = part(edge->value, VALUE);
+    const Edge *required = find_flag(flags, part(requirement, 0));
+    if (!required || part(required->value, VALUE) != part(requirement, 1))
+      return false;
+  }
+  return true;
+}
+
+static Node *zeroed(Graph *graph, const Node *flag) {
+  Node *zero = flag_with(graph, flag, constant_plain(graph, KIND_ZERO, part(flag, VALUE)->type));
+  node_explain(graph, zero, &absent_minimum);
+  return zero;
+}
+
+static bool names_global(Graph *graph, Node *flag) {
+  NodeList reached = walk_reached(graph, flag);
+  FOR_NODES(node, reached)
+    if (is_global(node))
+      return true;
+  return false;
+}
+
+bool link_merge_flags(Link *link, bool destination_was_empty) {
+  Graph *graph = &link->world->graph;
+  const Node *theirs = find_child(link->source, ROLE_NAMED, flags_name, strlen(flags_name));
+  Node *ours = theirs ? module_named(graph, link->destination, flags_name)
+                      : find_child(link->destination, ROLE_NAMED, flags_name, strlen(flags_name));
+  if (!ours)
+    return true;
+  bool is_first = destination_was_empty && !ours->edge_count;
+  bool copies = !ours->edge_count;
+  FOR_EDGES(edge, ours)
+    if (behaviour_of(edge->value) == FLAG_MIN && !find_flag(theirs, part(edge->value, KEY)))
+      edge_set(graph, edge, zeroed(graph, edge->value));
+  for (uint32_t i = 0; theirs && i < theirs->edge_count; i++) {
+    Node *flag = theirs->edges[i].value;
+    if (names_global(graph, flag)) {
+      node_explain(graph, ours, &mapped_flag);
+      // Whether two such values are equal turns on when they are mapped.
+      if (find_flag(ours, part(flag, KEY)))
+        link_may_fail(link);
+      flag = map_metadata(&link->mapper, flag);
+    }
+    Behaviour behaviour = behaviour_of(flag);
+    Edge *rival = behaviour == FLAG_REQUIRE ? NULL : find_flag(ours, part(flag, KEY));
+    if (rival && !merge_flag(link, rival, flag))
+      return link_fail(link, &flag_conflict);
+    if (!rival &&
+        (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, part(flag, VALUE))))
+      node_add_edge(graph, ours, ROLE_METADATA,
+                    behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag) : flag);
+  }
+  return copies || !theirs || meets_requirements(ours) || link_fail(link, &flag_conflict);
+}

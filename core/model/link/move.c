@@ -1,0 +1,313 @@
+// Moves the wanted definitions, and all that they need, into the destination.
+#include "core/model/erase.h"
+#include "core/model/link/link.h"
+#include "core/model/metadata.h"
+#include "core/model/replace.h"
+#include "core/model/slots.h"
+#include "core/model/values.h"
+
+static const Rule appending_mismatch = {
+    .name = "appending-mismatch",
+    .text = "Appending variables link only with each other, and must agree in element "
+            "type, constness, alignment, visibility, unnamed_addr and section."};
+static const Rule left_behind = {.name = "definition-left-behind",
+                                 .text = "A definition that is referenced but not linked becomes a "
+                                         "declaration that refers to the destination only."};
+
+static Graph *graph_of(const Link *link) {
+  return &link->world->graph;
+}
+
+static bool takes_definition(Link *link, Symbol *symbol) {
+  const Node *source = symbol->source;
+  if (symbol->wanted || has_local_linkage(source))
+    return true;
+  if ((symbol->rival && !is_declaration_for_linker(symbol->rival)) || !symbol->was_defined ||
+      link->bodies_done || !link->pulls_in_lazily)
+    return false;
+  if (!is_linkonce(source) && linkage_of(source) != LINKAGE_AVAILABLE_EXTERNALLY &&
+      !link->only_needed)
+    return false;
+  link_want(link, symbol);
+  link_want_comdat_of(link, symbol);
+  return true;
+}
+
+static bool has_numbered_suffix(const Node *global) {
+  const char *dot = strrchr(global->text, '.');
+  return dot && g_ascii_isdigit(dot[1]);
+}
+
+// A local name gives way: the newcomer's if both are local.
+static void arrive(Link *link, const Symbol *symbol, Node *global, bool replaces_rival) {
+  Graph *graph = graph_of(link);
+  Node *namesake = name_index_find(&link->names, global);
+  global->parent = link->destination;
+  list_push(&graph->scratch, &link->arrivals, global);
+  list_push(&graph->scratch, &link->unmapped, global);
+  if (symbol->source->rule)
+    global->rule = symbol->source->rule;
+  if (replaces_rival && symbol->rival) {
+    list_push(&graph->scratch, &link->losers, symbol->rival);
+    list_push(&graph->scratch, &link->losers, global);
+  } else if (has_local_linkage(symbol->source) || has_local_linkage(global)) {
+    if (namesake || has_numbered_suffix(global) || !has_local_linkage(symbol->source))
+      node_mark(graph, global, MARK_RENAMED);
+  } else if (namesake) {
+    node_mark(graph, has_local_linkage(namesake) ? namesake : global, MARK_RENAMED);
+  }
+}
+
+static void drop_nocallback(Link *link, Node *node) {
+  Graph *graph = graph_of(link);
+  Edge *attributes = node_edge(node, ROLE_ATTRIBUTES);
+  const Node *attribute = attributes ? find_attribute(attributes->value, 0, "nocallback") : NULL;
+  if (attribute && !(node->kind == KIND_FUNCTION && is_reserved(node)))
+    edge_set(graph, attributes, attributes_replace(graph, attributes->value, 0, attribute, NULL));
+  FOR_EDGES(edge, node)
+    if (edge->role == ROLE_BLOCK || edge->role == ROLE_INSTRUCTION)
+      drop_nocallback(link, edge->value);
+}
+
+// The new global takes over the arguments and blocks themselves.
+static Node *take_definition(Link *link, const Symbol *symbol) {
+  Graph *graph = graph_of(link);
+  Node *source = symbol->source;
+  Node *global = node_copy(graph, source);
+  FOR_EDGES(edge, source)
+    if (role_owns(edge->role))
+      node_add_edge(graph, global, edge->role, edge->value);
+  for (Edge **use = uses_in_order(graph, source); *use; use++)
+    if ((*use)->user->kind == KIND_BLOCK_ADDRESS) { // it goes with its block
+      graph_unintern(graph, (*use)->user);
+      edge_set(graph, *use, global);
+      graph_intern(graph, (*use)->user);
+    }
+  node_remove_role(graph, source, ROLE_BLOCK);
+  node_remove_role(graph, source, ROLE_ARGUMENT);
+  Edge *comdat = node_edge(global, ROLE_COMDAT);
+  if (comdat && comdat->value)
+    edge_set(graph, comdat, module_comdat(graph, link->destination, comdat->value));
+  return global;
+}
+
+static Node *declare(Link *link, const Symbol *symbol) {
+  Graph *graph = graph_of(link);
+  Node *global = symbol->declaration ? symbol->declaration : global_declare(graph, symbol->source);
+  FOR_EDGES(edge, global)
+    if (role_is_use(edge->role))
+      edge_set(graph, edge, NULL);
+  if (symbol->was_defined)
+    global->rule = &left_behind;
+  return global;
+}
+
+static bool can_append(Link *link, const Node *source, const Node *rival) {
+  static const unsigned fields[] = {GLOBAL_LINKAGE, GLOBAL_CONSTANT, GLOBAL_ALIGNMENT,
+                                    GLOBAL_VISIBILITY, GLOBAL_SECTION};
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+    if (source->fields[fields[i]] != rival->fields[fields[i]])
+      return false;
+  Node *ours = first_operand(value_type_of(source));
+  Node *theirs = first_operand(value_type_of(rival));
+  if (ours != theirs && types_merge(graph_of(link), ours, theirs))
+    link_may_fail(link); // whether they do merge is not promised
+  return source->type->fields[TYPE_SIZE] == rival->type->fields[TYPE_SIZE] &&
+         (source->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) ==
+             (rival->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) &&
+         types_merge(graph_of(link), ours, theirs);
+}
+
+// A constructor that is keyed on a global goes with that global.
+static bool keeps_element(Link *link, const Node *array, const Node *element) {
+  enum { KEY = 2 };
+  if (strcmp(array->text, "llvm.global_ctors") != 0 &&
+      strcmp(array->text, "llvm.global_dtors") != 0)
+    return true;
+  Node *key = strip_casts(constant_element(graph_of(link), element, KEY));
+  return !is_global(key) || takes_definition(link, link_symbol(link, key));
+}
+
+static void resize_array(Graph *graph, Node *global, uint32_t count) {
+  Node *type = node_copy(graph, value_type_of(global));
+  type->fields[TYPE_SIZE] = count;
+  type = graph_unique(graph, type);
+  edge_set(graph, node_edge(global, ROLE_TYPE), type);
+  if (global->type->edge_count) { // a typed pointer
+    Node *pointer = node_copy(graph, global->type);
+    edge_set(graph, &pointer->edges[0], type);
+    global->type = graph_unique(graph, pointer);
+  }
+}
+
+static Node *append(Link *link, Symbol *symbol) {
+  Graph *graph = graph_of(link);
+  Node *source = symbol->source;
+  Node *rival = symbol->rival;
+  if (!symbol->was_defined)
+    return rival;
+  bool joins = rival && !is_declaration(rival);
+  if (joins && !can_append(link, source, rival)) {
+    link_fail(link, &appending_mismatch);
+    return rival;
+  }
+  Node *elements = node_new(graph, KIND_AGGREGATE);
+  for (uint32_t i = 0; joins && i < type_element_count(value_type_of(rival)); i++)
+    node_add_edge(graph, elements, ROLE_OPERAND, constant_element(graph, first_operand(rival), i));
+  for (uint32_t i = 0; i < type_element_count(value_type_of(source)); i++) {
+    Node *element = constant_element(graph, first_operand(source), i);
+    if (keeps_element(link, source, element))
+      node_add_edge(graph, elements, ROLE_OPERAND, element);
+  }
+  Node *global = node_copy(graph, source);
+  node_remove_role(graph, global, ROLE_ATTACHMENT);
+  edge_set(graph, node_edge(global, ROLE_COMDAT), NULL);
+  resize_array(graph, global, elements->edge_count);
+  elements->type = value_type_of(global);
+  edge_set(graph, &global->edges[0], constant_settle(graph, elements));
+  arrive(link, symbol, global, true);
+  return global;
+}
+
+static bool has_exact_definition(const Symbol *symbol) {
+  return symbol->was_defined && linkage_of(symbol->source) == LINKAGE_EXTERNAL;
+}
+
+static Node *link_regular(Link *link, Symbol *symbol) {
+  Node *source = symbol->source;
+  Node *rival = symbol->rival;
+  bool takes = takes_definition(link, symbol);
+  if (linkage_of(source) == LINKAGE_APPENDING ||
+      (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
+    if (link->bodies_done)
+      link_leave_open(link);
+    return link->bodies_done ? NULL : append(link, symbol);
+  }
+  bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
+                source->kind == KIND_FUNCTION && is_declaration(rival) &&
+                has_exact_definition(symbol) && !link->bodies_done;
+  if (rival && !takes && !renews)
+    return rival;
+  if (link->bodies_done)
+    return NULL;
+  Node *global = takes ? take_definition(link, symbol) : declare(link, symbol);
+  arrive(link, symbol, global, true);
+  return global;
+}
+
+// An alias needs a definition, so it gets an internal copy of one that is not linked.
+static Node *link_private_copy(Link *link, Symbol *symbol) {
+  if (!symbol->private_copy) {
+    symbol->declaration = global_declare(graph_of(link), symbol->source);
+    symbol->private_copy = take_definition(link, symbol);
+    global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
+    arrive(link, symbol, symbol->private_copy, false);
+  }
+  return symbol->private_copy;
+}
+
+static Node *materialize(Mapper *mapper, Node *global) {
+  Link *link = mapper->context;
+  Symbol *symbol = link_symbol(link, global);
+  if (!symbol)
+    return global;
+  if (link->for_alias && !takes_definition(link, symbol))
+    return link_private_copy(link, symbol);
+  if (!symbol->result) {
+    symbol->result = link_regular(link, symbol);
+    bool is_declared = symbol->result && is_declaration(symbol->result);
+    if (world_has(link->world, TRAIT_LINK_DROPS_NOCALLBACK) &&
+        is_kind(symbol->result, KIND_FUNCTION) && (is_declared || symbol->result != symbol->rival))
+      drop_nocallback(link, symbol->result);
+  }
+  return symbol->result ? constant_pointer_cast(graph_of(link), symbol->result, global->type)
+                        : NULL;
+}
+
+// An aliasee may map to other things than the same constant elsewhere, so nothing is remembered.
+static Node *map_aliasee(Link *link, Node *constant) {
+  if (!is_compound(constant)) {
+    link->for_alias = true;
+    Node *image = map_value(&link->mapper, constant);
+    link->for_alias = false;
+    return image;
+  }
+  Node *copy = node_copy(graph_of(link), constant);
+  FOR_ROLE(edge, copy, ROLE_OPERAND)
+    if (is_constant(edge->value))
+      edge_set(graph_of(link), edge, map_aliasee(link, edge->value));
+  return constant_settle(graph_of(link), copy);
+}
+
+static void move_bodies(Link *link) {
+  uint32_t next_wanted = 0;
+  for (uint32_t next = 0; next < link->unmapped.count || next_wanted < link->wanted.count;) {
+    if (next == link->unmapped.count) {
+      Symbol *symbol = link_symbol(link, link->wanted.items[next_wanted++]);
+      if (!symbol->private_copy)
+        map_value(&link->mapper, symbol->source);
+      continue;
+    }
+    Node *global = link->unmapped.items[next++];
+    if (is_indirect(global))
+      edge_set(graph_of(link), &global->edges[0], map_aliasee(link, first_operand(global)));
+    else if (!is_declaration(global))
+      mapper_remap(&link->mapper, global);
+  }
+}
+
+static void append_named(Link *link, const Node *named) {
+  Graph *graph = graph_of(link);
+  Node *joined = module_named(graph, link->destination, named->text);
+  NodeList images = {0};
+  FOR_EDGES(edge, named)
+    list_push(&graph->scratch, &images, map_metadata(&link->mapper, edge->value));
+  graph_begin_walk(graph);
+  FOR_EDGES(edge, joined)
+    node_visit(graph, edge->value);
+  FOR_NODES(image, images)
+    if (node_visit(graph, image) || !world_has(link->world, TRAIT_LINK_MERGES_NAMED_OPERANDS))
+      node_add_edge(graph, joined, ROLE_METADATA, image);
+}
+
+// One pass over the module's list, however many globals come and go.
+static void exchange_globals(Link *link) {
+  World *world = link->world;
+  Graph *graph = graph_of(link);
+  Node *module = link->destination;
+  for (uint32_t i = 0; i < link->losers.count; i += 2) {
+    Node *loser = link->losers.items[i];
+    replace_all_uses(world, loser,
+                     constant_pointer_cast(graph, link->losers.items[i + 1], loser->type));
+    destroy_global(world, loser);
+  }
+  NodeList children = link->arrivals;
+  FOR_EDGES(edge, module)
+    if (edge->value->kind != KIND_DEAD)
+      list_push(&graph->scratch, &children, edge->value);
+  node_remove_edges(graph, module, 0, module->edge_count);
+  FOR_NODES(child, children)
+    node_add_edge(graph, module,
+                  is_global(child)            ? ROLE_GLOBAL
+                  : child->kind == KIND_NAMED ? ROLE_NAMED
+                                              : ROLE_OWN_COMDAT,
+                  child);
+  node_mark(graph, module, MARK_ANY_ORDER);
+}
+
+bool link_move(Link *link) {
+  link->mapper = mapper_begin(link->world);
+  link->mapper.reuses_distinct = true;
+  link->mapper.materialize = materialize;
+  link->mapper.context = link;
+  move_bodies(link);
+  exchange_globals(link);
+  link->bodies_done = true;
+  FOR_ROLE(edge, link->source, ROLE_NAMED)
+    if (strcmp(edge->value->text, "llvm.module.flags") != 0)
+      append_named(link, edge->value);
+  FOR_NODES(global, link->unmapped)
+    if (is_declaration(global))
+      mapper_remap(&link->mapper, global);
+  return link->world->prediction.success != MUST_FAIL;
+}

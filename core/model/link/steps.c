@@ -1,0 +1,187 @@
+// The link and move-globals steps.
+#include "core/model/steps.h"
+#include "core/model/erase.h"
+#include "core/model/link/link.h"
+#include "core/model/preconditions.h"
+#include "core/model/slots.h"
+#include "core/model/values.h"
+
+bool link_fail(Link *link, const Rule *rule) {
+  Prediction *prediction = &link->world->prediction;
+  prediction->success = MUST_FAIL;
+  prediction->failure = rule;
+  return false;
+}
+
+void link_may_fail(Link *link) {
+  if (link->world->prediction.success == MUST_SUCCEED)
+    link->world->prediction.success = MAY_FAIL;
+}
+
+void link_leave_open(Link *link) {
+  link->is_open = true;
+}
+
+Symbol *link_symbol(const Link *link, const Node *global) {
+  return g_hash_table_lookup(link->symbols, global);
+}
+
+static Node *rival_of(const NameIndex *names, const Node *global) {
+  Node *rival = has_local_linkage(global) ? NULL : name_index_find(names, global);
+  return rival && !has_local_linkage(rival) ? rival : NULL;
+}
+
+Symbol *link_add_symbol(Link *link, Node *global) {
+  Symbol *symbol = arena_allocate(&link->world->graph.scratch, sizeof *symbol);
+  *symbol = (Symbol){.source = global,
+                     .rival = rival_of(&link->names, global),
+                     .comdat = comdat_of(global),
+                     .was_defined = !is_declaration(global)};
+  g_hash_table_insert(link->symbols, global, symbol);
+  return symbol;
+}
+
+void link_want(Link *link, Symbol *symbol) {
+  if (!symbol->wanted)
+    list_push(&link->world->graph.scratch, &link->wanted, symbol->source);
+  symbol->wanted = true;
+}
+
+static bool shapes_match(Graph *graph, Node *left, Node *right) {
+  if (left == right || (left->kind == KIND_STRUCT && !node_visit(graph, left)))
+    return true;
+  if (left->kind == KIND_STRUCT && right->kind == KIND_STRUCT &&
+      (left->fields[STRUCT_OPAQUE] || right->fields[STRUCT_OPAQUE]))
+    return true;
+  if (left->kind != right->kind || left->code != right->code ||
+      left->edge_count != right->edge_count ||
+      memcmp(left->fields, right->fields, kind_field_counts[KIND_TYPE] * sizeof(uint32_t)) != 0)
+    return false;
+  for (uint32_t i = 0; i < left->edge_count; i++)
+    if (!shapes_match(graph, left->edges[i].value, right->edges[i].value))
+      return false;
+  return true;
+}
+
+bool types_merge(Graph *graph, Node *left, Node *right) {
+  graph_begin_walk(graph);
+  return shapes_match(graph, left, right);
+}
+
+typedef struct Sides {
+  const Node *destination, *source;
+} Sides;
+
+// The source, and whatever the source may replace; or everything, should the link fail.
+static bool may_die(const Node *value, const void *context) {
+  const Sides *sides = context;
+  return is_inside(value, sides->source) || is_inside(value, sides->destination);
+}
+
+// Two modules that disagree on what a symbol is are not parts of one program.
+static bool check_symbols_agree(World *world, Node *source, Node *rival) {
+  if (source->fields[GLOBAL_DLL_STORAGE] != rival->fields[GLOBAL_DLL_STORAGE] &&
+      source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY])
+    return refuse(world, "A symbol cannot have both a DLL storage class and a narrower visibility.",
+                  source, rival);
+  if ((linkage_of(source) == LINKAGE_APPENDING || linkage_of(rival) == LINKAGE_APPENDING) &&
+      source->kind != rival->kind)
+    return refuse(world, "An appending array can only be linked with a variable.", source, rival);
+  return check_keys_fit(world, rival, source->type == rival->type ? source : NULL) &&
+         check_keys_fit(world, rival, source);
+}
+
+bool check_link(World *world, const Action *action) {
+  Sides sides = {.destination = action_node(action, 0), .source = action_node(action, 1)};
+  if (!check_resolved(world, action_node(action, 0)) ||
+      !check_resolved(world, action_node(action, 1)) ||
+      !check_nothing_pinned(world, may_die, &sides))
+    return false;
+  NameIndex names = name_index_build(&world->graph, sides.destination, ROLE_GLOBAL);
+  FOR_ROLE(edge, sides.source, ROLE_GLOBAL) {
+    Node *rival = rival_of(&names, edge->value);
+    if (rival && !check_symbols_agree(world, edge->value, rival))
+      return false;
+  }
+  return true;
+}
+
+bool check_move_globals(World *world, const Action *action) {
+  for (unsigned i = 2; i < action->count; i++) {
+    const Node *global = action_node(action, i);
+    if (is_declaration(global) || (global->parent->lazy && !global->text_length))
+      return refuse(world, "IRMover::move takes a list of definitions.", global, NULL);
+  }
+  return check_link(world, action);
+}
+
+static bool mentions_struct(const Node *type) {
+  if (type->kind == KIND_STRUCT)
+    return true;
+  FOR_EDGES(edge, type)
+    if (mentions_struct(edge->value))
+      return true;
+  return false;
+}
+
+static void inherit_target(Link *link) {
+  Graph *graph = &link->world->graph;
+  Node *ours = link->destination;
+  const Node *theirs = link->source;
+  node_mark(graph, ours, 0);
+  for (unsigned field = MODULE_LAYOUT; field <= MODULE_TRIPLE; field++)
+    if (!ours->fields[field])
+      ours->fields[field] = theirs->fields[field];
+  if (theirs->fields[MODULE_TRIPLE] && theirs->fields[MODULE_TRIPLE] != ours->fields[MODULE_TRIPLE])
+    ours->open_fields |= 1 << MODULE_TRIPLE;
+  if (theirs->text_length) {
+    g_autofree char *assembly = g_strconcat(ours->text, theirs->text, NULL);
+    node_set_text(graph, ours, assembly, strlen(assembly));
+  }
+}
+
+static void want_listed(Link *link, const Action *action) {
+  link->names = name_index_build(&link->world->graph, link->destination, ROLE_GLOBAL);
+  FOR_ROLE(edge, link->source, ROLE_GLOBAL)
+    link_add_symbol(link, edge->value);
+  for (unsigned i = 2; i < action->count; i++)
+    link_want(link, link_symbol(link, action_node(action, i)));
+}
+
+void apply_link(World *world, const Action *action) {
+  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  Link link = {.world = world,
+               .destination = action_node(action, 0),
+               .source = action_node(action, 1),
+               .only_needed = action_has(action, KEYWORD_ONLY_NEEDED),
+               .override = action_has(action, KEYWORD_OVERRIDE),
+               .pulls_in_lazily = action->kind == STEP_LINK,
+               .symbols = symbols};
+  Prediction *prediction = &world->prediction;
+  prediction->merges_types = true;
+  prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS;
+  // An intrinsic is renamed after the struct that its own is merged into.
+  FOR_ROLE(edge, link.source, ROLE_GLOBAL)
+    if (edge->value->kind == KIND_FUNCTION && is_reserved(edge->value))
+      prediction->unspecified |= mentions_struct(value_type_of(edge->value));
+  FOR_NODES(slot, world->slots)
+    FOR_EDGES(edge, slot)
+      if (is_compound(edge->value)) // the linker may free those that it has replaced
+        node_mark(&world->graph, slot, MARK_UNSPECIFIED);
+
+  bool was_empty = !node_edge(link.destination, ROLE_GLOBAL);
+  if (!link.pulls_in_lazily)
+    want_listed(&link, action);
+  if ((!link.pulls_in_lazily || link_resolve(&link)) && link_move(&link) &&
+      link_merge_flags(&link, was_empty))
+    inherit_target(&link);
+  if (link.is_open) {
+    prediction->success = MAY_FAIL;
+    prediction->unspecified = true;
+  }
+  destroy_module(world, link.source);
+}
+
+void apply_move_globals(World *world, const Action *action) {
+  apply_link(world, action);
+}

@@ -1,0 +1,219 @@
+// The steps that make, copy, move and destroy whole modules.
+#include "core/model/erase.h"
+#include "core/model/mapper.h"
+#include "core/model/preconditions.h"
+#include "core/model/slots.h"
+#include "core/model/steps.h"
+#include "core/model/values.h"
+
+static const Rule filtered_rule = {
+    .name = "filtered-out",
+    .text = "A definition that the filter refuses becomes an external declaration."};
+
+bool check_load(World *world, const Action *action) {
+  (void)world;
+  (void)action;
+  return true;
+}
+
+// The model does not parse: the module is read back from LLVM.
+void apply_load(World *world, const Action *action) {
+  (void)world;
+  (void)action;
+}
+
+bool check_materialize(World *world, const Action *action) {
+  return check_load(world, action);
+}
+
+void apply_materialize(World *world, const Action *action) {
+  action_node(action, 0)->lazy = false;
+  world->prediction.merges_types = true;
+}
+
+bool check_new(World *world, const Action *action) {
+  return check_load(world, action);
+}
+
+void apply_new(World *world, const Action *action) {
+  world->prediction.made =
+      world_add(world, node_new(&world->graph, KIND_MODULE), action->operands[0].text);
+}
+
+bool check_drop(World *world, const Action *action) {
+  return check_nothing_pinned(world, is_inside, action_node(action, 0));
+}
+
+void apply_drop(World *world, const Action *action) {
+  destroy_module(world, action_node(action, 0));
+}
+
+bool check_odr_types(World *world, const Action *action) {
+  return check_load(world, action);
+}
+
+void apply_odr_types(World *world, const Action *action) {
+  (void)action;
+  world->odr_types = true;
+}
+
+bool check_move_module(World *world, const Action *action) {
+  if (!world_has(world, TRAIT_MODULE_MOVES)) {
+    world->refusal =
+        (Refusal){.outcome = OUTCOME_SKIPPED, .rule = "This release cannot move-assign a module."};
+    return false;
+  }
+  return check_nothing_pinned(world, is_inside, action_node(action, 1));
+}
+
+void apply_move_module(World *world, const Action *action) {
+  Graph *graph = &world->graph;
+  Node *source = action_node(action, 0);
+  Node *destination = action_node(action, 1);
+  clear_module(world, destination);
+  FOR_EDGES(edge, source)
+    node_add_edge(graph, destination, edge->role, edge->value);
+  node_remove_edges(graph, source, 0, source->edge_count);
+  node_set_text(graph, destination, source->text, source->text_length);
+  memcpy(destination->fields, source->fields, kind_field_counts[KIND_MODULE] * sizeof(uint32_t));
+  node_mark(graph, source, MARK_UNSPECIFIED);
+}
+
+static bool is_refused(const Action *action, const Node *global) {
+  for (unsigned i = 0; action && i < action->count; i++)
+    if (action_node(action, i) == global && !is_declaration(global))
+      return true;
+  return false;
+}
+
+static Node *copy_global(Mapper *mapper, Node *clone, Node *global, bool refused) {
+  Graph *graph = &mapper->world->graph;
+  Node *copy = NULL;
+  if (refused || is_declaration(global)) {
+    copy = global_declare(graph, global);
+    mapper_set(mapper, global, copy);
+  } else {
+    copy = mapper_copy(mapper, global);
+    Edge *comdat = node_edge(copy, ROLE_COMDAT);
+    if (comdat && comdat->value)
+      edge_set(graph, comdat, module_comdat(graph, clone, comdat->value));
+  }
+  if (refused && is_indirect(global))
+    node_explain(graph, copy, &filtered_rule);
+  return copy;
+}
+
+// `filter` is the step that lists the refused definitions, or NULL.
+static Node *copy_module(Mapper *mapper, Node *source, const Action *filter) {
+  Graph *graph = &mapper->world->graph;
+  Node *clone = node_copy(graph, source);
+  NodeList copies = {0};
+  FOR_ROLE(edge, source, ROLE_GLOBAL) {
+    bool refused = is_refused(filter, edge->value);
+    list_push(&graph->scratch, &copies, copy_global(mapper, clone, edge->value, refused));
+    if (refused && is_indirect(edge->value))
+      node_mark(graph, clone, MARK_ANY_ORDER);
+  }
+  // The comdats are in place; the globals go before them.
+  NodeList comdats = {0};
+  FOR_EDGES(edge, clone)
+    list_push(&graph->scratch, &comdats, edge->value);
+  node_remove_edges(graph, clone, 0, clone->edge_count);
+  FOR_NODES(copy, copies)
+    node_add_edge(graph, clone, ROLE_GLOBAL, copy);
+  FOR_NODES(comdat, comdats)
+    node_add_edge(graph, clone, ROLE_OWN_COMDAT, comdat);
+  FOR_ROLE(edge, source, ROLE_NAMED)
+    node_add_edge(graph, clone, ROLE_NAMED, node_copy(graph, edge->value));
+  mapper_remap(mapper, clone);
+  return clone;
+}
+
+static bool check_filter(World *world, const Action *action, Node *refused) {
+  NodeList constants = walk_constant_users(&world->graph, refused);
+  list_push(&world->graph.scratch, &constants, refused);
+  FOR_NODES(constant, constants) {
+    if (constant->kind == KIND_BLOCK_ADDRESS && constant->uses)
+      return refuse(world, "The filter must keep a function whose block's address is taken.",
+                    refused, constant);
+    FOR_USES(use, constant)
+      if (is_indirect(use->user) && role_is_use(use->role) && !is_refused(action, use->user))
+        return refuse(world,
+                      "The filter must not keep an alias or an ifunc and refuse its target. Refuse "
+                      "both, or neither.",
+                      refused, use->user);
+  }
+  return true;
+}
+
+bool check_clone_module(World *world, const Action *action) {
+  for (unsigned i = 0; i < action->count; i++)
+    if (action->operands[i].clause == KEYWORD_WITHOUT && !is_declaration(action_node(action, i)) &&
+        !check_filter(world, action, action_node(action, i)))
+      return false;
+  return check_resolved(world, action_node(action, 0));
+}
+
+void apply_clone_module(World *world, const Action *action) {
+  Mapper mapper = mapper_begin(world);
+  mapper.renumbers_atoms = true;
+  Node *clone = copy_module(&mapper, action_node(action, 0), action);
+  world->prediction.made = world_add(world, clone, action->operands[1].text);
+  world->prediction.caller_vouches = action_has(action, KEYWORD_WITHOUT);
+  mapper_keep_if_asked(&mapper, action);
+}
+
+// With ODR uniquing, a reader takes an identified composite type from the context.
+static bool is_odr_type(const Mapper *mapper, const Node *node) {
+  enum { IDENTIFIER = 7 };
+  return mapper->world->odr_types && strcmp(node->label, "DICompositeType") == 0 &&
+         node->edges[IDENTIFIER].value;
+}
+
+// What a reader makes of a module that has been written out.
+static Node *reread_module(World *world, Node *source) {
+  Mapper mapper = mapper_begin(world);
+  mapper.shares = is_odr_type;
+  Node *copy = copy_module(&mapper, source, NULL);
+  world->prediction.merges_types = true;
+  return copy;
+}
+
+static bool has_debug_version(const Node *module) {
+  static const char flags_name[] = "llvm.module.flags";
+  const Node *flags = find_child(module, ROLE_NAMED, flags_name, strlen(flags_name));
+  for (uint32_t i = 0; flags && i < flags->edge_count; i++)
+    if (strcmp(flags->edges[i].value->edges[1].value->text, "Debug Info Version") == 0)
+      return true;
+  return false;
+}
+
+bool check_writable(World *world, Node *module) {
+  if (!has_debug_version(module)) {
+    NodeList reached = walk_reached(&world->graph, module);
+    FOR_NODES(node, reached)
+      if ((node->kind == KIND_NODE && node->code != CODE_TUPLE) ||
+          (node->kind == KIND_NAMED && g_str_has_prefix(node->text, "llvm.dbg.")))
+        return refuse(world,
+                      "A reader drops debug info unless the module has the flag \"Debug Info "
+                      "Version\". Add it.",
+                      node, module);
+  }
+  return check_resolved(world, module);
+}
+
+bool check_round_trip(World *world, const Action *action) {
+  return check_writable(world, action_node(action, 0));
+}
+
+void apply_round_trip(World *world, const Action *action) {
+  world->prediction.made =
+      world_add(world, reread_module(world, action_node(action, 0)), action->operands[1].text);
+}
+
+Node *module_make_lazy(World *world, Node *module) {
+  Node *lazy = reread_module(world, module);
+  lazy->lazy = true;
+  destroy_module(world, module);
+  return world_add(world, lazy, lazy->label);
+}

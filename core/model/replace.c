@@ -1,0 +1,130 @@
+#include "core/model/replace.h"
+
+#include "core/model/metadata.h"
+#include "core/model/preconditions.h"
+#include "core/model/slots.h"
+#include "core/model/steps.h"
+#include "core/model/values.h"
+
+static const Rule block_address_rule = {
+    .name = "blockaddress", .text = "A blockaddress names the function that holds its block."};
+static const Rule wrapper_rule = {
+    .name = "global-wrapper",
+    .text = "Replacing the global under dso_local_equivalent or no_cfi keeps the "
+            "constant's type, since its users rely on it."};
+
+static bool names_block_owner(const Edge *edge) {
+  return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
+}
+
+bool is_real_use(const World *world, const Edge *edge) {
+  return role_is_use(edge->role) &&
+         (!names_block_owner(edge) || world_has(world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION));
+}
+
+Node *find_live_user(const World *world, const Node *value, const Node *ignored) {
+  FOR_USES(use, value) {
+    if (!is_real_use(world, use) || (ignored && names_block_owner(use)))
+      continue;
+    Node *user = is_compound(use->user) ? find_live_user(world, use->user, ignored) : use->user;
+    if (user && !(ignored && is_inside(user, ignored)))
+      return user;
+  }
+  return NULL;
+}
+
+// Whether such a constant survives depends on dead twins that nobody can see.
+static void expect_rebuilding(World *world, Node *old) {
+  NodeList constants = walk_constant_users(&world->graph, old);
+  FOR_NODES(constant, constants) {
+    node_mark(&world->graph, constant, 0);
+    slots_lose_track(world, constant);
+    FOR_USES(use, constant)
+      if (use->user->kind == KIND_NODE && is_uniqued(use->user))
+        node_mark(&world->graph, use->user, MARK_MAY_COLLIDE);
+  }
+}
+
+static void replace_uses(World *world, Node *old, Node *replacement);
+
+static void change_operand(World *world, Node *constant, const Node *old, Node *replacement) {
+  Graph *graph = &world->graph;
+  if (constant->kind == KIND_BLOCK_ADDRESS && old->kind == KIND_FUNCTION) {
+    node_explain(graph, constant, &block_address_rule);
+    return;
+  }
+  graph_unintern(graph, constant);
+  FOR_EDGES(edge, constant)
+    if (edge->value == old)
+      edge_set(graph, edge, replacement);
+  Node *successor = constant_fold(graph, constant);
+  if (successor && (constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
+      is_compound(successor))
+    node_explain(graph, successor, &wrapper_rule);
+  if (!successor)
+    successor = graph_find_twin(graph, constant);
+  if (!successor) {
+    graph_intern(graph, constant);
+    return;
+  }
+  replace_uses(world, constant, successor);
+  slots_forget(world, constant);
+  node_kill(graph, constant);
+}
+
+static void replace_use(World *world, Edge *use, Node *replacement) {
+  if (is_compound(use->user))
+    change_operand(world, use->user, use->value, replacement);
+  else
+    edge_set(&world->graph, use, replacement);
+}
+
+static void replace_uses(World *world, Node *old, Node *replacement) {
+  slots_follow(world, old, replacement);
+  metadata_replace_uses(world, old, replacement);
+  for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
+    if ((*use)->value == old && role_is_use((*use)->role))
+      replace_use(world, *use, replacement);
+}
+
+void replace_all_uses(World *world, Node *old, Node *replacement) {
+  expect_rebuilding(world, old);
+  replace_uses(world, old, replacement);
+  // Only the phis of a block's own successors name it, and those follow.
+  for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
+    if ((*use)->role == ROLE_INCOMING)
+      edge_set(&world->graph, *use, replacement);
+}
+
+bool check_rauw(World *world, const Action *action) {
+  Node *old = action_node(action, 0);
+  Node *replacement = action_node(action, 1);
+  return check_replacement(world, old, replacement, NULL, false) &&
+         check_keys_fit(world, old, replacement);
+}
+
+void apply_rauw(World *world, const Action *action) {
+  world->prediction.caller_vouches = true;
+  replace_all_uses(world, action_node(action, 0), action_node(action, 1));
+}
+
+static const Node *chosen_function(const Action *action) {
+  return action_has(action, KEYWORD_IN) ? action_node(action, 2) : NULL;
+}
+
+bool check_replace_if(World *world, const Action *action) {
+  return check_replacement(world, action_node(action, 0), action_node(action, 1),
+                           chosen_function(action), true);
+}
+
+void apply_replace_if(World *world, const Action *action) {
+  Node *old = action_node(action, 0);
+  Node *replacement = action_node(action, 1);
+  const Node *function = chosen_function(action);
+  world->prediction.caller_vouches = true;
+  if (!function)
+    expect_rebuilding(world, old);
+  for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
+    if ((*use)->value == old && is_selected_use(*use, replacement, function))
+      replace_use(world, *use, replacement);
+}

@@ -1,0 +1,109 @@
+#include "core/model/world.h"
+
+#include "core/model/slots.h"
+#include "core/model/steps.h"
+
+static const struct {
+  bool (*check)(World *, const Action *);
+  void (*apply)(World *, const Action *);
+} models[] = {
+#define STEP(ID, name, syntax, model, weight, summary) {check_##model, apply_##model},
+    STEP_TABLE(STEP)
+#undef STEP
+};
+
+const char world_lazy_rule[] =
+    "A lazily loaded module can only be linked, dropped or materialized. Materialize it first.";
+
+const Operand *action_clause(const Action *action, Keyword keyword) {
+  for (unsigned i = 0; i < action->count; i++)
+    if (action->operands[i].clause == keyword)
+      return &action->operands[i];
+  return NULL;
+}
+
+void world_begin(World *world, const Probe *probe) {
+  graph_reset(&world->graph);
+  *world = (World){.graph = world->graph, .probe = *probe};
+  world->first_custom_tag = probe->inspector->attachment_tag(probe->session, "note");
+}
+
+bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder) {
+  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL};
+  return false;
+}
+
+Node *world_add(World *world, Node *node, const char *name) {
+  node->label = arena_copy_text(&world->graph.arena, name, strlen(name));
+  list_push(&world->graph.arena, is_slot(node) ? &world->slots : &world->modules, node);
+  return node;
+}
+
+Node *world_find(const NodeList *list, const char *name, size_t length) {
+  FOR_NODES(node, *list)
+    if (strncmp(node->label, name, length) == 0 && !node->label[length])
+      return node;
+  return NULL;
+}
+
+bool world_check(World *world, const Action *action) {
+  return models[action->kind].check(world, action);
+}
+
+// Whether a step leaves all that exists as it is.
+static bool only_adds(const Action *action) {
+  switch (action->kind) {
+  case STEP_NEW:
+  case STEP_CLONE_MODULE:
+  case STEP_CLONE_FUNCTION:
+  case STEP_CLONE_INTO:
+  case STEP_HOLD:
+  case STEP_MAP_NEW:
+  case STEP_MAP_VALUE:
+  case STEP_MD_NODE:
+    return true;
+  case STEP_MAP_METADATA:
+    return !action_has(action, KEYWORD_REUSE_DISTINCT);
+  default:
+    return false;
+  }
+}
+
+void world_apply(World *world, const Action *action) {
+  world->prediction = (Prediction){0};
+  models[action->kind].apply(world, action);
+  for (Memo *memo = world->memos; memo && !only_adds(action); memo = memo->next)
+    memo->spent = true;
+  slots_tidy(world);
+}
+
+NodeList world_adopt(World *world, const NodeList *roots) {
+  Graph *graph = &world->graph;
+  NodeList walked = mirror_read(graph, &world->probe, roots);
+  NodeList unread = {0}; // what a lazy module reaches has no ref yet, and stays
+  FOR_NODES(module, world->modules) {
+    NodeList reached = module->lazy ? walk_reached(graph, module) : (NodeList){0};
+    FOR_NODES(node, reached)
+      list_push(&graph->scratch, &unread, node);
+  }
+  graph_begin_walk(graph);
+  FOR_NODES(node, unread)
+    node_visit(graph, node);
+  for (uint32_t i = 0; i < graph->ref_capacity; i++) {
+    const RefEntry *entry = &graph->refs[i];
+    if (entry->ref && !ref_is_alive(world->probe.heap, entry->ref) &&
+        entry->node->ref == entry->ref) {
+      entry->node->ref = 0;
+      node_mark(graph, entry->node, 0);
+    }
+  }
+  FOR_NODES(node, graph->changed)
+    if (!node->ref && node->kind != KIND_DEAD && !is_settled(node) && node_visit(graph, node))
+      node_kill(graph, node);
+  return walked;
+}
+
+bool step_keeps_linkers(StepKind kind) {
+  return kind <= STEP_MOVE_GLOBALS || kind == STEP_CLONE_MODULE || kind == STEP_ROUND_TRIP ||
+         (kind >= STEP_HOLD && kind <= STEP_MAP_VALUE);
+}

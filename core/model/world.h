@@ -1,0 +1,102 @@
+// The model's state for one case, and what it predicts for the step in hand.
+#pragma once
+
+#include "core/mirror.h"
+#include "core/releases.h"
+#include "core/step.h"
+#include "core/verdict.h"
+#include "core/walk.h"
+
+// One operand of a step, looked up.
+typedef struct Operand {
+  Node *node;       // NULL for a name, a number and null metadata
+  const char *text; // a name, without sigil or quotes; terminated
+  size_t length;
+  uint32_t number;
+  OperandType type;
+  Keyword clause;
+} Operand;
+
+typedef struct Action {
+  StepKind kind;
+  uint64_t keywords;
+  Operand *operands;
+  unsigned count;
+} Action;
+
+static inline bool action_has(const Action *action, Keyword keyword) {
+  return action->keywords >> keyword & 1;
+}
+static inline Node *action_node(const Action *action, unsigned index) {
+  return action->operands[index].node;
+}
+// The first operand of a clause, or NULL.
+const Operand *action_clause(const Action *action, Keyword keyword);
+
+typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
+
+// What the graph alone does not say about a step's result.
+typedef struct Prediction {
+  Success success;
+  const Rule *failure;   // why it must or may fail
+  bool unspecified;      // LLVM promises a valid result, but no particular one
+  bool merges_types;     // a type may become another of the same structure
+  bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
+  Node *made, *kept_map; // as in CallResult
+} Prediction;
+
+// Why a step may not run.
+typedef struct Refusal {
+  Outcome outcome;
+  const char *rule;    // the rule and the right way; NULL if `word` is not what the row asks for
+  const Node *culprit; // may be NULL
+  const Node *holder;  // what still refers to the culprit; may be NULL
+  const StepOperand *word; // the operand that could not be looked up, or NULL
+} Refusal;
+
+// What a mapper call has left in a map's metadata side.
+typedef struct Memo {
+  Node *map;
+  NodeList pairs; // a node, then its image
+  bool spent;     // the IR has changed since
+  struct Memo *next;
+} Memo;
+
+typedef struct World {
+  Graph graph;
+  Probe probe;
+  NodeList modules, slots; // each under its name in Node.label
+  Memo *memos;
+  uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
+  bool odr_types, has_made_temporaries;
+  Prediction prediction;
+  Refusal refusal;
+} World;
+
+// `world` is all zeros, or has served an earlier case.
+void world_begin(World *world, const Probe *probe);
+
+static inline bool world_has(const World *world, Trait trait) {
+  return release_has(world->probe.release, trait);
+}
+
+extern const char world_lazy_rule[];
+
+// Records a broken precondition, and returns false.
+bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder);
+
+// Adds a module or a slot under a name that lasts for the step at least.
+Node *world_add(World *world, Node *node, const char *name);
+Node *world_find(const NodeList *list, const char *name, size_t length);
+
+// Whether the step is legal now. If not, world->refusal says why and nothing has changed.
+bool world_check(World *world, const Action *action);
+// Changes the graph into what LLVM should hold after a legal step, and sets the prediction.
+void world_apply(World *world, const Action *action);
+
+// Makes the graph show what LLVM holds under the roots, and forgets all that LLVM has not made or
+// has freed. Returns the nodes under the roots.
+NodeList world_adopt(World *world, const NodeList *roots);
+
+// Whether a Linker may outlive the step. Its caches do not follow edits to its destination.
+bool step_keeps_linkers(StepKind kind);

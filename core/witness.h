@@ -1,0 +1,29 @@
+// Verdict.witness: what a program without irshake can check to see a silent defect.
+//
+// It is lines of words. A path is a line that names a root, then a line for each hop:
+//
+//   module NAME | slot NAME
+//   ROLE INDEX [NAME]   ROLE is an ID of ROLE_TABLE in core/description.h, or TYPE_OF for a value's
+//                       type. INDEX counts the edges of that role; an instruction's OPERAND and
+//                       METADATA_ARGUMENT count together. NAME, the rest of the line with C
+//                       escapes, is the attachment's kind, or the name of the global, comdat or
+//                       named metadata.
+//
+// After it comes one claim that should hold for the object at the path's end:
+//
+//   claim null | claim present         there is nothing there, or something
+//   claim kind KIND                    an ID of KIND_TABLE
+//   claim field KIND INDEX VALUE       see core/description.h
+//   claim number VALUE                 its low 64 bits
+//   claim storage STORAGE              a number of enum Storage
+//   claim text TEXT                    its name or content, with C escapes
+//   claim count ROLE NUMBER            it has so many edges of that role
+//   claim type TEXT                    a type that is equal to this one, as core/print.h shows it
+//   claim same | claim differs         it is, or is not, the object at the second path that follows
+//   claim owned                        it is part of the root module, and its parent says so
+//   claim alive                        it has not been freed
+//   claim canonical                    its factory returns it for its operands
+//
+// These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a
+// root, "claim verifies".
+#pragma once

@@ -1,0 +1,110 @@
+#include "oracles/difference/comparison.h"
+
+#include "core/print.h"
+
+static void *pair_key(const Node *expected, const Node *actual) {
+  return GSIZE_TO_POINTER((uintptr_t)expected * 0x9e3779b97f4a7c15U + (uintptr_t)actual);
+}
+
+bool comparison_pair(Comparison *comparison, Node *expected, Node *actual) {
+  const Node *partner = actual_partner(comparison, expected);
+  if (partner && partner != actual && !comparison->more_pairs)
+    comparison->more_pairs = g_hash_table_new(NULL, NULL);
+  if (partner)
+    return partner != actual &&
+           g_hash_table_add(comparison->more_pairs, pair_key(expected, actual));
+  expected->image_epoch = comparison->expected_epoch;
+  expected->image = actual;
+  actual->image_epoch = comparison->actual_epoch;
+  actual->image = expected;
+  if (!expected->ref)
+    list_push(&comparison->world->graph.scratch, &comparison->paired, expected);
+  return true;
+}
+
+void comparison_unpair(Comparison *comparison, Node *expected, const Node *actual) {
+  if (actual_partner(comparison, expected) == actual)
+    expected->image_epoch = 0;
+  else if (comparison->more_pairs)
+    g_hash_table_remove(comparison->more_pairs, pair_key(expected, actual));
+}
+
+bool comparison_fail(Comparison *comparison, const Trail *trail, const char *what_format, ...) {
+  char what[sizeof comparison->fault->what];
+  va_list arguments;
+  va_start(arguments, what_format);
+  g_vsnprintf(what, sizeof what, what_format, arguments);
+  va_end(arguments);
+  const Rule *rule = trail_rule(trail);
+  if (!rule)
+    return fault_report(comparison->fault, "difference",
+                        "The step must give the result that LLVM's documentation describes, and "
+                        "leave everything else as it was.",
+                        trail, "%s", what);
+  fault_report(comparison->fault, "difference", rule->text, trail, "%s", rule->name);
+  comparison->fault->of_any_step = true;
+  return false;
+}
+
+bool compare_fields(Comparison *comparison, const Trail *trail) {
+  const Node *expected = trail->expected;
+  const Node *actual = trail->actual;
+  for (unsigned i = 0; i < kind_field_counts[expected->kind]; i++)
+    if (expected->fields[i] != actual->fields[i] && !(expected->open_fields >> i & 1)) {
+      comparison_fail(comparison, trail, "%s.%s",
+                      is_global(expected) ? "global" : node_class(expected),
+                      field_name(expected->kind, i));
+      return fault_claim(comparison->fault, "field %s %u %u", kind_id(expected->kind), i,
+                         expected->fields[i]);
+    }
+  return true;
+}
+
+static uint32_t count_role(const Node *node, Role role) {
+  uint32_t count = 0;
+  FOR_EDGES(edge, node)
+    count += edge->role == role;
+  return count;
+}
+
+static const Edge *next_reference(const Node *node, const Edge *edge) {
+  while (edge != node->edges + node->edge_count && role_owns(edge->role))
+    edge++;
+  return edge == node->edges + node->edge_count ? NULL : edge;
+}
+
+static bool report_count(Comparison *comparison, const Trail *trail, Role role) {
+  uint32_t count = count_role(trail->expected, role);
+  uint32_t actual_count = count_role(trail->actual, role);
+  comparison_fail(comparison, trail, "%s.%s %s", node_class(trail->expected), role_name(role),
+                  count > actual_count   ? "missing"
+                  : count < actual_count ? "extra"
+                                         : "of another kind");
+  return fault_claim(comparison->fault, "count %s %u", role_id(role), count);
+}
+
+bool compare_edges(Comparison *comparison, const Trail *trail) {
+  Graph *graph = comparison->actual;
+  Node *expected = trail->expected;
+  Node *actual = trail->actual;
+  if (expected->type &&
+      !compare_types(comparison, trail_extend(graph, trail, NULL, expected->type, actual->type)))
+    return false;
+  const Edge *ours = next_reference(expected, expected->edges);
+  const Edge *theirs = next_reference(actual, actual->edges);
+  for (; ours && theirs && ours->role == theirs->role && ours->tag == theirs->tag;
+       ours = next_reference(expected, ours + 1), theirs = next_reference(actual, theirs + 1)) {
+    bool settled = ours->value == NULL
+                       ? theirs->value == NULL
+                       : actual_partner(comparison, ours->value) == theirs->value && theirs->value;
+    if (!settled && !compare_reference(
+                        comparison, trail_extend(graph, trail, theirs, ours->value, theirs->value)))
+      return false;
+  }
+  if (!ours && !theirs)
+    return true;
+  return report_count(comparison, trail,
+                      !ours     ? theirs->role
+                      : !theirs ? ours->role
+                                : MIN(ours->role, theirs->role));
+}

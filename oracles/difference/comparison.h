@@ -1,0 +1,39 @@
+// Compares the model's graph with LLVM's, allowing what the model's marks allow and no more.
+// structure.c pairs what has an identity, constants.c compares constants by value, types.c types.
+#pragma once
+
+#include "oracles/fault.h"
+
+typedef struct Comparison {
+  World *world;
+  Graph *actual;
+  Fault *fault;
+  uint32_t expected_epoch, actual_epoch; // of the pairing
+  GPtrArray *queue;                      // of Trail: pairs whose content is still to be compared
+  GHashTable *more_pairs;                // for uniqued nodes that are met with a second partner
+  NodeList paired;                       // expected nodes
+  bool guessed; // two globals were paired with nothing to go by, so a mismatch proves nothing
+} Comparison;
+
+static inline Node *actual_partner(const Comparison *comparison, const Node *expected) {
+  return expected->image_epoch == comparison->expected_epoch ? expected->image : NULL;
+}
+static inline Node *expected_partner(const Comparison *comparison, const Node *actual) {
+  return actual->image_epoch == comparison->actual_epoch ? actual->image : NULL;
+}
+
+// Records a pair of uniqued nodes; false if it was known already.
+bool comparison_pair(Comparison *comparison, Node *expected, Node *actual);
+void comparison_unpair(Comparison *comparison, Node *expected, const Node *actual);
+
+// Reports a difference at the trail's end, named after the model's rule if there is one.
+bool comparison_fail(Comparison *comparison, const Trail *trail, const char *what_format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+// Each compares the two ends of a trail, and is false once it has reported a difference.
+bool compare_reference(Comparison *comparison, const Trail *trail);
+bool compare_constants(Comparison *comparison, const Trail *trail);
+bool compare_types(Comparison *comparison, const Trail *trail); // and attributes
+bool compare_fields(Comparison *comparison, const Trail *trail);
+// The values' types, and then the edges that do not own.
+bool compare_edges(Comparison *comparison, const Trail *trail);

@@ -1,0 +1,354 @@
+// Pairs the objects that have an identity, and compares their content.
+#include "oracles/difference/comparison.h"
+#include "oracles/oracles.h"
+
+#include "core/model/values.h"
+
+static bool report_kind(Comparison *comparison, const Trail *trail) {
+  const char *change = !trail->actual     ? "lost"
+                       : !trail->expected ? "should be null"
+                                          : "of another kind";
+  comparison_fail(comparison, trail, "%s %s", trail_place(comparison->actual, trail), change);
+  if (!trail->expected || !trail->actual)
+    return fault_claim(comparison->fault, trail->expected ? "present" : "null");
+  return fault_claim(comparison->fault, "kind %s", kind_id(trail->expected->kind));
+}
+
+static bool is_new_in_llvm(const Comparison *comparison, const Node *actual) {
+  return !expected_partner(comparison, actual) &&
+         !graph_find(&comparison->world->graph, actual->ref);
+}
+
+static bool check_identity(Comparison *comparison, const Trail *trail) {
+  const Node *expected = trail->expected;
+  Node *partner = actual_partner(comparison, expected);
+  if (partner         ? partner == trail->actual
+      : expected->ref ? expected->ref == trail->actual->ref
+                      : is_new_in_llvm(comparison, trail->actual))
+    return true;
+  bool exists = partner || expected->ref;
+  if (expected->kind == KIND_NODE) {
+    comparison_fail(comparison, trail, "%s %s", node_class(expected),
+                    exists ? "duplicated" : "shared");
+    if (trail_rule(trail) && trail_rule(trail)->per_class)
+      g_snprintf(comparison->fault->what, sizeof comparison->fault->what, "%s %s",
+                 trail_rule(trail)->name, expected->code >= CODE_DI_BLOCK ? "local" : "global");
+  } else {
+    comparison_fail(comparison, trail, "%s is another %s", trail_place(comparison->actual, trail),
+                    is_global(expected) ? "global" : kind_name(expected->kind));
+  }
+  comparison->fault->other =
+      partner  ? partner
+      : exists ? mirror_read_ref(comparison->actual, &comparison->world->probe, expected->ref)
+               : trail->actual;
+  return fault_claim(comparison->fault, exists ? "same" : "differs");
+}
+
+static bool pair_owned(Comparison *comparison, const Trail *trail);
+
+static bool pair_children(Comparison *comparison, const Trail *trail, Role role) {
+  EdgeRange ours = node_edges(trail->expected, role);
+  EdgeRange theirs = node_edges(trail->actual, role);
+  if (ours.edge_count != theirs.edge_count) {
+    comparison_fail(comparison, trail, "%s %s", role_name(role),
+                    ours.edge_count > theirs.edge_count ? "missing" : "extra");
+    return fault_claim(comparison->fault, "count %s %u", role_id(role), ours.edge_count);
+  }
+  for (uint32_t i = 0; i < ours.edge_count; i++)
+    if (!pair_owned(comparison, trail_extend(comparison->actual, trail, &theirs.edges[i],
+                                             ours.edges[i].value, theirs.edges[i].value)))
+      return false;
+  return true;
+}
+
+// All that is owned is paired before any reference is compared, so that a wrong one shows as such.
+static bool pair_owned(Comparison *comparison, const Trail *trail) {
+  Node *expected = trail->expected;
+  if (expected->kind != trail->actual->kind)
+    return report_kind(comparison, trail);
+  if (!check_identity(comparison, trail))
+    return false;
+  comparison_pair(comparison, expected, trail->actual);
+  if (expected->marks & MARK_UNSPECIFIED)
+    return true;
+  g_ptr_array_add(comparison->queue, (void *)trail);
+  if (expected->kind == KIND_FUNCTION)
+    return pair_children(comparison, trail, ROLE_ARGUMENT) &&
+           pair_children(comparison, trail, ROLE_BLOCK);
+  if (expected->kind == KIND_BLOCK || expected->kind == KIND_INSTRUCTION)
+    return pair_children(comparison, trail,
+                         expected->kind == KIND_BLOCK ? ROLE_INSTRUCTION : ROLE_RECORD);
+  return true;
+}
+
+static bool pair_in_module(Comparison *comparison, const Trail *module, Node *expected,
+                           Node *actual) {
+  Role role = is_global(expected)            ? ROLE_GLOBAL
+              : expected->kind == KIND_NAMED ? ROLE_NAMED
+                                             : ROLE_OWN_COMDAT;
+  Trail *trail = trail_extend(comparison->actual, module, NULL, expected, actual);
+  trail->role = role;
+  if (actual && actual->parent == module->actual)
+    return pair_owned(comparison, trail);
+  trail->actual = NULL;
+  comparison_fail(comparison, trail, "%s missing", kind_name(expected->kind));
+  return fault_claim(comparison->fault, "present");
+}
+
+static bool has_unknown_name(const Node *global) {
+  return !global->ref && (!global->text_length || global->marks & MARK_RENAMED);
+}
+
+static bool pair_by_name(Comparison *comparison, const Trail *module, Role role) {
+  NameIndex names = name_index_build(comparison->actual, module->actual, role);
+  FOR_EDGES(edge, module->expected) {
+    Node *expected = edge->value;
+    if (edge->role != role || has_unknown_name(expected))
+      continue;
+    Node *actual = expected->ref ? graph_find(comparison->actual, expected->ref)
+                                 : name_index_find(&names, expected);
+    if (!pair_in_module(comparison, module, expected, actual))
+      return false;
+  }
+  return true;
+}
+
+static bool pair_module(Comparison *comparison, const Trail *trail) {
+  bool in_order = !(trail->expected->marks & (MARK_ANY_ORDER | MARK_MAY_HAVE_MORE)) &&
+                  node_edges(trail->expected, ROLE_GLOBAL).edge_count ==
+                      node_edges(trail->actual, ROLE_GLOBAL).edge_count;
+  return (in_order ? pair_children(comparison, trail, ROLE_GLOBAL)
+                   : pair_by_name(comparison, trail, ROLE_GLOBAL)) &&
+         pair_by_name(comparison, trail, ROLE_OWN_COMDAT) &&
+         pair_by_name(comparison, trail, ROLE_NAMED);
+}
+
+static bool check_storage(Comparison *comparison, const Trail *trail) {
+  const Probe *probe = &comparison->world->probe;
+  const Node *expected = trail->expected;
+  const Node *actual = trail->actual;
+  if (expected->marks & MARK_ANY_STORAGE && actual->storage != STORAGE_TEMPORARY)
+    return true;
+  if (expected->marks & MARK_MAY_COLLIDE
+          ? is_uniqued(actual) || (actual->storage == STORAGE_DISTINCT &&
+                                   probe->inspector->canonical(probe->session, actual->ref))
+          : expected->storage == actual->storage)
+    return true;
+  static const char *const names[] = {"uniqued", "unresolved", "distinct", "temporary"};
+  Storage storage = expected->marks & MARK_MAY_COLLIDE ? STORAGE_UNIQUED : expected->storage;
+  comparison_fail(comparison, trail, "%s node is %s", names[storage], names[actual->storage]);
+  return fault_claim(comparison->fault, "storage %d", storage);
+}
+
+static const Trail *root_of(const Trail *trail) {
+  while (trail->up)
+    trail = trail->up;
+  return trail;
+}
+
+bool compare_reference(Comparison *comparison, const Trail *trail) {
+  Node *expected = trail->expected;
+  Node *actual = trail->actual;
+  if (trail->role == ROLE_TYPE || trail->role == ROLE_ATTRIBUTES)
+    return compare_types(comparison, trail);
+  if (!expected || !actual)
+    return expected == actual || report_kind(comparison, trail);
+  if (is_owned(expected) && is_owned(actual)) {
+    if (!expected->ref && !actual_partner(comparison, expected) && is_global(expected) &&
+        root_of(trail)->actual == actual->parent && is_new_in_llvm(comparison, actual))
+      return pair_in_module(comparison, root_of(trail), expected, actual);
+    if (!expected->ref && !actual_partner(comparison, expected))
+      return is_new_in_llvm(comparison, actual) || check_identity(comparison, trail);
+    return check_identity(comparison, trail);
+  }
+  if (is_value(expected) || is_value(actual))
+    return compare_constants(comparison, trail);
+  if (expected->kind != actual->kind)
+    return report_kind(comparison, trail);
+  bool has_identity = expected->kind == KIND_NODE && !is_uniqued(expected) &&
+                      !(expected->marks & (MARK_ANY_STORAGE | MARK_MAY_COLLIDE));
+  if (has_identity && !is_uniqued(actual) && !check_identity(comparison, trail))
+    return false;
+  if (comparison_pair(comparison, expected, actual))
+    g_ptr_array_add(comparison->queue, (void *)trail);
+  return true;
+}
+
+static bool name_fits(const Node *expected, const Node *actual) {
+  return expected->marks & MARK_RENAMED
+             ? actual->text_length >= expected->text_length &&
+                   memcmp(actual->text, expected->text, expected->text_length) == 0
+             : same_text(expected, actual);
+}
+
+static Node *counterpart(const Comparison *comparison, const Node *expected) {
+  Node *partner = actual_partner(comparison, expected);
+  return partner ? partner : graph_find(comparison->actual, expected->ref);
+}
+
+static bool compare_entries(Comparison *comparison, const Trail *trail) {
+  uint32_t count = 0;
+  FOR_EDGES(edge, trail->expected) {
+    if (edge->role != ROLE_KEY)
+      continue;
+    count++;
+    const Node *key = counterpart(comparison, edge->value);
+    const Edge *entry = key ? key->uses : NULL;
+    while (entry && (entry->user != trail->actual || entry->role != ROLE_KEY))
+      entry = entry->next_use;
+    // A mapper need not note what it has not been asked for, or what maps to itself.
+    if (!entry && (trail->expected->marks & MARK_MAY_HAVE_MORE) && edge->value->ref &&
+        edge[1].value->ref)
+      continue;
+    if (!entry) {
+      comparison_fail(comparison, trail, "map entry missing");
+      return fault_claim(comparison->fault, "count KEY %u",
+                         node_edges(trail->expected, ROLE_KEY).edge_count / 2 + 1);
+    }
+    if (!compare_reference(comparison, trail_extend(comparison->actual, trail, entry + 1,
+                                                    edge[1].value, entry[1].value)))
+      return false;
+  }
+  if (trail->expected->marks & MARK_MAY_HAVE_MORE ||
+      (node_edges(trail->actual, ROLE_KEY).edge_count + 1) / 2 == count)
+    return true;
+  comparison_fail(comparison, trail, "map entry extra");
+  return fault_claim(comparison->fault, "count KEY %u", count);
+}
+
+// Puts the expected operands in LLVM's order, as far as they have been paired.
+static void reorder(Comparison *comparison, const Trail *trail) {
+  Graph *graph = &comparison->world->graph;
+  Node *expected = trail->expected;
+  for (uint32_t i = 0; i < MIN(expected->edge_count, trail->actual->edge_count); i++)
+    for (uint32_t j = i + 1; j < expected->edge_count; j++) {
+      Node *later = expected->edges[j].value;
+      if (counterpart(comparison, later) == trail->actual->edges[i].value) {
+        edge_set(graph, &expected->edges[j], expected->edges[i].value);
+        edge_set(graph, &expected->edges[i], later);
+      }
+    }
+}
+
+static bool compare_content(Comparison *comparison, const Trail *trail) {
+  const Node *expected = trail->expected;
+  if (expected->kind == KIND_NODE &&
+      expected->fields[NODE_CLASS] != trail->actual->fields[NODE_CLASS])
+    return report_kind(comparison, trail);
+  if (!name_fits(expected, trail->actual)) {
+    comparison_fail(comparison, trail, "%s.%s",
+                    is_global(expected) ? "global" : node_class(expected),
+                    is_owned(expected) ? "name" : "text");
+    g_autofree char *text = g_strescape(expected->text, NULL);
+    return fault_claim(comparison->fault, "text %s", text);
+  }
+  if (expected->kind == KIND_MAP)
+    return compare_entries(comparison, trail);
+  if (expected->kind == KIND_NAMED && expected->marks & MARK_ANY_ORDER)
+    reorder(comparison, trail);
+  // A node that has lost an operand is distinct too, and the operand says more.
+  return compare_fields(comparison, trail) && compare_edges(comparison, trail) &&
+         (expected->kind != KIND_NODE || check_storage(comparison, trail));
+}
+
+// Lists without an order wait until all else is paired.
+static bool drain(Comparison *comparison) {
+  GPtrArray *queue = comparison->queue;
+  g_autoptr(GPtrArray) postponed = g_ptr_array_new();
+  for (unsigned next = 0, late = 0; next < queue->len || late < postponed->len;) {
+    bool is_late = next == queue->len;
+    const Trail *trail = is_late ? postponed->pdata[late++] : queue->pdata[next++];
+    if (!is_late && trail->expected->kind == KIND_NAMED && trail->expected->marks & MARK_ANY_ORDER)
+      g_ptr_array_add(postponed, (void *)trail);
+    else if (!compare_content(comparison, trail))
+      return false;
+  }
+  g_ptr_array_set_size(queue, 0);
+  return true;
+}
+
+static bool could_be(const Comparison *comparison, const Node *expected, const Node *actual) {
+  return actual->kind == expected->kind && is_new_in_llvm(comparison, actual) &&
+         name_fits(expected, actual) && (expected->text_length || !actual->text_length);
+}
+
+// A renamed global that nothing refers to is known by what is left of its name.
+static bool pair_leftovers(Comparison *comparison, const Trail *module) {
+  FOR_EDGES(edge, module->expected) {
+    if (actual_partner(comparison, edge->value))
+      continue;
+    Node *candidate = NULL;
+    FOR_ROLE(other, module->actual, ROLE_GLOBAL)
+      if (could_be(comparison, edge->value, other->value)) {
+        comparison->guessed |= candidate != NULL;
+        candidate = candidate ? candidate : other->value;
+      }
+    if (!pair_in_module(comparison, module, edge->value, candidate) || !drain(comparison))
+      return false;
+  }
+  return true;
+}
+
+static bool check_nothing_extra(Comparison *comparison, const Trail *module) {
+  FOR_EDGES(edge, module->actual) {
+    Node *actual = edge->value;
+    if (expected_partner(comparison, actual) ||
+        (module->expected->marks & MARK_MAY_HAVE_MORE && actual->kind == KIND_FUNCTION &&
+         is_declaration(actual)))
+      continue;
+    comparison_fail(comparison, trail_extend(comparison->actual, module, edge, NULL, actual),
+                    "extra %s%s%s", kind_name(actual->kind), is_reserved(actual) ? " " : "",
+                    is_reserved(actual) && actual->kind == KIND_NAMED ? actual->text : "");
+    return fault_claim(comparison->fault, "null");
+  }
+  return true;
+}
+
+static bool compare_roots(Comparison *comparison, const Observation *observation) {
+  g_autoptr(GPtrArray) modules = g_ptr_array_new();
+  g_autoptr(GPtrArray) slots = g_ptr_array_new();
+  for (uint32_t i = 0; i < observation->expected_roots->count; i++) {
+    Node *expected = observation->expected_roots->items[i];
+    if (!(expected->marks & MARK_UNSPECIFIED))
+      g_ptr_array_add(is_slot(expected) ? slots : modules,
+                      trail_extend(comparison->actual, NULL, NULL, expected,
+                                   observation->actual_roots->items[i]));
+  }
+  for (unsigned i = 0; i < modules->len; i++)
+    if (!pair_owned(comparison, modules->pdata[i]) || !pair_module(comparison, modules->pdata[i]))
+      return false;
+  if (!drain(comparison))
+    return false;
+  for (unsigned i = 0; i < modules->len; i++)
+    if (!pair_leftovers(comparison, modules->pdata[i]))
+      return false;
+  for (unsigned i = 0; i < slots->len; i++)
+    if (!pair_owned(comparison, slots->pdata[i]) || !drain(comparison))
+      return false;
+  for (unsigned i = 0; i < modules->len; i++)
+    if (!check_nothing_extra(comparison, modules->pdata[i]))
+      return false;
+  return true;
+}
+
+bool oracle_difference(const Observation *observation) {
+  Graph *model = &observation->world->graph;
+  Comparison comparison = {.world = observation->world,
+                           .actual = observation->actual,
+                           .fault = observation->fault,
+                           .expected_epoch = ++model->epoch,
+                           .actual_epoch = ++observation->actual->epoch,
+                           .queue = g_ptr_array_sized_new(512)};
+  bool same = compare_roots(&comparison, observation);
+  if (same)
+    FOR_NODES(node, comparison.paired) {
+      const Node *partner = actual_partner(&comparison, node);
+      if (partner && partner->ref && !node->ref && partner->kind == node->kind &&
+          !is_settled(node) && !graph_find(model, partner->ref))
+        graph_bind(model, node, partner->ref);
+    }
+  g_ptr_array_unref(comparison.queue);
+  if (comparison.more_pairs)
+    g_hash_table_unref(comparison.more_pairs);
+  return same || comparison.guessed;
+}

@@ -1,0 +1,95 @@
+#include "oracles/fault.h"
+
+#include "core/model/values.h"
+
+Trail *trail_extend(Graph *graph, const Trail *up, const Edge *edge, Node *expected, Node *actual) {
+  Trail *trail = arena_allocate(&graph->scratch, sizeof *trail);
+  *trail = (Trail){up, expected, actual, ROLE_COUNT, 0, 0};
+  if (edge) {
+    trail->role = edge->role;
+    trail->tag = edge->tag;
+    trail->index = (uint32_t)(edge - edge->user->edges);
+  }
+  return trail;
+}
+
+bool fault_report(Fault *fault, const char *oracle, const char *rule, const Trail *trail,
+                  const char *what_format, ...) {
+  *fault = (Fault){.oracle = oracle, .rule = rule, .trail = trail};
+  va_list arguments;
+  va_start(arguments, what_format);
+  g_vsnprintf(fault->what, sizeof fault->what, what_format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+bool fault_claim(Fault *fault, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_vsnprintf(fault->claim, sizeof fault->claim, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+const char *node_class(const Node *node) {
+  if (node->kind == KIND_FUNCTION && is_declaration(node))
+    return "function declaration";
+  return node->kind == KIND_NODE ? node->label : kind_name(node->kind);
+}
+
+static const Node *either(const Trail *trail) {
+  return trail->expected ? trail->expected : trail->actual;
+}
+
+static bool is_transparent(const Node *node) {
+  return !is_owned(node) && !is_slot(node) && node->kind != KIND_MODULE &&
+         node->kind != KIND_BLOCK_ADDRESS;
+}
+
+const char *trail_place(Graph *graph, const Trail *trail) {
+  while (trail->up && is_transparent(either(trail->up)))
+    trail = trail->up;
+  if (!trail->up)
+    return node_class(either(trail));
+  const char *role = trail->role == ROLE_COUNT ? "type"
+                     : trail->role == ROLE_PREFIX || trail->role == ROLE_PROLOGUE
+                         ? "data"
+                         : role_name(trail->role);
+  enum { LONGEST = 64 };
+  char *place = arena_allocate(&graph->scratch, LONGEST);
+  g_snprintf(place, LONGEST, "%s.%s", node_class(either(trail->up)), role);
+  return place;
+}
+
+const Rule *trail_rule(const Trail *trail) {
+  for (; trail; trail = trail->up)
+    if (trail->expected && trail->expected->rule)
+      return trail->expected->rule;
+  return NULL;
+}
+
+const Trail *trail_find(Graph *graph, const NodeList *roots, const Node *node,
+                        const Trail *avoided) {
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  graph_begin_walk(graph);
+  while (avoided && avoided->up && !is_global(avoided->actual) &&
+         !is_kind(avoided->actual, KIND_NAMED))
+    avoided = avoided->up;
+  if (avoided)
+    node_visit(graph, avoided->actual);
+  FOR_NODES(root, *roots)
+    if (node_visit(graph, root))
+      g_ptr_array_add(queue, trail_extend(graph, NULL, NULL, NULL, root));
+  for (unsigned i = 0; i < queue->len; i++) {
+    const Trail *trail = queue->pdata[i];
+    if (trail->actual == node)
+      return trail;
+    if (trail->actual->type && node_visit(graph, trail->actual->type))
+      g_ptr_array_add(queue, trail_extend(graph, trail, NULL, NULL, trail->actual->type));
+    FOR_EDGES(edge, trail->actual)
+      if (edge->value && (role_owns(edge->role) || !is_owned(edge->value)) &&
+          node_visit(graph, edge->value))
+        g_ptr_array_add(queue, trail_extend(graph, trail, edge, NULL, edge->value));
+  }
+  return NULL;
+}

@@ -1,0 +1,18 @@
+// A link that fails although it should not, or the other way round.
+#include "oracles/oracles.h"
+
+bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
+  if (prediction->success == MUST_FAIL && !message) {
+    fault_report(fault, "difference", prediction->failure->text, NULL, "accepts %s",
+                 prediction->failure->name);
+    return fault_claim(fault, "fails");
+  }
+  if (prediction->success != MUST_SUCCEED || !message)
+    return true;
+  char essence[100];
+  message_essence(message, essence, sizeof essence);
+  fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
+               NULL, "false error: %s", essence);
+  fault->report = message;
+  return fault_claim(fault, "succeeds");
+}

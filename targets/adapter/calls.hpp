@@ -1,0 +1,401 @@
+// The LLVM calls behind each step.
+#pragma once
+
+#include "targets/adapter/reading.hpp"
+#include "targets/adapter/slots.hpp"
+
+#include "llvm/Transforms/Utils/Cloning.h"
+
+namespace irshake {
+
+// Replaces one type by another, wherever it stands outside a named struct.
+struct Retyper final : ValueMapTypeRemapper {
+  Type *from = nullptr, *to = nullptr;
+  Type *remapType(Type *type) override {
+    auto *structure = dyn_cast<StructType>(type);
+    if (type == from || (structure && !structure->isLiteral()))
+      return type == from ? to : type;
+    SmallVector<Type *, 4> elements;
+    for (Type *element : type->subtypes())
+      elements.push_back(remapType(element));
+    if (ArrayRef<Type *>(elements) == type->subtypes())
+      return type;
+    if (structure)
+      return StructType::get(type->getContext(), elements, structure->isPacked());
+    if (type->isArrayTy())
+      return ArrayType::get(elements[0], type->getArrayNumElements());
+    if (auto *vector = dyn_cast<VectorType>(type))
+      return VectorType::get(elements[0], vector->getElementCount());
+    if (type->isFunctionTy())
+      return FunctionType::get(elements[0], ArrayRef<Type *>(elements).drop_front(),
+                               type->isFunctionVarArg());
+#if LLVM_VERSION_MAJOR < 17
+    if (type->isPointerTy())
+      return PointerType::get(elements[0], type->getPointerAddressSpace());
+#endif
+    return type;
+  }
+};
+
+struct ListMaterializer final : ValueMaterializer {
+  SmallDenseMap<Value *, Value *, 4> values;
+  Value *materialize(Value *value) override { return values.lookup(value); }
+};
+
+class Caller {
+  Session &session;
+  const Call &call;
+  ArrayRef<CallOperand> operands;
+
+  bool has(Keyword keyword) const { return call.keywords >> keyword & 1; }
+  template <class Class> Class *at(size_t index) const {
+    return object<Class>(operands[index].ref);
+  }
+  StringRef name(size_t index) const { return {operands[index].text, operands[index].length}; }
+  SmallVector<Ref, 8> clause(Keyword keyword, size_t first = 0) const {
+    SmallVector<Ref, 8> refs;
+    for (const CallOperand &operand : operands.drop_front(first))
+      if (operand.clause == keyword)
+        refs.push_back(operand.ref);
+    return refs;
+  }
+  template <class Map> void fill(Map &map, Keyword keyword) const {
+    auto refs = clause(keyword);
+    for (size_t i = 0; i < refs.size(); i += 2)
+      map[object<Value>(refs[i])] = object<Value>(refs[i + 1]);
+  }
+  template <class Made, class... Arguments> CallResult make(Arguments &&...arguments) {
+    return made(session.keep(std::make_unique<Made>(std::forward<Arguments>(arguments)...)));
+  }
+  CallResult keep_if_asked(std::unique_ptr<ValueMapSlot> map, Ref module = 0) {
+    if (has(KEYWORD_KEEP_MAP))
+      return {false, "", 0, module, session.keep(std::move(map))};
+    return made(module);
+  }
+
+  CallResult finish_link(bool failed) {
+    if (!failed && !session.diagnosed_error)
+      return made();
+    session.take(at<Module>(0));
+    return failure(session, session.message);
+  }
+
+  // Runs `action` with the map, the flags and the materializer that the step asks for.
+  template <class Action> auto with_mapper(unsigned flags, Action action) {
+    ValueToValueMapTy own_map;
+    ValueToValueMapTy &map =
+        has(KEYWORD_USING) ? *object<Slot>(clause(KEYWORD_USING)[0])->value_map() : own_map;
+    fill(map, KEYWORD_MAP);
+    ListMaterializer materializer;
+    fill(materializer.values, KEYWORD_MATERIALIZE);
+    flags |= (has(KEYWORD_NO_MODULE_CHANGES) ? RF_NoModuleLevelChanges : RF_None) |
+             (has(KEYWORD_IGNORE_MISSING_LOCALS) ? RF_IgnoreMissingLocals : RF_None) |
+             (has(KEYWORD_REUSE_DISTINCT) ? RF_ReuseAndMutateDistinctMDs : RF_None) |
+             (has(KEYWORD_NULL_MISSING_GLOBALS) ? RF_NullMapMissingGlobalValues : RF_None);
+    ValueMapper mapper(map, static_cast<RemapFlags>(flags), nullptr, &materializer);
+    return action(mapper);
+  }
+
+  SmallVector<Metadata *, 8> node_operands() const {
+    SmallVector<Metadata *, 8> elements;
+    for (Ref ref : clause(KEYWORD_NONE, 1))
+      elements.push_back(as_metadata(ref));
+    return elements;
+  }
+
+public:
+  Caller(Session &current, const Call &made_call)
+      : session(current), call(made_call), operands(call.operands, call.operand_count) {}
+
+  CallResult call_load() { return load_text(session, name(0)); }
+
+  CallResult call_materialize() {
+    Error error = at<Module>(0)->materializeAll();
+    return error ? failure(session, toString(std::move(error))) : made();
+  }
+
+  CallResult call_new() { return make<Module>("", session.context); }
+
+  CallResult call_drop() {
+    session.take(at<Module>(0));
+    return made();
+  }
+
+  CallResult call_odr_types() {
+    session.context.enableDebugTypeODRUniquing();
+    return made();
+  }
+
+  CallResult call_link() {
+    OwnedModule &destination = *session.owner(at<Module>(0));
+    destination.mover.reset();
+    if (!destination.linker || has(KEYWORD_FRESH))
+      destination.linker = std::make_unique<Linker>(*destination.module);
+    unsigned flags = (has(KEYWORD_ONLY_NEEDED) ? Linker::LinkOnlyNeeded : Linker::None) |
+                     (has(KEYWORD_OVERRIDE) ? Linker::OverrideFromSrc : Linker::None);
+    return finish_link(destination.linker->linkInModule(session.take(at<Module>(1)), flags));
+  }
+
+  CallResult call_move_globals() {
+    OwnedModule &destination = *session.owner(at<Module>(0));
+    destination.linker.reset();
+    if (!destination.mover)
+      destination.mover = std::make_unique<IRMover>(*destination.module);
+    SmallVector<GlobalValue *, 8> globals;
+    for (size_t i = 2; i < operands.size(); i++) // a lazy module's globals are known by name only
+      globals.push_back(operands[i].ref ? at<GlobalValue>(i)
+                                        : at<Module>(1)->getNamedValue(name(i)));
+    Error error = destination.mover->move(
+        session.take(at<Module>(1)), globals, [](GlobalValue &, const IRMover::ValueAdder &) {},
+        /*IsPerformingImport=*/false);
+    bool failed = static_cast<bool>(error);
+    if (failed)
+      session.message = toString(std::move(error));
+    return finish_link(failed);
+  }
+
+  CallResult call_move_module() {
+#if LLVM_VERSION_MAJOR >= 20
+    *at<Module>(1) = std::move(*at<Module>(0));
+#endif
+    return made();
+  }
+
+  CallResult call_clone_module() {
+    auto slot = std::make_unique<ValueMapSlot>();
+    auto refused = clause(KEYWORD_WITHOUT);
+    Ref clone = session.keep(CloneModule(*at<Module>(0), slot->map, [&](const GlobalValue *global) {
+      return !is_contained(refused, session.ref(global));
+    }));
+    return keep_if_asked(std::move(slot), clone);
+  }
+
+  CallResult call_round_trip() {
+    if (!has(KEYWORD_BITCODE))
+      return load_text(session, as_text(*at<Module>(0)));
+    return keep_read(session, parseBitcodeFile(*as_bitcode(*at<Module>(0)), session.context));
+  }
+
+  CallResult call_clone_function() {
+    auto slot = std::make_unique<ValueMapSlot>();
+    fill(slot->map, KEYWORD_MAP);
+    CloneFunction(at<Function>(0), slot->map)->setName(name(1));
+    return keep_if_asked(std::move(slot));
+  }
+
+  CallResult call_clone_into() {
+    auto *original = at<Function>(0);
+    auto *destination = at<Module>(1);
+    auto slot = std::make_unique<ValueMapSlot>();
+    ValueToValueMapTy &map = slot->map;
+    fill(map, KEYWORD_MAP);
+    Retyper retyper;
+    if (has(KEYWORD_RETYPE)) {
+      retyper.from = object<GlobalValue>(clause(KEYWORD_RETYPE)[0])->getValueType();
+      retyper.to = object<GlobalValue>(clause(KEYWORD_RETYPE)[1])->getValueType();
+    }
+    SmallVector<Type *, 8> parameters;
+    for (Argument &argument : original->args())
+      if (!map.count(&argument))
+        parameters.push_back(argument.getType());
+    Type *type = FunctionType::get(original->getReturnType(), parameters, original->isVarArg());
+    Function *clone =
+        Function::Create(cast<FunctionType>(retyper.remapType(type)), original->getLinkage(),
+                         original->getAddressSpace(), name(2), destination);
+    Argument *next = clone->arg_begin();
+    for (Argument &argument : original->args())
+      if (!map.count(&argument)) {
+        next->setName(argument.getName());
+        map[&argument] = next++;
+      }
+    auto changes = has(KEYWORD_MAP) || has(KEYWORD_RETYPE)
+                       ? CloneFunctionChangeType::GlobalChanges
+                       : CloneFunctionChangeType::LocalChangesOnly;
+    if (destination != original->getParent()) {
+      changes = CloneFunctionChangeType::DifferentModule;
+      for (GlobalValue &global : original->getParent()->global_values())
+        if (GlobalValue *namesake = destination->getNamedValue(global.getName()))
+          map.insert({&global, namesake});
+    }
+    SmallVector<ReturnInst *, 8> returns;
+    CloneFunctionInto(clone, original, map, changes, returns, "", nullptr,
+                      has(KEYWORD_RETYPE) ? &retyper : nullptr);
+    return keep_if_asked(std::move(slot));
+  }
+
+  CallResult call_clone_block() {
+    auto *original = at<BasicBlock>(0);
+    ValueToValueMapTy map;
+    BasicBlock *clone = CloneBasicBlock(original, map, "", original->getParent());
+    const RemapFlags flags = RF_NoModuleLevelChanges | RF_IgnoreMissingLocals;
+    for (Instruction &instruction : *clone) {
+      RemapInstruction(&instruction, map, flags);
+#if LLVM_VERSION_MAJOR >= 19
+      RemapDbgRecordRange(clone->getModule(), instruction.getDbgRecordRange(), map, flags);
+#endif
+    }
+    if (has(KEYWORD_REPLACE)) {
+      for (auto [old_instruction, new_instruction] : zip(*original, *clone))
+        old_instruction.replaceAllUsesWith(&new_instruction);
+      original->replaceAllUsesWith(clone);
+      original->eraseFromParent();
+    }
+    return made();
+  }
+
+  CallResult call_inline() {
+    InlineFunctionInfo info;
+    InlineResult result = InlineFunction(*at<CallBase>(0), info);
+    return result.isSuccess() ? made() : failure(session, result.getFailureReason());
+  }
+
+  CallResult call_rauw() {
+    at<Value>(0)->replaceAllUsesWith(at<Value>(1));
+    return made();
+  }
+
+  CallResult call_replace_if() {
+    at<Value>(0)->replaceUsesWithIf(at<Value>(1), [&](Use &use) {
+      auto *instruction = dyn_cast<Instruction>(use.getUser());
+      return use.getUser() != at<Value>(1) &&
+             (!has(KEYWORD_IN) || (instruction && instruction->getFunction() == at<Value>(2)));
+    });
+    return made();
+  }
+
+  CallResult call_erase() {
+    if (auto *global = dyn_cast<GlobalValue>(at<Value>(0))) {
+      global->removeDeadConstantUsers();
+      global->eraseFromParent();
+    } else if (auto *block = dyn_cast<BasicBlock>(at<Value>(0))) {
+      block->eraseFromParent();
+    } else {
+      at<Instruction>(0)->eraseFromParent();
+    }
+    return made();
+  }
+
+  CallResult call_delete_body() {
+    at<Function>(0)->deleteBody();
+    return made();
+  }
+
+  CallResult call_sweep() {
+    at<Constant>(0)->removeDeadConstantUsers();
+    return made();
+  }
+
+  CallResult call_hold() {
+    auto *value = at<Value>(1);
+    return has(KEYWORD_WEAK)        ? make<HandleSlot<WeakVH, CODE_WEAK>>(value)
+           : has(KEYWORD_TRACKING)  ? make<HandleSlot<TrackingVH<Value>, CODE_TRACKING>>(value)
+           : has(KEYWORD_ASSERTING) ? make<HandleSlot<AssertingVH<Value>, CODE_ASSERTING>>(value)
+           : has(KEYWORD_CALLBACK)  ? make<HandleSlot<CountingHandle, CODE_CALLBACK>>(value)
+                                    : make<TrackingSlot>(value);
+  }
+
+  CallResult call_release() {
+    erase_if(session.slots, [&](auto &slot) { return slot.get() == at<Slot>(0); });
+    return made();
+  }
+
+  CallResult call_map_new() {
+    if (has(KEYWORD_NO_FOLLOW))
+      return make<MapSlot<ValueMap<Value *, WeakTrackingVH, NoFollow>, CODE_NO_FOLLOW_MAP>>();
+    if (has(KEYWORD_FUNCTION_KEYS))
+      return make<MapSlot<ValueMap<Function *, WeakTrackingVH>, CODE_FUNCTION_MAP>>();
+    return has(KEYWORD_RAW) ? make<MapSlot<DenseMap<Value *, Value *>, CODE_RAW_MAP>>()
+                            : make<ValueMapSlot>();
+  }
+
+  CallResult call_map_set() {
+    at<Slot>(0)->set(at<Value>(1), at<Value>(2));
+    return made();
+  }
+
+  CallResult call_map_value() {
+    return make<TrackingSlot>(
+        with_mapper(RF_None, [&](ValueMapper &mapper) { return mapper.mapValue(*at<Value>(1)); }));
+  }
+
+  CallResult call_map_metadata() {
+    return make<NodeSlot>(with_mapper(
+        RF_None, [&](ValueMapper &mapper) { return mapper.mapMetadata(*at<Metadata>(1)); }));
+  }
+
+  CallResult call_remap() {
+    with_mapper(RF_IgnoreMissingLocals,
+                [&](ValueMapper &mapper) { mapper.remapFunction(*at<Function>(0)); });
+    return made();
+  }
+
+  CallResult call_md_node() {
+    return make<NodeSlot>(has(KEYWORD_DISTINCT)
+                              ? MDTuple::getDistinct(session.context, node_operands())
+                              : MDTuple::get(session.context, node_operands()));
+  }
+
+  CallResult call_md_temp() {
+    return make<NodeSlot>(MDTuple::getTemporary(session.context, node_operands()));
+  }
+
+  CallResult call_md_clone() {
+    return make<NodeSlot>(at<MDNode>(1)->clone());
+  }
+
+  CallResult call_md_set() {
+    at<MDNode>(0)->replaceOperandWith(operands[1].number, as_metadata(operands[2].ref));
+    return made();
+  }
+
+  CallResult call_md_attach() {
+    if (auto *instruction = dyn_cast<Instruction>(at<Value>(0)))
+      instruction->setMetadata(name(1), at<MDNode>(2));
+    else
+      at<GlobalObject>(0)->setMetadata(name(1), at<MDNode>(2));
+    return made();
+  }
+
+  CallResult call_md_name() {
+    at<Module>(0)->getOrInsertNamedMetadata(name(1))->addOperand(at<MDNode>(2));
+    return made();
+  }
+
+  CallResult call_md_replace() {
+    at<NodeSlot>(0)->take_temporary()->replaceAllUsesWith(at<MDNode>(1));
+    return made();
+  }
+
+  CallResult call_md_finish() {
+    TempMDNode temporary = at<NodeSlot>(0)->take_temporary();
+    if (has(KEYWORD_UNIQUED))
+      MDNode::replaceWithUniqued(std::move(temporary));
+    else if (has(KEYWORD_DISTINCT))
+      MDNode::replaceWithDistinct(std::move(temporary));
+    else
+      MDNode::replaceWithPermanent(std::move(temporary));
+    return made();
+  }
+
+  CallResult call_md_resolve() {
+    at<MDNode>(0)->resolveCycles();
+    return made();
+  }
+};
+
+inline CallResult apply(Session *session, const Call *call) {
+  Serving serving(session->heap);
+  session->diagnosed_error = false;
+  Caller caller(*session, *call);
+  switch (call->kind) {
+#define STEP(ID, name, syntax, model, weight, summary)                                             \
+  case STEP_##ID:                                                                                  \
+    return caller.call_##model();
+    STEP_TABLE(STEP)
+#undef STEP
+  default:
+    return made();
+  }
+}
+
+} // namespace irshake

@@ -1,0 +1,234 @@
+// Describes metadata and debug records.
+#pragma once
+
+#include "targets/adapter/session.hpp"
+
+namespace irshake {
+
+inline const char *class_name(const Metadata *metadata) {
+  switch (metadata->getMetadataID()) {
+#define HANDLE_METADATA_LEAF(CLASS)                                                                \
+  case Metadata::CLASS##Kind:                                                                      \
+    return #CLASS;
+#include "llvm/IR/Metadata.def"
+  default:
+    return "Metadata";
+  }
+}
+
+inline Code classify(const MDNode *node) {
+  if (isa<MDTuple>(node))
+    return CODE_TUPLE;
+  if (isa<DILocation>(node))
+    return CODE_DI_LOCATION;
+#if LLVM_VERSION_MAJOR >= 16
+  if (isa<DIAssignID>(node))
+    return CODE_DI_ASSIGN_ID;
+#endif
+  return isa<DICompileUnit>(node)        ? CODE_DI_UNIT
+         : isa<DIType>(node)             ? CODE_DI_TYPE
+         : isa<DISubprogram>(node)       ? CODE_DI_SUBPROGRAM
+         : isa<DILexicalBlockBase>(node) ? CODE_DI_BLOCK
+         : isa<DILocalVariable>(node)    ? CODE_DI_VARIABLE
+         : isa<DILabel>(node)            ? CODE_DI_LABEL
+         : isa<DINode>(node)             ? CODE_DI_ENTITY
+                                         : CODE_OTHER;
+}
+
+// The functions below digest what a node holds beside its operands, and return its line.
+
+inline unsigned digest_type(const DIType *type, Digest &detail) {
+  detail.add(type->getFlags(), type->getAlignInBits());
+#if LLVM_VERSION_MAJOR < 21 // operands from then on
+  detail.add(type->getSizeInBits(), type->getOffsetInBits());
+#endif
+#if LLVM_VERSION_MAJOR >= 20
+  detail.add(type->getNumExtraInhabitants());
+#endif
+  if (const auto *basic = dyn_cast<DIBasicType>(type)) {
+    detail.add(basic->getEncoding());
+  } else if (const auto *string = dyn_cast<DIStringType>(type)) {
+    detail.add(string->getEncoding());
+  } else if (const auto *composite = dyn_cast<DICompositeType>(type)) {
+    detail.add(composite->getRuntimeLang());
+#if LLVM_VERSION_MAJOR >= 21
+    detail.add(composite->getEnumKind().value_or(-1));
+#endif
+  } else if (const auto *subroutine = dyn_cast<DISubroutineType>(type)) {
+    detail.add(subroutine->getCC());
+  } else if (const auto *derived = dyn_cast<DIDerivedType>(type)) {
+    if (auto space = derived->getDWARFAddressSpace())
+      detail.add(*space);
+#if LLVM_VERSION_MAJOR >= 19
+    if (auto signing = derived->getPtrAuthData())
+      detail.add(signing->RawData);
+#endif
+  }
+  return type->getLine();
+}
+
+inline unsigned digest_scope(const DIScope *scope, Digest &detail) {
+  if (const auto *type = dyn_cast<DIType>(scope))
+    return digest_type(type, detail);
+  if (const auto *subprogram = dyn_cast<DISubprogram>(scope)) {
+    detail.add(subprogram->getScopeLine(), subprogram->getVirtualIndex(),
+               subprogram->getThisAdjustment(), subprogram->getFlags(), subprogram->getSPFlags());
+#if LLVM_VERSION_MAJOR >= 21
+    detail.add(subprogram->getKeyInstructionsEnabled());
+#endif
+    return subprogram->getLine();
+  }
+  if (const auto *block = dyn_cast<DILexicalBlock>(scope)) {
+    detail.add(block->getColumn());
+    return block->getLine();
+  }
+  if (const auto *unit = dyn_cast<DICompileUnit>(scope)) {
+#if LLVM_VERSION_MAJOR >= 22
+    detail.add(unit->getSourceLanguage().getName());
+#else
+    detail.add(unit->getSourceLanguage());
+#endif
+    detail.add(unit->isOptimized(), unit->getRuntimeVersion(), unit->getEmissionKind(),
+               unit->getDWOId(), unit->getSplitDebugInlining(), unit->getDebugInfoForProfiling(),
+               unit->getNameTableKind(), unit->getRangesBaseAddress());
+  } else if (const auto *file = dyn_cast<DIFile>(scope)) {
+    if (auto checksum = file->getRawChecksum())
+      detail.add(checksum->Kind);
+  } else if (const auto *block_file = dyn_cast<DILexicalBlockFile>(scope)) {
+    detail.add(block_file->getDiscriminator());
+  } else if (const auto *name_space = dyn_cast<DINamespace>(scope)) {
+    detail.add(name_space->getExportSymbols());
+  } else if (const auto *module = dyn_cast<DIModule>(scope)) {
+    detail.add(module->getLineNo(), module->getIsDecl());
+  } else if (const auto *common = dyn_cast<DICommonBlock>(scope)) {
+    return common->getLineNo();
+  }
+  return 0;
+}
+
+inline unsigned digest_entity(const DINode *node, Digest &detail) {
+  detail.add(node->getTag());
+  if (const auto *scope = dyn_cast<DIScope>(node))
+    return digest_scope(scope, detail);
+  if (const auto *local = dyn_cast<DILocalVariable>(node)) {
+    detail.add(local->getArg(), local->getFlags(), local->getAlignInBits());
+    return local->getLine();
+  }
+  if (const auto *global = dyn_cast<DIGlobalVariable>(node)) {
+    detail.add(global->isLocalToUnit(), global->isDefinition(), global->getAlignInBits());
+    return global->getLine();
+  }
+  if (const auto *label = dyn_cast<DILabel>(node)) {
+#if LLVM_VERSION_MAJOR >= 21
+    detail.add(label->getColumn(), label->isArtificial(), label->getCoroSuspendIdx().value_or(-1));
+#endif
+    return label->getLine();
+  }
+  if (const auto *imported = dyn_cast<DIImportedEntity>(node))
+    return imported->getLine();
+  if (const auto *parameter = dyn_cast<DITemplateParameter>(node)) {
+    detail.add(parameter->isDefault());
+  } else if (const auto *enumerator = dyn_cast<DIEnumerator>(node)) {
+    detail.add(enumerator->isUnsigned());
+    detail.add_wide(enumerator->getValue());
+  } else if (const auto *property = dyn_cast<DIObjCProperty>(node)) {
+    detail.add(property->getLine(), property->getAttributes());
+  }
+  return 0;
+}
+
+inline unsigned digest_node(const MDNode *node, Digest &detail) {
+  if (const auto *location = dyn_cast<DILocation>(node)) {
+    detail.add(location->getColumn(), location->isImplicitCode());
+#if LLVM_VERSION_MAJOR >= 21
+    detail.add(location->getAtomRank());
+#endif
+    return location->getLine();
+  }
+  if (const auto *entity = dyn_cast<DINode>(node))
+    return digest_entity(entity, detail);
+  if (const auto *expression = dyn_cast<DIExpression>(node)) {
+    for (uint64_t element : expression->getElements())
+      detail.add(element);
+  } else if (const auto *macro = dyn_cast<DIMacro>(node)) {
+    detail.add(macro->getMacinfoType(), macro->getLine());
+  } else if (const auto *file = dyn_cast<DIMacroFile>(node)) {
+    detail.add(file->getMacinfoType(), file->getLine());
+  }
+  return 0;
+}
+
+inline void describe_metadata(Session &session, Metadata *metadata) {
+  Description &out = session.description;
+  if (auto *string = dyn_cast<MDString>(metadata)) {
+    out.kind = KIND_STRING;
+    set_text(out, string->getString());
+    return;
+  }
+  if (auto *list = dyn_cast<DIArgList>(metadata)) {
+    out.kind = KIND_ARGUMENT_LIST;
+    for (Metadata *argument : list->getArgs())
+      session.add(ROLE_METADATA, session.ref(argument));
+    return;
+  }
+  auto *node = cast<MDNode>(metadata);
+  out.kind = KIND_NODE;
+  out.code = classify(node);
+  out.label = class_name(node);
+  out.storage = node->isTemporary()  ? STORAGE_TEMPORARY
+                : node->isDistinct() ? STORAGE_DISTINCT
+                : node->isResolved() ? STORAGE_UNIQUED
+                                     : STORAGE_UNRESOLVED;
+  if (out.code != CODE_TUPLE) {
+    Digest detail;
+    out.fields[NODE_CLASS] = node->getMetadataID();
+    out.fields[NODE_LINE] = digest_node(node, detail);
+    out.fields[NODE_DETAIL] = detail.value;
+  }
+#if LLVM_VERSION_MAJOR >= 21
+  if (auto *location = dyn_cast<DILocation>(node))
+    out.fields[NODE_ATOM_GROUP] = static_cast<uint32_t>(location->getAtomGroup());
+#endif
+  for (const MDOperand &operand : node->operands())
+    session.add(ROLE_METADATA, session.ref(operand.get()));
+}
+
+template <class Owner> void add_attachments(Session &session, const Owner *owner) {
+  if (!owner->hasMetadata())
+    return;
+  session.attachments.clear();
+  owner->getAllMetadata(session.attachments);
+  for (auto [tag, node] : session.attachments)
+    session.add(ROLE_ATTACHMENT, session.ref(node), tag);
+}
+
+#if LLVM_VERSION_MAJOR >= 19
+inline void describe_record(Session &session, DbgRecord *record) {
+  Description &out = session.description;
+  out.kind = KIND_RECORD;
+  DbgMarker *marker = record->getMarker();
+  out.parent = session.alive(marker) ? session.ref(marker->MarkedInstr) : 0;
+  auto add = [&](const Metadata *operand) { session.add(ROLE_METADATA, session.ref(operand)); };
+  if (auto *label = dyn_cast<DbgLabelRecord>(record)) {
+    out.label = "#dbg_label";
+    add(label->getRawLabel());
+  } else {
+    auto *variable = cast<DbgVariableRecord>(record);
+    out.label = variable->isDbgAssign()    ? "#dbg_assign"
+                : variable->isDbgDeclare() ? "#dbg_declare"
+                                           : "#dbg_value";
+    out.fields[0] = static_cast<uint32_t>(variable->getType());
+    add(variable->getRawLocation());
+    add(variable->getRawVariable());
+    add(variable->getRawExpression());
+    if (variable->isDbgAssign()) {
+      add(variable->getRawAssignID());
+      add(variable->getRawAddress());
+      add(variable->getRawAddressExpression());
+    }
+  }
+  add(record->getDebugLoc().getAsMDNode());
+}
+#endif
+
+} // namespace irshake

@@ -1,0 +1,89 @@
+// Asks LLVM's factories which object stands for a constant's or a node's present operands.
+#pragma once
+
+#include "targets/adapter/session.hpp"
+
+namespace irshake {
+
+inline Constant *rebuild(ConstantExpr *expression, ArrayRef<Constant *> operands) {
+  unsigned opcode = expression->getOpcode();
+  if (expression->isCast())
+    return ConstantExpr::getCast(opcode, operands[0], expression->getType());
+  if (Instruction::isBinaryOp(opcode))
+    return ConstantExpr::get(opcode, operands[0], operands[1],
+                             expression->getRawSubclassOptionalData());
+  if (auto *address = dyn_cast<GEPOperator>(expression))
+    return ConstantExpr::getGetElementPtr(address->getSourceElementType(), operands[0],
+                                          operands.drop_front(),
+#if LLVM_VERSION_MAJOR >= 19
+                                          address->getNoWrapFlags(), address->getInRange());
+#else
+                                          address->isInBounds(), address->getInRangeIndex());
+  if (expression->isCompare())
+    return ConstantExpr::getCompare(expression->getPredicate(), operands[0], operands[1]);
+#endif
+#if LLVM_VERSION_MAJOR < 17
+  if (opcode == Instruction::Select)
+    return ConstantExpr::getSelect(operands[0], operands[1], operands[2]);
+#endif
+  if (opcode == Instruction::ExtractElement)
+    return ConstantExpr::getExtractElement(operands[0], operands[1]);
+  if (opcode == Instruction::InsertElement)
+    return ConstantExpr::getInsertElement(operands[0], operands[1], operands[2]);
+  if (opcode == Instruction::ShuffleVector)
+    return ConstantExpr::getShuffleVector(operands[0], operands[1], expression->getShuffleMask());
+  return expression;
+}
+
+inline const Constant *rebuild(Constant *constant) {
+  if (auto *address = dyn_cast<BlockAddress>(constant))
+    return BlockAddress::lookup(address->getBasicBlock());
+  SmallVector<Constant *, 8> operands;
+  for (Value *operand : constant->operand_values())
+    operands.push_back(cast<Constant>(operand));
+  if (auto *expression = dyn_cast<ConstantExpr>(constant))
+    return rebuild(expression, operands);
+  if (auto *array = dyn_cast<ConstantArray>(constant))
+    return ConstantArray::get(array->getType(), operands);
+  if (auto *structure = dyn_cast<ConstantStruct>(constant))
+    return ConstantStruct::get(structure->getType(), operands);
+  if (isa<ConstantVector>(constant))
+    return ConstantVector::get(operands);
+  if (auto *equivalent = dyn_cast<DSOLocalEquivalent>(constant))
+    return DSOLocalEquivalent::get(equivalent->getGlobalValue());
+#if LLVM_VERSION_MAJOR >= 14
+  if (auto *unchecked = dyn_cast<NoCFIValue>(constant))
+    return NoCFIValue::get(unchecked->getGlobalValue());
+#endif
+#if LLVM_VERSION_MAJOR >= 19
+  if (auto *pointer = dyn_cast<ConstantPtrAuth>(constant))
+    return pointer->getWithSameSchema(pointer->getPointer());
+#endif
+  return constant;
+}
+
+inline Metadata *rebuild(MDNode *node) {
+  SmallVector<Metadata *, 8> operands;
+  for (Metadata *operand : node->operands()) {
+    auto *wrapper = dyn_cast_or_null<ValueAsMetadata>(operand);
+    if (wrapper && ValueAsMetadata::getIfExists(wrapper->getValue()) != wrapper)
+      return nullptr;
+    operands.push_back(operand);
+  }
+  if (isa<MDTuple>(node))
+    return MDTuple::getIfExists(node->getContext(), operands);
+  // A node without a twin is left in the table this way, but then the case ends with a finding.
+  TempMDNode clone = node->clone();
+  const MDNode *address = clone.get();
+  MDNode *twin = MDNode::replaceWithPermanent(std::move(clone));
+  return twin == address ? nullptr : twin;
+}
+
+inline Ref canonical(Session *session, Ref ref) {
+  Serving serving(session->heap);
+  if (space_of(ref) == SPACE_VALUE)
+    return session->ref(rebuild(object<Constant>(ref)));
+  return session->ref(rebuild(object<MDNode>(ref)));
+}
+
+} // namespace irshake

@@ -1,0 +1,270 @@
+#include "targets/guard.h"
+
+#include <errno.h>
+#include <execinfo.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+  GRANULE = 1 << HEAP_GRANULE_SHIFT,
+  POISON = 0xdd, // eight of these are no valid address
+  SMALL_CLASSES = 64,
+  CLASS_COUNT = SMALL_CLASSES + 40,
+  QUARANTINE_BYTES = 128 << 20, // beyond this, memory is reused whatever the policy
+  RESIDENT_BYTES = 16 << 20     // what stays mapped between cases
+};
+static const uint64_t poison_word = 0x0101010101010101U * POISON;
+
+// Blocks lie end to end, each behind one of these.
+typedef struct Header {
+  uint16_t canary;
+  uint8_t generation;
+  bool alive;
+  uint32_t granules;
+  uint32_t number;
+  uint32_t next_free; // in granules from the base; 0 ends the list
+} Header;
+_Static_assert(sizeof(Header) == GRANULE, "a header keeps its block aligned");
+enum { CANARY = 0xa5c3 };
+
+static struct {
+  Heap heap;
+  uint8_t *generations;
+  char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
+  GuardPolicy policy;
+  GuardTrace *trace;
+  GuardReport damage; // seen before the end of the case
+  uint32_t allocations;
+  uint32_t free_lists[CLASS_COUNT];
+} guard;
+
+static _Noreturn void die(const char *cause) {
+  guard.heap.serving = false;
+  fprintf(stderr, "guard: %s\n", cause);
+  guard.heap.serving = true;
+  abort();
+}
+
+static void *reserve(uintptr_t wish, size_t size) {
+  void *memory = mmap((void *)wish, size, PROT_READ | PROT_WRITE, // NOLINT(*-no-int-to-ptr)
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+// The address is fixed if it can be, since LLVM's hash tables are ordered by it.
+static void reserve_heap(void) {
+  size_t size = (size_t)32 << 30;
+  while (!(guard.base = reserve((uintptr_t)0x2a << 40, size + size / GRANULE)))
+    if ((size /= 4) < RESIDENT_BYTES)
+      die("no address space for LLVM's heap");
+  guard.generations = (uint8_t *)guard.base + size;
+  guard.start = guard.top = guard.poisoned_end = guard.base + GRANULE;
+#ifndef __SANITIZE_ADDRESS__
+  guard.heap = (Heap){(uintptr_t)guard.base, size, guard.generations, false};
+#endif
+}
+
+Heap *guard_begin(GuardPolicy policy, GuardTrace *trace) {
+  if (!guard.base)
+    reserve_heap();
+  guard.policy = policy;
+  guard.trace = trace;
+  guard.damage = (GuardReport){0};
+  guard.allocations = 0;
+  memset(guard.free_lists, 0, sizeof guard.free_lists);
+  return &guard.heap;
+}
+
+static size_t bytes_of(const Header *header) {
+  return (size_t)header->granules * GRANULE;
+}
+
+static bool is_poisoned(const Header *header) {
+  typedef uint64_t Granule __attribute__((vector_size(GRANULE)));
+  const Granule *granules = (const Granule *)(header + 1);
+  Granule difference = {0, 0};
+  for (size_t i = 0; i < header->granules; i++)
+    difference |= granules[i] ^ poison_word;
+  return !(difference[0] | difference[1]);
+}
+
+static void note(GuardFault fault, uint32_t block) {
+  if (guard.damage.fault <= GUARD_LEAK && fault > guard.damage.fault)
+    guard.damage = (GuardReport){fault, block};
+}
+
+GuardReport guard_end(void) {
+  uint32_t previous = 0;
+  for (char *at = guard.start; at < guard.top;) {
+    Header *header = (Header *)at;
+    if (header->canary != CANARY) {
+      note(GUARD_OVERFLOW, previous);
+      break;
+    }
+    if (header->alive || !is_poisoned(header))
+      note(header->alive ? GUARD_LEAK : GUARD_WRITE_AFTER_FREE, header->number);
+    previous = header->number;
+    at += sizeof *header + bytes_of(header);
+    if (!header->alive) // so that every case finds the same bytes in new memory
+      memset(header, POISON, sizeof *header);
+  }
+  if (guard.damage.fault)
+    guard.start = guard.top;
+  guard.top = guard.start;
+  char *kept_end =
+      guard.base + ((size_t)(guard.start - guard.base) / RESIDENT_BYTES + 2) * RESIDENT_BYTES;
+  if (guard.poisoned_end > kept_end) {
+    madvise(kept_end, (size_t)(guard.poisoned_end - kept_end), MADV_DONTNEED);
+    guard.poisoned_end = kept_end;
+  }
+  return guard.damage;
+}
+
+bool guard_is_serving(void) {
+  return guard.heap.serving;
+}
+
+size_t guard_pinned_bytes(void) {
+  return (size_t)(guard.start - guard.base);
+}
+
+#ifndef __SANITIZE_ADDRESS__
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+void *__libc_malloc(size_t size);
+void *__libc_calloc(size_t count, size_t size);
+void *__libc_realloc(void *block, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
+void __libc_free(void *block);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
+
+// Large blocks share a list with those up to twice their size.
+static unsigned size_class(size_t granules) {
+  return granules < SMALL_CLASSES ? (unsigned)granules
+                                  : SMALL_CLASSES + (unsigned)(63 - __builtin_clzll(granules));
+}
+
+static void set_generation(const Header *header, uint8_t generation) {
+  memset(guard.generations + (((const char *)(header + 1) - guard.base) >> HEAP_GRANULE_SHIFT),
+         generation, header->granules);
+}
+
+static Header *carve(size_t granules) {
+  size_t room = guard.heap.size - (size_t)(guard.top - guard.base);
+  if (granules >= UINT32_MAX || (granules + 1) * GRANULE > room)
+    die("out of memory");
+  Header *header = (Header *)guard.top;
+  guard.top += (granules + 1) * GRANULE;
+  if (guard.top > guard.poisoned_end) {
+    memset(guard.poisoned_end, POISON, (size_t)(guard.top - guard.poisoned_end));
+    guard.poisoned_end = guard.top;
+  }
+  *header = (Header){.canary = CANARY, .granules = (uint32_t)granules};
+  return header;
+}
+
+static Header *reuse(size_t granules) {
+  uint32_t *list = &guard.free_lists[size_class(granules)];
+  Header *header = (Header *)(guard.base + (size_t)*list * GRANULE);
+  if (!*list || header->granules < granules)
+    return NULL;
+  *list = header->next_free;
+  if (!is_poisoned(header))
+    note(GUARD_WRITE_AFTER_FREE, header->number);
+  return header;
+}
+
+static void *allocate(size_t size, size_t alignment) {
+  size_t granules = size / GRANULE + (size % GRANULE || !size);
+  Header *header = alignment <= GRANULE ? reuse(granules) : NULL;
+  if (!header) {
+    size_t excess = ((uintptr_t)guard.top + GRANULE) & (alignment - 1);
+    if (excess)
+      carve((alignment - excess) / GRANULE - 1);
+    header = carve(granules);
+  }
+  header->alive = true;
+  header->generation = header->generation % UINT8_MAX + 1;
+  header->number = ++guard.allocations;
+  set_generation(header, header->generation);
+  if (guard.trace && guard.trace->block == header->number) {
+    guard.heap.serving = false;
+    guard.trace->frame_count = backtrace(guard.trace->frames, GUARD_MAX_FRAMES);
+    guard.heap.serving = true;
+  }
+  return header + 1;
+}
+
+static bool is_guarded(const void *block) {
+  return (uintptr_t)block - guard.heap.base < guard.heap.size;
+}
+
+static Header *header_of(void *block) {
+  Header *header = (Header *)block - 1;
+  if ((uintptr_t)block % GRANULE || header->canary != CANARY)
+    die("free of an address that was not allocated");
+  if (!header->alive)
+    die("double free");
+  return header;
+}
+
+// The C library's names, so that LLVM and libstdc++ come here.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+#define INTERPOSED __attribute__((used, visibility("default")))
+
+INTERPOSED void free(void *block) {
+  if (!is_guarded(block)) {
+    if ((uintptr_t)block == poison_word)
+      die("free of a pointer that was read from freed memory");
+    __libc_free(block);
+    return;
+  }
+  Header *header = header_of(block);
+  header->alive = false;
+  memset(block, POISON, bytes_of(header));
+  set_generation(header, 0);
+  if ((char *)block < guard.start ||
+      (guard.policy == GUARD_QUARANTINE && guard.top - guard.start < QUARANTINE_BYTES))
+    return;
+  uint32_t *list = &guard.free_lists[size_class(header->granules)];
+  header->next_free = *list;
+  *list = (uint32_t)(((char *)header - guard.base) / GRANULE);
+}
+
+INTERPOSED void *malloc(size_t size) {
+  return guard.heap.serving ? allocate(size, GRANULE) : __libc_malloc(size);
+}
+
+INTERPOSED void *calloc(size_t count, size_t size) {
+  size_t bytes = 0;
+  if (!guard.heap.serving || __builtin_mul_overflow(count, size, &bytes))
+    return __libc_calloc(count, size);
+  return memset(allocate(bytes, GRANULE), 0, bytes);
+}
+
+INTERPOSED void *realloc(void *block, size_t size) {
+  if (block ? !is_guarded(block) : !guard.heap.serving)
+    return __libc_realloc(block, size);
+  size_t old_size = block ? bytes_of(header_of(block)) : 0;
+  void *moved = allocate(size, GRANULE);
+  if (block)
+    memcpy(moved, block, size < old_size ? size : old_size);
+  free(block);
+  return moved;
+}
+
+INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
+  if (!guard.heap.serving)
+    return __libc_memalign(alignment, size);
+  return allocate(size, alignment < GRANULE ? GRANULE : alignment);
+}
+
+INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
+  *block = aligned_alloc(alignment, size);
+  return *block ? 0 : ENOMEM;
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+#endif

@@ -1,0 +1,46 @@
+// The guard allocator: it serves malloc while LLVM's code runs, so that a build without sanitizers
+// still shows what is alive, what is written after it is freed, and what is leaked.
+//
+// There is one guard in a process. Under AddressSanitizer it stands aside.
+#pragma once
+
+#include "core/description.h"
+
+typedef enum GuardPolicy {
+  GUARD_QUARANTINE, // a freed block is poisoned, and not used again in this case
+  GUARD_REUSE       // it is used again at once, which provokes caches keyed by address
+} GuardPolicy;
+
+typedef enum GuardFault {
+  GUARD_CLEAN,
+  GUARD_LEAK, // or something that LLVM builds once for the process: a second run tells
+  GUARD_WRITE_AFTER_FREE,
+  GUARD_OVERFLOW
+} GuardFault;
+
+typedef struct GuardReport {
+  GuardFault fault;
+  uint32_t block; // its number among the case's allocations, from 1
+} GuardReport;
+
+enum { GUARD_MAX_FRAMES = 48 };
+
+// Where a block was allocated.
+typedef struct GuardTrace {
+  uint32_t block;
+  int frame_count;
+  void *frames[GUARD_MAX_FRAMES];
+} GuardTrace;
+
+// Starts a case. `trace`, which may be NULL, is filled in when its block is allocated. A bad free
+// prints a line that starts with "guard: " and aborts.
+Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
+
+// Ends a case whose context has been destroyed. Blocks that are still alive stay so.
+GuardReport guard_end(void);
+
+// Whether LLVM's code is running. Safe in a signal handler.
+bool guard_is_serving(void);
+
+// The bytes that blocks left alive keep from being used again.
+size_t guard_pinned_bytes(void);
