@@ -8,7 +8,8 @@ static int by_name(const FTSENT **first, const FTSENT **second) {
   return strcmp((*first)->fts_name, (*second)->fts_name);
 }
 
-static bool visit(GPtrArray *paths, const FTSENT *entry, GError **error) {
+static bool visit(GPtrArray *paths, const FTSENT *entry, const char *const *suffixes,
+                  GError **error) {
   switch (entry->fts_info) {
   case FTS_DNR:
   case FTS_ERR:
@@ -21,13 +22,14 @@ static bool visit(GPtrArray *paths, const FTSENT *entry, GError **error) {
   default:
     // Editors keep their locks and backups in hidden files.
     if (entry->fts_level == FTS_ROOTLEVEL ||
-        (entry->fts_name[0] != '.' && g_str_has_suffix(entry->fts_name, ".case")))
+        (entry->fts_name[0] != '.' && strrchr(entry->fts_name, '.') &&
+         g_strv_contains(suffixes, strrchr(entry->fts_name, '.'))))
       g_ptr_array_add(paths, g_strdup(entry->fts_path));
     return true;
   }
 }
 
-bool case_paths_add(GPtrArray *paths, const char *path, GError **error) {
+bool paths_add(GPtrArray *paths, const char *path, const char *const *suffixes, GError **error) {
   char *roots[] = {(char *)path, NULL};
   FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
   if (!walk)
@@ -35,9 +37,14 @@ bool case_paths_add(GPtrArray *paths, const char *path, GError **error) {
   unsigned before = paths->len;
   bool good = true;
   for (const FTSENT *entry; good && (entry = fts_read(walk));)
-    good = visit(paths, entry, error);
+    good = visit(paths, entry, suffixes, error);
   fts_close(walk);
-  return good && (paths->len > before || fail(error, "%s: no .case file in this folder", path));
+  g_autofree char *kinds = g_strjoinv(" or ", (char **)suffixes);
+  return good && (paths->len > before || fail(error, "%s: no %s file in this folder", path, kinds));
+}
+
+bool case_paths_add(GPtrArray *paths, const char *path, GError **error) {
+  return paths_add(paths, path, (const char *const[]){".case", NULL}, error);
 }
 
 char *case_paths_bundled(GError **error) {

@@ -6,6 +6,8 @@
 // Appends copies to `paths`: a file's own path, or those of all *.case below a folder, sorted.
 // A folder without any is an error.
 bool case_paths_add(GPtrArray *paths, const char *path, GError **error);
+// The same for files with other endings; the list ends with NULL.
+bool paths_add(GPtrArray *paths, const char *path, const char *const *suffixes, GError **error);
 
 // The corpus that was installed with this executable, or that of the checkout it was built from.
 char *case_paths_bundled(GError **error);

@@ -3,7 +3,11 @@
 
 // clang-format off
 #define COMMAND_TABLE(COMMAND) \
+  COMMAND(fuzz) \
+  COMMAND(generate) \
   COMMAND(targets) \
+  COMMAND(replay) \
+  COMMAND(bisect) \
   COMMAND(findings) \
   COMMAND(show) \
   COMMAND(reduce) \

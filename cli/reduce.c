@@ -1,14 +1,12 @@
 #include "triage/reduce.h"
 #include "cli/inputs.h"
+#include "cli/interrupt.h"
 #include "cli/output.h"
 #include "core/printable.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
-
-static volatile sig_atomic_t interrupted;
 
 typedef struct Watch {
   int64_t start, last_shown; // microseconds
@@ -16,23 +14,13 @@ typedef struct Watch {
   bool live;                 // stderr is a terminal
 } Watch;
 
-static void note_interrupt(int signal_number G_GNUC_UNUSED) {
-  interrupted = true;
-}
-
-static void catch_interrupts(void) {
-  const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-}
-
 static double seconds_since(int64_t time) {
   return (double)(g_get_monotonic_time() - time) / G_USEC_PER_SEC;
 }
 
 static bool should_stop(void *context) {
   const Watch *watch = context;
-  return interrupted || (watch->time_limit && seconds_since(watch->start) > watch->time_limit);
+  return interrupt_came() || (watch->time_limit && seconds_since(watch->start) > watch->time_limit);
 }
 
 static void print_size(const Case *test_case) {
@@ -146,7 +134,7 @@ static Status run(const Invocation *invocation, GError **error) {
 
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);
-  catch_interrupts();
+  interrupt_catch();
   watch.start = watch.last_shown = g_get_monotonic_time();
   const ReduceOptions options = {show_progress, should_stop, &watch};
   Reduction reduction = reduce_finding(runner, subject->test_case, &options, verdict);

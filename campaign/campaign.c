@@ -1,0 +1,209 @@
+#include "campaign/campaign.h"
+
+#include "campaign/lane.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { POLL_MICROSECONDS = 100000, LAST_POLL_MICROSECONDS = 5000 };
+static const double checkpoint_interval_s = 2;
+static const double learning_interval_s = 60;
+static const double grace_s = 5; // for a lane to finish what it is storing
+
+typedef struct Conductor {
+  const Campaign *campaign;
+  Store *store;
+  Board *board;
+  Lane *lanes;
+  pid_t *processes;
+  int64_t id, target_ids[CAMPAIGN_MAX_TARGETS];
+  uint32_t announced;
+  GHashTable *signatures;
+  CampaignStatus *status;
+} Conductor;
+
+// What was learned on other targets, or with other tables, does not apply.
+static char *learning_key(const Campaign *campaign) {
+  GString *key = g_string_new(NULL);
+  g_string_printf(key, "learning/%s/%zu", IRSHAKE_VERSION, sizeof(Learning));
+  for (unsigned i = 0; i < campaign->targets->len; i++)
+    g_string_append_printf(key, "/%s", ((const Target *)campaign->targets->pdata[i])->name);
+  return g_string_free(key, false);
+}
+
+static bool open_records(Conductor *conductor, GBytes **learning, GError **error) {
+  const Campaign *campaign = conductor->campaign;
+  g_autoptr(Store) store = store_open(campaign->database, STORE_CREATE, error);
+  for (unsigned i = 0; store && i < campaign->targets->len; i++) {
+    const Target *target = campaign->targets->pdata[i];
+    if (!store_add_target(
+            store,
+            &(StoredTarget){target->name, target->version, target->release, target->assertions},
+            &conductor->target_ids[i], error))
+      return false;
+  }
+  g_autofree char *shard = g_strdup_printf(
+      "%u/%u", campaign->shard ? campaign->shard : campaign->shard_count, campaign->shard_count);
+  g_autofree char *key = learning_key(campaign);
+  return store && store_load_state(store, key, learning, error) &&
+         store_begin_campaign(store,
+                              &(StoredCampaign){campaign->seed,
+                                                campaign->shard_count > 1 ? shard : NULL, "builtin",
+                                                campaign->command_line},
+                              &conductor->id, error);
+}
+
+static void start_lane(const Conductor *conductor, unsigned index) {
+  const Lane *lane = &conductor->lanes[index];
+  conductor->processes[index] = fork_dependent();
+  if (conductor->processes[index])
+    return;
+  g_autoptr(GError) error = NULL;
+  if (!lane_run(lane, &error))
+    g_strlcpy(lane->logbook->error, error->message, sizeof lane->logbook->error);
+  _exit(0);
+}
+
+// Reaps the lanes that have ended. One that was killed starts again.
+static unsigned tend_lanes(Conductor *conductor, bool out_of_time) {
+  unsigned running = 0;
+  for (unsigned i = 0; i < conductor->campaign->jobs; i++) {
+    pid_t process = conductor->processes[i];
+    int status = 0;
+    if (process && out_of_time)
+      kill(process, SIGKILL);
+    if (process && waitpid(process, &status, WNOHANG) == process) {
+      conductor->processes[i] = 0;
+      conductor->lanes[i].logbook->lane_cpu_seconds =
+          conductor->lanes[i].logbook->worker_cpu_seconds = 0;
+      if (WIFEXITED(status))
+        conductor->board->stopping = true;
+      if (!conductor->board->stopping) {
+        board_release_claims(conductor->board);
+        // The child would inherit the connection, and SQLite's locks do not survive that.
+        g_clear_pointer(&conductor->store, store_close);
+        start_lane(conductor, i);
+      }
+    }
+    running += conductor->processes[i] != 0;
+  }
+  return running;
+}
+
+static void gather(Conductor *conductor) {
+  const Campaign *campaign = conductor->campaign;
+  CampaignStatus *status = conductor->status;
+  status->elapsed_s = lane_elapsed(conductor->lanes);
+  status->cpu_seconds = cpu_seconds_used();
+  status->totals = (Totals){0};
+  for (unsigned i = 0; i < campaign->jobs; i++) {
+    const Logbook *logbook = conductor->lanes[i].logbook;
+    status->cpu_seconds += logbook->lane_cpu_seconds + logbook->worker_cpu_seconds;
+    status->totals.programs += logbook->totals.programs;
+    status->totals.steps += logbook->totals.steps;
+    status->totals.invalid += logbook->totals.invalid;
+    status->totals.own_faults += logbook->totals.own_faults;
+    for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
+      status->totals.steps_by_kind[kind] += logbook->totals.steps_by_kind[kind];
+  }
+  Board *board = conductor->board;
+  for (; conductor->announced < board->stored_count && board->stored[conductor->announced];
+       conductor->announced++) {
+    Posting *posting = &board->postings[board->stored[conductor->announced] - 1];
+    status->findings += g_hash_table_add(conductor->signatures, posting->signature);
+    status->new_findings += posting->is_new;
+    campaign->on_finding(posting, campaign->context);
+  }
+}
+
+static bool checkpoint(Conductor *conductor, bool with_learning, GError **error) {
+  if (!conductor->store &&
+      !(conductor->store = store_open(conductor->campaign->database, STORE_EDIT, error)))
+    return false;
+  g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
+  for (uint32_t i = 0; i < conductor->announced; i++) {
+    Posting *posting = &conductor->board->postings[conductor->board->stored[i] - 1];
+    Tally tally = {posting->signature, conductor->target_ids[posting->target],
+                   atomic_exchange(&posting->count, 0), posting->first_seen_s, false};
+    if (tally.count)
+      g_array_append_val(tallies, tally);
+  }
+  const CampaignStatus *status = conductor->status;
+  g_autofree char *key = learning_key(conductor->campaign);
+  return store_checkpoint(conductor->store, conductor->id, (Tally *)(void *)tallies->data,
+                          tallies->len,
+                          &(Progress){status->elapsed_s, status->totals.programs,
+                                      status->totals.steps, status->cpu_seconds, status->findings},
+                          error) &&
+         (!with_learning ||
+          store_save_state(conductor->store, key, &conductor->lanes->logbook->learning,
+                           sizeof(Learning), error));
+}
+
+static bool conduct(Conductor *conductor, GError **error) {
+  const Campaign *campaign = conductor->campaign;
+  bool fine = true;
+  double checkpointed_s = 0;
+  double learned_s = 0;
+  double stopped_s = G_MAXDOUBLE;
+  for (double now = 0; tend_lanes(conductor, now > stopped_s + grace_s);
+       now = lane_elapsed(conductor->lanes)) {
+    if (!fine || now >= campaign->seconds || campaign->should_stop(campaign->context))
+      conductor->board->stopping = true;
+    if (conductor->board->stopping)
+      stopped_s = MIN(stopped_s, now);
+    g_usleep(conductor->board->stopping
+                 ? LAST_POLL_MICROSECONDS
+                 : (gulong)MIN(POLL_MICROSECONDS, (campaign->seconds - now) * G_USEC_PER_SEC));
+    gather(conductor);
+    campaign->on_status(conductor->status, campaign->context);
+    if (fine && now > checkpointed_s + checkpoint_interval_s) {
+      bool with_learning = now > learned_s + learning_interval_s;
+      fine = checkpoint(conductor, with_learning, error);
+      checkpointed_s = now;
+      learned_s = with_learning ? now : learned_s;
+    }
+  }
+  gather(conductor);
+  for (unsigned i = 0; fine && i < campaign->jobs; i++)
+    if (*conductor->lanes[i].logbook->error)
+      return fail(error, "%s", conductor->lanes[i].logbook->error);
+  return fine && checkpoint(conductor, true, error);
+}
+
+bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
+  *status = (CampaignStatus){0};
+  Conductor conductor = {.campaign = campaign, .status = status};
+  g_autoptr(GBytes) learning = NULL;
+  if (!open_records(&conductor, &learning, error))
+    return false;
+  conductor.board = shared_memory_new(sizeof(Board));
+  conductor.lanes = g_new(Lane, campaign->jobs);
+  conductor.processes = g_new(pid_t, campaign->jobs);
+  conductor.signatures = g_hash_table_new(g_str_hash, g_str_equal);
+  double start_time = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+  for (unsigned i = 0; i < campaign->jobs; i++) {
+    Logbook *logbook = shared_memory_new(logbook_size(&campaign->recipe));
+    if (learning && g_bytes_get_size(learning) == sizeof(Learning))
+      memcpy(&logbook->learning, g_bytes_get_data(learning, NULL), sizeof(Learning));
+    conductor.lanes[i] = (Lane){campaign,
+                                i,
+                                conductor.board,
+                                logbook,
+                                transcript_size(&campaign->recipe),
+                                conductor.id,
+                                conductor.target_ids,
+                                start_time};
+    start_lane(&conductor, i);
+  }
+  bool fine = conduct(&conductor, error);
+  for (unsigned i = 0; i < campaign->jobs; i++)
+    shared_memory_free(conductor.lanes[i].logbook, logbook_size(&campaign->recipe));
+  g_hash_table_unref(conductor.signatures);
+  g_free(conductor.processes);
+  g_free(conductor.lanes);
+  shared_memory_free(conductor.board, sizeof(Board));
+  g_clear_pointer(&conductor.store, store_close);
+  return fine;
+}

@@ -1,0 +1,129 @@
+// The worker's loop: no process, file or system call for a case that finds nothing new.
+#include "campaign/lane.h"
+
+#include <unistd.h>
+
+enum { MUTATION_PERCENT = 25, HANG_MILLISECONDS = 20, CASES_BETWEEN_PAUSES = 256 };
+
+typedef struct Fuzzer {
+  const Lane *lane;
+  Worker *worker;
+  Execution execution;
+  Trial trial;
+  Feedback feedback;
+} Fuzzer;
+
+// Each lane of each shard takes every n-th of one sequence of cases, so none is run twice.
+static Genome next_genome(const Lane *lane) {
+  const Campaign *campaign = lane->campaign;
+  const Learning *learning = &lane->logbook->learning;
+  uint64_t in_shard = lane->logbook->next_case * campaign->jobs + lane->index;
+  Random random = {campaign->seed};
+  random.state = random_next(&random) + in_shard * campaign->shard_count + campaign->shard;
+  uint64_t seed = random_next(&random);
+  random.state = seed;
+  uint32_t pooled = MIN(learning->pool_count, POOL_CAPACITY);
+  if (!pooled || !random_percent(&random, MUTATION_PERCENT))
+    return genome_from_seed(seed);
+  Genome genome = learning->pool[random_below(&random, pooled)];
+  if (random_percent(&random, 20))
+    genome_cross(&genome, &learning->pool[random_below(&random, pooled)], &random);
+  do
+    genome_mutate(&genome, &random);
+  while (random_percent(&random, 50));
+  return genome;
+}
+
+static void summon(const Fuzzer *fuzzer, Summons summons) {
+  fuzzer->lane->logbook->worker_cpu_seconds = cpu_seconds_used();
+  char reply = 0;
+  if (!worker_send(fuzzer->worker, &summons, sizeof summons) ||
+      !worker_receive(fuzzer->worker, &reply, 1))
+    _exit(0);
+}
+
+static bool is_known(const Fuzzer *fuzzer) {
+  const Flight *flight = fuzzer->worker->flight;
+  return flight->verdict.outcome == OUTCOME_FINDING && !flight->memory_fault &&
+         board_count(fuzzer->lane->board, flight->verdict.signature, flight->target);
+}
+
+// A suspicion that is not on the board is put to the full test first, here and now.
+static void follow_up(Fuzzer *fuzzer, GuardReport report) {
+  const Lane *lane = fuzzer->lane;
+  Flight *flight = fuzzer->worker->flight;
+  bool known = is_known(fuzzer);
+  if (!known && (flight->verdict.outcome == OUTCOME_FINDING || report.fault)) {
+    g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
+    fuzzer->execution.observer = NULL;
+    if (test_case)
+      execution_replay(&fuzzer->execution, lane->campaign->targets->pdata[flight->target], flight,
+                       test_case, SCRUTINY_FULL);
+    known = is_known(fuzzer);
+  }
+  if (known)
+    lane_note_known(lane, &flight->verdict);
+  else if (flight->verdict.outcome == OUTCOME_FINDING)
+    summon(fuzzer, SUMMONS_FINDING);
+  else if (flight->verdict.outcome != OUTCOME_PASS)
+    lane->logbook->totals.invalid++;
+}
+
+static void observe(void *context, const World *world, const Action *action) {
+  Fuzzer *fuzzer = context;
+  Totals *totals = &fuzzer->lane->logbook->totals;
+  totals->steps++;
+  totals->steps_by_kind[action->kind]++;
+  feedback_observe(&fuzzer->feedback, world, action);
+}
+
+static void run_case(Fuzzer *fuzzer) {
+  const Lane *lane = fuzzer->lane;
+  const GPtrArray *targets = lane->campaign->targets;
+  Logbook *logbook = lane->logbook;
+  Flight *flight = fuzzer->worker->flight;
+  Genome genome = next_genome(lane);
+  unsigned leader = (unsigned)(logbook->next_case++ % targets->len);
+  Transcript *transcript = lane_transcript(lane, 0);
+  logbook->totals.programs++;
+  fuzzer->feedback.news = 0;
+  fuzzer->execution.observer = observe;
+  flight->target = leader;
+  GuardReport report = trial_run(&fuzzer->trial, &genome, targets->pdata[leader], flight,
+                                 SCRUTINY_QUICK, transcript);
+  steering_note_case(&logbook->learning.steering, &transcript->track);
+  if (fuzzer->feedback.news && flight->verdict.outcome == OUTCOME_PASS)
+    logbook->learning.pool[logbook->learning.pool_count++ % POOL_CAPACITY] = genome;
+  follow_up(fuzzer, report);
+
+  g_autoptr(Case) test_case = targets->len > 1 ? transcript_case(transcript) : NULL;
+  for (unsigned i = 1; test_case && i < targets->len; i++) {
+    flight->target = (leader + i) % targets->len;
+    fuzzer->execution.observer = observe;
+    execution_replay(&fuzzer->execution, targets->pdata[flight->target], flight, test_case,
+                     SCRUTINY_QUICK);
+    if (flight->verdict.outcome == OUTCOME_FINDING)
+      follow_up(fuzzer, (GuardReport){0});
+  }
+}
+
+void fuzzer_serve(Worker *worker, void *context) {
+  static Fuzzer fuzzer;
+  const Lane *lane = context;
+  const Recipe *recipe = &lane->campaign->recipe;
+  fuzzer = (Fuzzer){.lane = lane,
+                    .worker = worker,
+                    .trial = {recipe, &fuzzer.execution, &lane->logbook->learning.steering},
+                    .feedback = {lane->logbook->learning.counters}};
+  fuzzer.execution.observer_context = &fuzzer;
+  worker->flight->patience_ticks = worker_patience(
+      HANG_MILLISECONDS, recipe->modules ? transcript_size(recipe) / GENOME_MODULES : 0);
+  size_t pinned = 0;
+  for (unsigned count = 1;; count++) {
+    run_case(&fuzzer);
+    if (guard_pinned_bytes() != pinned && (pinned = guard_pinned_bytes(), worker_is_worn()))
+      summon(&fuzzer, SUMMONS_WORN);
+    if (lane->board->stopping || count % CASES_BETWEEN_PAUSES == 0)
+      summon(&fuzzer, SUMMONS_IDLE);
+  }
+}

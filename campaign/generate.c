@@ -1,0 +1,34 @@
+#include "campaign/generate.h"
+
+#include "runner/worker.h"
+
+enum { PATIENCE_MILLISECONDS = 500 };
+
+typedef struct Order {
+  const Target *target;
+  const Recipe *recipe;
+  const Genome *genome;
+  Transcript *transcript;
+} Order;
+
+static void serve(Worker *worker, void *context) {
+  const Order *order = context;
+  static Execution execution;
+  Trial trial = {.recipe = order->recipe, .execution = &execution};
+  trial_run(&trial, order->genome, order->target, worker->flight, SCRUTINY_FULL, order->transcript);
+  trial_free(&trial);
+}
+
+Case *generate_case(const Target *target, const Recipe *recipe, const Genome *genome) {
+  Order order = {target, recipe, genome, shared_memory_new(transcript_size(recipe))};
+  Worker worker;
+  worker_init(&worker);
+  worker.flight->patience_ticks = worker_patience(PATIENCE_MILLISECONDS, transcript_size(recipe));
+  worker_start(&worker, serve, &order);
+  char nothing = 0;
+  worker_receive(&worker, &nothing, 1); // returns when the worker ends
+  worker_free(&worker);
+  Case *test_case = transcript_case(order.transcript);
+  shared_memory_free(order.transcript, transcript_size(recipe));
+  return test_case;
+}

@@ -1,0 +1,56 @@
+// One core's share of a campaign. lane.c supervises, fuzzer.c is its worker, intake.c stores.
+#pragma once
+
+#include "campaign/campaign.h"
+#include "campaign/feedback.h"
+#include "runner/worker.h"
+
+enum { POOL_CAPACITY = 2048, HISTORY_CASES = 8 };
+
+// What a lane has learned. It is stored, so that the next campaign goes on from there.
+typedef struct Learning {
+  Steering steering;
+  uint8_t counters[FEEDBACK_COUNTERS];
+  uint32_t pool_count; // of genomes that have met something new; the oldest give way
+  Genome pool[POOL_CAPACITY];
+} Learning;
+
+// In memory that the campaign, the lane and its worker share.
+typedef struct Logbook {
+  Totals totals;
+  Learning learning;
+  uint64_t next_case;
+  uint64_t first_case_of_worker;
+  double lane_cpu_seconds;         // with those of its workers that have ended
+  double worker_cpu_seconds;       // of the one that is running
+  char error[1024];                // why the lane has given up
+  _Alignas(64) char transcripts[]; // the last HISTORY_CASES cases
+} Logbook;
+
+typedef struct Lane {
+  const Campaign *campaign;
+  unsigned index;
+  Board *board;
+  Logbook *logbook;
+  size_t transcript_size;
+  int64_t campaign_id;
+  const int64_t *target_ids;
+  double start_time; // of the campaign, in seconds on the monotonic clock
+} Lane;
+
+size_t logbook_size(const Recipe *recipe);
+// The case that many before the one in flight.
+Transcript *lane_transcript(const Lane *lane, unsigned age);
+// Of this process, and of the children that it has reaped.
+double cpu_seconds_used(void);
+double lane_elapsed(const Lane *lane);
+// Tells the steering that the case in flight has ended on a known defect.
+void lane_note_known(const Lane *lane, const Verdict *verdict);
+
+// Runs in the lane's own process until the board says stop.
+bool lane_run(const Lane *lane, GError **error);
+
+// A Worker's `serve`, with the Lane as its context. It sends a Summons, and waits for a
+// byte in reply.
+typedef enum Summons { SUMMONS_FINDING, SUMMONS_WORN, SUMMONS_IDLE } Summons;
+void fuzzer_serve(Worker *worker, void *context);

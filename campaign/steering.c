@@ -1,0 +1,90 @@
+#include "campaign/steering.h"
+
+// A step that costs this much on average is tried half as often; nothing gets rarer than the floor.
+static const float tolerated_cost = 1.5F;
+static const float lowest_share = 0.01F;
+static const float prior_tries = 20;
+
+static float share_of(const Experience *experience) {
+  float mean_cost = experience->cost / (experience->tries + prior_tries);
+  return MAX(tolerated_cost / (tolerated_cost + mean_cost), lowest_share);
+}
+
+static bool draw(Random *random, float share) {
+  return share >= 1 || (float)random_below(random, 1 << 16) < share * (1 << 16);
+}
+
+// Old experience fades, which also keeps a float's precision.
+static void add(Experience *experience, float tries, float cost) {
+  static const float memory = 1 << 18;
+  experience->tries += tries;
+  experience->cost += cost;
+  if (experience->tries > memory)
+    *experience = (Experience){experience->tries / 2, experience->cost / 2};
+}
+
+uint32_t steering_situation(const Action *action) {
+  uint64_t hash = action->keywords * STEP_KIND_COUNT + action->kind;
+  for (unsigned i = 0; i < MIN(action->count, 2); i++) {
+    const Node *node = action_node(action, i);
+    hash = hash * 0x9e3779b97f4a7c15U + (node ? 2U * node->kind + node->lazy : 0);
+  }
+  // Within a module or across two.
+  if (action->kind == STEP_CLONE_INTO)
+    hash += action_node(action, 0)->parent == action_node(action, 1) ? 1000 : 0;
+  return (uint32_t)((hash * 0x9e3779b97f4a7c15U) >> 40) % STEERING_SITUATIONS;
+}
+
+Features steering_features(const Steering *steering, Features features, Random *random) {
+  enum { STEPS_IN_A_CASE = 30 };
+  for (Features left = features; left; left &= left - 1) {
+    Experience experience = steering->by_feature[STEP_KIND_COUNT][__builtin_ctzll(left)];
+    experience.cost /= STEPS_IN_A_CASE;
+    if (!draw(random, share_of(&experience)))
+      features &= ~(left & -left);
+  }
+  return features;
+}
+
+void steering_adjust(const Steering *steering, Features features, Taste *taste) {
+  for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
+    const Experience *row = steering->by_feature[kind];
+    // What a step costs whatever the features is for its situations to answer for.
+    float best = 0;
+    float worst = 1;
+    for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
+      float share = row[feature].cost > 0 ? share_of(&row[feature]) : 1;
+      best = MAX(best, share);
+      worst = features >> feature & 1 ? MIN(worst, share) : worst;
+    }
+    if (kind != STEP_LOAD)
+      taste->weights[kind] = (uint32_t)((float)taste->weights[kind] * worst / best);
+  }
+}
+
+bool steering_allows(const Steering *steering, uint32_t situation, Random *random) {
+  return draw(random, share_of(&steering->by_situation[situation]));
+}
+
+void steering_note_step(Steering *steering, Track *track, const Action *action,
+                        uint32_t situation) {
+  track->steps[action->kind]++;
+  track->last_kind = action->kind;
+  track->last_situation = situation;
+  add(&steering->by_situation[situation], 1, 0);
+}
+
+void steering_note_case(Steering *steering, const Track *track) {
+  for (StepKind kind = 0; kind <= STEP_KIND_COUNT; kind++) {
+    float tries = kind == STEP_KIND_COUNT ? 1 : (float)track->steps[kind];
+    for (Features left = tries > 0 ? track->features : 0; left; left &= left - 1)
+      add(&steering->by_feature[kind][__builtin_ctzll(left)], tries, 0);
+  }
+}
+
+void steering_note_cost(Steering *steering, const Track *track, float cost) {
+  if (track->last_kind != STEP_KIND_COUNT)
+    add(&steering->by_situation[track->last_situation], 0, cost);
+  for (Features left = track->features; left; left &= left - 1)
+    add(&steering->by_feature[track->last_kind][__builtin_ctzll(left)], 0, cost);
+}

@@ -1,0 +1,155 @@
+#include "campaign/trial.h"
+
+#include "generators/module.h"
+
+enum {
+  GENERATED_MODULE_BYTES = 1 << 17,
+  TRIES_FOR_A_STEP = 40,
+  MAX_REPAIRS = 8,
+  LONGEST_STEP = 1000
+};
+
+static size_t parts_capacity(const Recipe *recipe) {
+  size_t largest = GENERATED_MODULE_BYTES;
+  for (unsigned i = 0; recipe->modules && i < recipe->modules->len; i++)
+    largest = MAX(largest, ((const GString *)recipe->modules->pdata[i])->len);
+  return GENOME_MODULES * (largest + sizeof ";--- a.ll\n");
+}
+
+size_t transcript_size(const Recipe *recipe) {
+  return (sizeof(Transcript) + parts_capacity(recipe) + 63) / 64 * 64;
+}
+
+void transcript_print(const Transcript *transcript, GString *out) {
+  g_string_append_len(out, transcript->parts, (gssize)transcript->parts_length);
+  g_string_append(out, ";--- steps\n");
+  g_string_append_len(out, transcript->steps, (gssize)transcript->steps_length);
+}
+
+Case *transcript_case(const Transcript *transcript) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  transcript_print(transcript, text);
+  return case_parse("generated case", text->str, text->len, NULL);
+}
+
+// One run of trial_run.
+typedef struct Run {
+  Trial *trial;
+  const Genome *genome;
+  ModulePlan plan;
+  Taste taste;
+  Transcript *transcript;
+} Run;
+
+// A module is made when a step first loads it.
+static void provide_part(const Run *run, const char *name) {
+  GString *text = case_find_module(run->trial->parts, name)->text;
+  if (text->len)
+    return;
+  unsigned index = (unsigned)(*name - 'a');
+  uint32_t seed = run->genome->module_seeds[index];
+  const GPtrArray *own = run->trial->recipe->modules;
+  // The user's modules are mostly paired with their neighbours, which tend to share symbols.
+  if (own && seed % 4) {
+    uint64_t place = seed % 3 ? run->genome->family_seed + index : seed / 12;
+    const GString *chosen = own->pdata[place % own->len];
+    g_string_append_len(text, chosen->str, (gssize)chosen->len);
+  } else {
+    module_generate(&run->plan, seed, genome_module_size(run->genome, index), text);
+    g_assert(text->len <= GENERATED_MODULE_BYTES);
+  }
+  Transcript *transcript = run->transcript;
+  char *end = g_stpcpy(
+      g_stpcpy(g_stpcpy(transcript->parts + transcript->parts_length, ";--- "), name), ".ll\n");
+  memcpy(end, text->str, text->len);
+  transcript->parts_length = (size_t)(end - transcript->parts) + text->len;
+}
+
+// Looking up a step's operands can call LLVM, so the line is written down first.
+static bool prepare(const Run *run, size_t start, Action *action) {
+  const GString *line = run->trial->line;
+  Transcript *transcript = run->transcript;
+  if (line->len > LONGEST_STEP)
+    return false;
+  memcpy(transcript->steps + start, line->str, line->len);
+  transcript->steps[start + line->len] = '\n';
+  transcript->steps_length = start + line->len + 1;
+  bool is_legal = execution_prepare(run->trial->execution, line->str, action);
+  if (!is_legal)
+    transcript->steps_length = start;
+  return is_legal;
+}
+
+static bool choose_step(const Run *run, unsigned index, Action *action) {
+  Trial *trial = run->trial;
+  size_t start = run->transcript->steps_length;
+  const char *opening = taste_opening(&run->taste, index);
+  if (opening && (g_string_assign(trial->line, opening), prepare(run, start, action)))
+    return true;
+  Random random = {run->genome->step_seeds[index]};
+  Draft draft = {
+      .world = &trial->execution->world, .random = &random, .line = trial->line, .serial = index};
+  for (unsigned i = 0; i < TRIES_FOR_A_STEP; i++) {
+    draft.kind = taste_pick(&run->taste, draft.world, &random);
+    bool is_drafted = step_draft(&draft);
+    bool is_legal = is_drafted && prepare(run, start, action);
+    for (unsigned repairs = 0;
+         is_drafted && !is_legal && repairs < MAX_REPAIRS && step_repair(&draft); repairs++)
+      is_legal = prepare(run, start, action);
+    if (is_legal &&
+        (!trial->steering || steering_allows(trial->steering, steering_situation(action), &random)))
+      return true;
+    run->transcript->steps_length = start;
+  }
+  return false;
+}
+
+static void reset_parts(Trial *trial) {
+  if (!trial->parts) {
+    trial->line = g_string_new(NULL);
+    trial->parts = case_new("generated case");
+    for (unsigned i = 0; i < GENOME_MODULES; i++)
+      case_add_module(trial->parts, (const char[]){(char)('a' + i), '\0'}, "", 0);
+  }
+  for (unsigned i = 0; i < GENOME_MODULES; i++)
+    g_string_truncate(((CaseModule *)trial->parts->modules->pdata[i])->text, 0);
+}
+
+GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
+                      Scrutiny scrutiny, Transcript *transcript) {
+  Run run = {trial, genome,
+             (ModulePlan){trial->recipe->oldest_release, trial->recipe->newest_release,
+                          genome->features, genome->family_seed},
+             taste_from_seed(genome->taste), transcript};
+  if (trial->steering) {
+    run.plan.features =
+        steering_features(trial->steering, genome->features, &(Random){genome->family_seed});
+    steering_adjust(trial->steering, run.plan.features, &run.taste);
+  }
+  reset_parts(trial);
+  transcript->parts_length = transcript->steps_length = 0;
+  transcript->track = (Track){.features = run.plan.features, .last_kind = STEP_KIND_COUNT};
+  execution_begin(trial->execution, target, flight, trial->parts, scrutiny,
+                  genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE);
+  Action action;
+  for (unsigned i = 0; i < genome_step_count(genome) && choose_step(&run, i, &action); i++) {
+    if (action.kind == STEP_LOAD)
+      provide_part(&run, action.operands[0].text);
+    if (trial->steering)
+      steering_note_step(trial->steering, &transcript->track, &action, steering_situation(&action));
+    size_t start = transcript->steps_length - trial->line->len - 1;
+    if (execution_perform(trial->execution, &action))
+      continue;
+    if (flight->verdict.outcome == OUTCOME_MISUSE) // only the verifier could tell
+      transcript->steps_length = start;
+    return execution_end(trial->execution);
+  }
+  transcript->track.last_kind = STEP_KIND_COUNT;
+  return execution_end(trial->execution);
+}
+
+void trial_free(Trial *trial) {
+  case_free(trial->parts);
+  if (trial->line)
+    g_string_free(trial->line, true);
+}

@@ -1,0 +1,41 @@
+// Turns a genome into a case while running it: each step is chosen on what the earlier ones left.
+#pragma once
+
+#include "campaign/steering.h"
+#include "generators/genome.h"
+#include "runner/execution.h"
+
+// What the cases of a campaign are made of.
+typedef struct Recipe {
+  unsigned oldest_release, newest_release; // that must be able to read the modules
+  GPtrArray *modules;                      // of GString: the user's own; or NULL
+} Recipe;
+
+// The case in flight. Each piece is written before it is run, to memory that outlives a crash.
+typedef struct Transcript {
+  size_t parts_length, steps_length;
+  Track track;
+  char steps[GENOME_MAX_STEPS * 1024];
+  char parts[];
+} Transcript;
+
+size_t transcript_size(const Recipe *recipe);
+// Appends the case file.
+void transcript_print(const Transcript *transcript, GString *out);
+// NULL if it has no step yet.
+Case *transcript_case(const Transcript *transcript);
+
+// All zeros but for the first three, before the first case.
+typedef struct Trial {
+  const Recipe *recipe;
+  Execution *execution;
+  Steering *steering; // NULL: the genome alone decides the case
+  Case *parts;
+  GString *line;
+} Trial;
+
+// Leaves the verdict in the flight, and the case in the transcript, which has transcript_size
+// bytes.
+GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
+                      Scrutiny scrutiny, Transcript *transcript);
+void trial_free(Trial *trial);

@@ -1,0 +1,131 @@
+#include "generators/steps.h"
+
+#include "core/model/names.h"
+
+// In percent, for each time that a clause could be added.
+static const uint8_t keyword_chances[KEYWORD_COUNT] = {
+    [KEYWORD_LAZY] = 8,
+    [KEYWORD_ONLY_NEEDED] = 12,
+    [KEYWORD_OVERRIDE] = 12,
+    [KEYWORD_FRESH] = 8,
+    [KEYWORD_WITHOUT] = 40,
+    [KEYWORD_KEEP_MAP] = 15,
+    [KEYWORD_BITCODE] = 50,
+    [KEYWORD_MAP] = 35,
+    [KEYWORD_RETYPE] = 35,
+    [KEYWORD_REPLACE] = 60,
+    [KEYWORD_IN] = 20,
+    [KEYWORD_WEAK] = 25,
+    [KEYWORD_TRACKING] = 2,
+    [KEYWORD_ASSERTING] = 2,
+    [KEYWORD_CALLBACK] = 25,
+    [KEYWORD_NO_FOLLOW] = 20,
+    [KEYWORD_FUNCTION_KEYS] = 6,
+    [KEYWORD_RAW] = 2,
+    [KEYWORD_MATERIALIZE] = 25,
+    [KEYWORD_USING] = 25,
+    [KEYWORD_NO_MODULE_CHANGES] = 15,
+    [KEYWORD_IGNORE_MISSING_LOCALS] = 20,
+    [KEYWORD_NULL_MISSING_GLOBALS] = 25,
+    [KEYWORD_REUSE_DISTINCT] = 40,
+    [KEYWORD_DISTINCT] = 25,
+    [KEYWORD_UNIQUED] = 35,
+};
+
+// The table is laid out in these groups.
+static unsigned group_of(StepKind kind) {
+  static const StepKind firsts[] = {STEP_CLONE_MODULE, STEP_RAUW, STEP_HOLD, STEP_MAP_VALUE,
+                                    STEP_MD_NODE};
+  unsigned group = 0;
+  while (group < G_N_ELEMENTS(firsts) && kind >= firsts[group])
+    group++;
+  return group;
+}
+
+Taste taste_from_seed(uint16_t seed) {
+  enum { GROUPS = 6, UNIT = 16 };
+  Random random = {seed};
+  Taste taste = {.odr_types = random_percent(&random, 25),
+                 .links_into_empty = random_percent(&random, 20)};
+  uint32_t favoured = random_below(&random, GROUPS + 1);
+  for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
+    uint32_t roll = random_below(&random, 100);
+    uint32_t factor = roll < 15 && kind != STEP_LOAD ? 0 : roll < 88 ? 1 : 4;
+    taste.weights[kind] =
+        UNIT * step_row(kind)->weight * factor * (group_of(kind) == favoured ? 5 : 1);
+  }
+  return taste;
+}
+
+const char *taste_opening(const Taste *taste, unsigned index) {
+  static const char *const plain[] = {"load a", NULL};
+  static const char *const into_empty[] = {"new out", "load a",     "link out a",
+                                           "load b",  "link out b", NULL};
+  if (taste->odr_types && index-- == 0)
+    return "odr-types";
+  if (taste->links_into_empty)
+    return into_empty[MIN(index, G_N_ELEMENTS(into_empty) - 1)];
+  return plain[MIN(index, G_N_ELEMENTS(plain) - 1)];
+}
+
+StepKind taste_pick(const Taste *taste, const World *world, Random *random) {
+  bool has_material = false;
+  FOR_NODES(module, world->modules)
+    has_material |= module->edge_count > 0;
+  if (!has_material)
+    return world->modules.count > 2 ? STEP_DROP : STEP_LOAD;
+  uint32_t total = 0;
+  for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
+    total += taste->weights[kind];
+  uint32_t roll = random_below(random, total);
+  StepKind kind = 0;
+  while (kind + 1 < STEP_KIND_COUNT && roll >= taste->weights[kind])
+    roll -= taste->weights[kind++];
+  // A link needs a source.
+  return kind == STEP_LINK && world->modules.count < 2 ? STEP_LOAD : kind;
+}
+
+static void write_keyword(const Draft *draft, Keyword keyword) {
+  g_string_append_c(draft->line, ' ');
+  g_string_append(draft->line, step_keyword_name(keyword));
+}
+
+static bool draft_clause(Draft *draft, const Clause *clause) {
+  for (unsigned i = 0; i < clause->operand_count; i++) {
+    bool repeats = clause->last_operand_repeats && i + 1 == clause->operand_count;
+    for (unsigned count = repeats ? 1 + random_below(draft->random, 3) : 1; count; count--)
+      if (!operand_pick(draft, clause->operands[i]))
+        return false;
+  }
+  return true;
+}
+
+bool step_draft(Draft *draft) {
+  const StepRow *row = step_row(draft->kind);
+  draft->first = draft->previous = draft->module = NULL;
+  g_string_assign(draft->line, row->name);
+  if (!draft_clause(draft, row->clauses))
+    return false;
+  for (const Clause *clause = row->clauses + 1; clause < row->clauses + row->clause_count; clause++)
+    for (unsigned count = 0; count < (clause->repeats ? 3 : 1) &&
+                             random_percent(draft->random, keyword_chances[clause->keyword]);
+         count++) {
+      size_t mark = draft->line->len;
+      write_keyword(draft, clause->keyword);
+      if (!draft_clause(draft, clause))
+        g_string_truncate(draft->line, mark);
+    }
+  return true;
+}
+
+bool step_repair(Draft *draft) {
+  Node *culprit = (Node *)draft->world->refusal.culprit;
+  if (draft->kind != STEP_CLONE_INTO || !is_global(culprit) || culprit->parent == draft->module ||
+      draft->world->refusal.holder)
+    return false;
+  write_keyword(draft, KEYWORD_MAP);
+  g_string_append_c(draft->line, ' ');
+  name_append(culprit, draft->line);
+  draft->previous = culprit;
+  return operand_pick(draft, OPERAND_REPLACEMENT);
+}

@@ -1,0 +1,184 @@
+#include "runner/autopsy.h"
+
+#include "oracles/oracles.h"
+#include "runner/symbols.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+// The handler's two frames and the kernel's come before the one that was interrupted.
+enum { HANDLER_FRAMES = 3 };
+
+// LLVM's frames, innermost first, up to the adapter; a run of one function counts once.
+typedef struct Stack {
+  const char *names[FLIGHT_MAX_FRAMES];
+  unsigned count;
+  const char *adapter_frame; // or ""
+} Stack;
+
+static Stack read_stack(const Target *target, void *const *frames, int count) {
+  Stack stack = {.adapter_frame = ""};
+  for (int i = 0; i < count; i++) {
+    const Frame *frame = symbols_name_frame(target, frames[i], i > HANDLER_FRAMES);
+    if (frame->origin == ORIGIN_IRSHAKE && strstr(frame->name, "::") && !*stack.adapter_frame &&
+        !strstr(frame->name, "open_session"))
+      stack.adapter_frame = frame->name;
+    if (frame->origin == ORIGIN_LLVM &&
+        (!stack.count || strcmp(stack.names[stack.count - 1], frame->name) != 0))
+      stack.names[stack.count++] = frame->name;
+  }
+  return stack;
+}
+
+static const char *short_name(const char *name) {
+  return g_str_has_prefix(name, "llvm::") ? name + strlen("llvm::") : name;
+}
+
+static const char *frame_at(const Stack *stack, unsigned index) {
+  return short_name(index < stack->count ? stack->names[index] : stack->adapter_frame);
+}
+
+// Which frame of a recursion runs out of stack is chance; which functions take part is not.
+static const char *recursing_frame(const Stack *stack) {
+  const char *first = frame_at(stack, 0);
+  bool repeats = false;
+  for (unsigned i = stack->count / 2; i < stack->count; i++)
+    for (unsigned j = 0; j < i; j++)
+      if (stack->names[j] == stack->names[i] &&
+          (!repeats || strcmp(frame_at(stack, i), first) < 0)) {
+        first = frame_at(stack, i);
+        repeats = true;
+      }
+  return repeats || !stack->count ? first : frame_at(stack, stack->count - 1);
+}
+
+static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, const char *rule,
+                     const char *what_format, ...) G_GNUC_PRINTF(5, 6);
+
+static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, const char *rule,
+                     const char *what_format, ...) {
+  va_list arguments;
+  va_start(arguments, what_format);
+  g_autofree char *what = g_strdup_vprintf(what_format, arguments);
+  va_end(arguments);
+  verdict->outcome = OUTCOME_FINDING;
+  g_strlcpy(verdict->oracle, oracle, sizeof verdict->oracle);
+  g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
+  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s", oracle, what);
+  g_strdelimit(verdict->signature, " ", '-');
+  g_strlcpy(verdict->expected, "the call returns, and harms nothing\n", sizeof verdict->expected);
+  verdict->stack[0] = '\0';
+  for (unsigned i = 0; i < stack->count; i++) {
+    g_strlcat(verdict->stack, stack->names[i], sizeof verdict->stack);
+    g_strlcat(verdict->stack, "\n", sizeof verdict->stack);
+  }
+}
+
+// What LLVM, the guard or a sanitizer has said before aborting.
+static bool conclude_from_log(Verdict *verdict, const Stack *stack, const char *log) {
+  static const struct {
+    const char *marker, *oracle, *rule;
+  } messages[] = {
+      {"Assertion `", "assertion", "A legal step must not trip an assertion."},
+      {"UNREACHABLE executed", "assertion", "A legal step must not reach what is unreachable."},
+      {"LLVM ERROR: ", "crash", "A legal step must not end the process."},
+      {"guard: ", "memory", "LLVM must free only what it has allocated, and only once."},
+      {"SUMMARY: ", "memory", "A legal step must not trip a sanitizer."}};
+  for (size_t i = 0; i < G_N_ELEMENTS(messages); i++) {
+    const char *found = g_strrstr(log, messages[i].marker);
+    if (!found)
+      continue;
+    const char *words = found + strlen(messages[i].marker);
+    // An assertion's own message is steadier than its condition.
+    const char *quote = i == 0 ? strchr(words, '"') : NULL;
+    char essence[64];
+    message_essence(i == 1 ? "unreachable" : quote ? quote : words, essence, sizeof essence);
+    conclude(verdict, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
+             essence);
+    while (found > log && found[-1] != '\n')
+      found--;
+    g_strlcpy(verdict->actual, i == 1 || i == 4 ? log : found, sizeof verdict->actual);
+    return true;
+  }
+  return false;
+}
+
+static void blame_irshake(Verdict *verdict, const Flight *flight, const Target *target,
+                          const char *log) {
+  verdict->outcome = OUTCOME_BAD_CASE;
+  g_snprintf(verdict->rule, sizeof verdict->rule,
+             "irshake itself %s here, which is no fault of LLVM's; please report it with this "
+             "case.\n%s",
+             flight->ending == ENDING_HANG ? "hung" : "crashed", log);
+  for (int i = HANDLER_FRAMES; i < flight->frame_count; i++) {
+    g_strlcat(verdict->stack,
+              symbols_name_frame(target, flight->frames[i], i > HANDLER_FRAMES)->name,
+              sizeof verdict->stack);
+    g_strlcat(verdict->stack, "\n", sizeof verdict->stack);
+  }
+}
+
+bool autopsy_was_killed(const Worker *worker) {
+  return worker->flight->ending == ENDING_NONE && WIFSIGNALED(worker->status) &&
+         WTERMSIG(worker->status) == SIGKILL;
+}
+
+void autopsy_of_death(Worker *worker, const Target *target) {
+  worker_stop(worker);
+  Flight *flight = worker->flight;
+  Verdict *verdict = &flight->verdict;
+  if (verdict->outcome != OUTCOME_PASS) // it died in clearing up after its verdict
+    return;
+  g_autofree char *log = worker_read_log(worker);
+  if (autopsy_was_killed(worker)) {
+    verdict->outcome = OUTCOME_BAD_CASE;
+    g_strlcpy(verdict->rule, "the worker was killed, perhaps for lack of memory",
+              sizeof verdict->rule);
+    return;
+  }
+  if (flight->ending != ENDING_NONE && !flight->in_llvm)
+    return blame_irshake(verdict, flight, target, log);
+  Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
+  if (flight->ending == ENDING_HANG) {
+    // Where in a loop the clock strikes is chance, so the call that was made names it.
+    conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
+             frame_at(&stack, stack.count ? stack.count - 1 : 0));
+    g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
+  } else if (flight->ending == ENDING_STACK_OVERFLOW) {
+    conclude(verdict, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
+             recursing_frame(&stack));
+    g_strlcpy(verdict->actual, "stack overflow\n", sizeof verdict->actual);
+  } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
+             !conclude_from_log(verdict, &stack, log)) {
+    conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s",
+             flight->ending ? frame_at(&stack, 0) : "exit", frame_at(&stack, 1));
+    g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
+               flight->ending ? g_strsignal(flight->signal) : log);
+  }
+}
+
+void autopsy_of_memory(Flight *flight, const Target *target) {
+  static const struct {
+    const char *name, *rule, *actual;
+  } faults[] = {
+      [GUARD_LEAK] = {"leak", "Destroying the context must free all that was allocated for it.",
+                      "is never freed"},
+      [GUARD_WRITE_AFTER_FREE] = {"write after free", "Freed memory must not be written to.",
+                                  "is written to after it is freed"},
+      [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
+                          "is written to past its end"}};
+  GuardFault fault = flight->memory_fault;
+  if (!fault)
+    return;
+  flight->memory_fault = GUARD_CLEAN;
+  Stack stack = read_stack(target, flight->trace.frames, flight->trace.frame_count);
+  unsigned first = 0; // past the allocation functions
+  while (first + 1 < stack.count &&
+         (strstr(stack.names[first], "operator new") || strstr(stack.names[first], "lloc")))
+    first++;
+  Verdict *verdict = &flight->verdict;
+  conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
+           frame_at(&stack, first));
+  g_snprintf(verdict->actual, sizeof verdict->actual, "the block that this stack allocates %s\n",
+             faults[fault].actual);
+}

@@ -1,0 +1,243 @@
+#include "runner/execution.h"
+
+#include "core/model/erase.h"
+#include "core/model/names.h"
+#include "core/model/steps.h"
+#include "runner/explain.h"
+#include "runner/judge.h"
+#include "targets/adapter.h"
+
+static Session *session_of(const Execution *execution) {
+  return execution->world.probe.session;
+}
+
+void execution_begin(Execution *execution, const Target *target, Flight *flight, const Case *parts,
+                     Scrutiny scrutiny, GuardPolicy policy) {
+  verdict_clear(&flight->verdict);
+  flight->memory_fault = GUARD_CLEAN;
+  flight->progress++;
+  Heap *heap = guard_begin(policy, flight->trace.block ? &flight->trace : NULL);
+  execution->adapter = target->adapter;
+  execution->flight = flight;
+  execution->parts = parts;
+  execution->scrutiny = scrutiny;
+  execution->steps_done = 0;
+  execution->abandoned = false;
+  graph_reset(&execution->actual);
+  world_begin(&execution->world, &(Probe){&target->adapter->inspector, target->adapter->open(heap),
+                                          heap, target->release});
+}
+
+static void announce(const Execution *execution, const char *line) {
+  Verdict *verdict = &execution->flight->verdict;
+  size_t length = strnlen(line, sizeof verdict->step - 1);
+  memcpy(verdict->step, line, length);
+  verdict->step[length] = '\0';
+  verdict->step_index = execution->steps_done;
+  execution->flight->progress++;
+}
+
+bool execution_prepare(Execution *execution, const char *line, Action *action) {
+  World *world = &execution->world;
+  announce(execution, line);
+  graph_end_step(&world->graph);
+  if (!step_parse(line, &execution->step, NULL)) {
+    world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE, .rule = "this is not a step"};
+    return false;
+  }
+  if (!names_resolve(world, &execution->step, action))
+    return false;
+  if (action->kind == STEP_LOAD && !case_find_module(execution->parts, action->operands[0].text)) {
+    world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE,
+                               .rule = "the case has no part of that name",
+                               .word = execution->step.operands};
+    return false;
+  }
+  return world_check(world, action);
+}
+
+void execution_refuse(Execution *execution) {
+  explain_refusal(&execution->world.refusal, &execution->flight->verdict);
+}
+
+// The refs are taken before the model runs, since it forgets those of what it destroys.
+static Call make_call(Execution *execution, const Action *action) {
+  CallOperand *operands =
+      arena_allocate(&execution->world.graph.scratch, action->count * sizeof *operands);
+  for (unsigned i = 0; i < action->count; i++) {
+    const Operand *operand = &action->operands[i];
+    operands[i] = (CallOperand){operand->node ? operand->node->ref : 0, operand->text,
+                                operand->length, operand->number, operand->clause};
+  }
+  if (action->kind == STEP_LOAD) {
+    const GString *text = case_find_module(execution->parts, operands[0].text)->text;
+    operands[0].text = text->str;
+    operands[0].length = text->len;
+  }
+  return (Call){action->kind, action->keywords, operands, action->count};
+}
+
+static bool only_holds(StepKind kind) {
+  return (kind >= STEP_HOLD && kind <= STEP_MAP_SET) ||
+         (kind >= STEP_MD_NODE && kind <= STEP_MD_CLONE);
+}
+
+// The modules and slots that the model has changed, and those that LLVM has been handed.
+static NodeList touched_roots(World *world, const Action *action) {
+  Graph *graph = &world->graph;
+  for (unsigned i = 0; i < action->count && !only_holds(action->kind); i++) {
+    Node *node = action_node(action, i);
+    if (node && !is_settled(node))
+      node_mark(graph, is_owned(node) ? node_enclosing(node, KIND_MODULE) : node, 0);
+  }
+  return walk_roots(graph, &graph->changed);
+}
+
+static void discard_linkers(Execution *execution, StepKind kind, const NodeList *touched) {
+  // An edited node may be in a linker's cache without being in its module.
+  FOR_NODES(module, *(kind >= STEP_MAP_METADATA ? &execution->world.modules : touched))
+    if (module->kind == KIND_MODULE && module->ref)
+      execution->adapter->discard_linker(session_of(execution), module->ref);
+}
+
+static bool skip(Execution *execution, const char *why, const char *message, unsigned line) {
+  Verdict *verdict = &execution->flight->verdict;
+  verdict->outcome = OUTCOME_SKIPPED;
+  verdict->line = line;
+  g_snprintf(verdict->rule, sizeof verdict->rule, "%s: %.*s", why, (int)strcspn(message, "\n"),
+             message);
+  return false;
+}
+
+// A module that is valid alone and not here has been harmed by what the context holds.
+static bool reject_module(Execution *execution, const Call *call, const Fault *fault) {
+  const CallOperand *part = call->operands;
+  execution->abandoned = true;
+  if (execution->adapter->print_alone(session_of(execution), part->text, part->length).failed)
+    return skip(execution, "The module is not valid on this release", fault->report, 0);
+  return judge_condemn(execution, STEP_LOAD, fault);
+}
+
+static bool finish_load(Execution *execution, const Action *action, const Call *call,
+                        const CallResult *result, NodeList *touched) {
+  World *world = &execution->world;
+  if (result->failed)
+    return skip(execution, "This release cannot parse the module", result->message, result->line);
+  Node *module = mirror_read_ref(&world->graph, &world->probe, result->made);
+  world_add(world, module, action->operands[0].text);
+  Fault fault;
+  bool lazy = action_has(action, KEYWORD_LAZY);
+  if ((execution->scrutiny != SCRUTINY_QUICK || world->odr_types) &&
+      !oracle_verifier(&world->probe, &world->graph, module, &fault))
+    return reject_module(execution, call, &fault);
+  if (world->odr_types && !oracle_dangling(&world->graph, &(NodeList){&module, 1, 1}, &fault))
+    return skip(execution, "The model cannot follow this",
+                "an ODR type that the modules share names a global", 0);
+  if (!lazy)
+    return true;
+  if (!check_writable(world, module)) {
+    execution_refuse(execution);
+    return false;
+  }
+  CallResult reloaded = execution->adapter->reload_lazily(session_of(execution), module->ref);
+  if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : NULL, &fault))
+    return judge_condemn(execution, STEP_ROUND_TRIP, &fault);
+  graph_bind(&world->graph, module_make_lazy(world, module), reloaded.made);
+  *touched = walk_roots(&world->graph, &world->graph.changed);
+  return true;
+}
+
+// After a failed link both modules are gone, and nothing is promised of what they shared.
+static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
+  list_remove(&world->modules, destination);
+  *touched = world->slots;
+  world->prediction.unspecified = true;
+}
+
+bool execution_perform(Execution *execution, const Action *action) {
+  World *world = &execution->world;
+  Call call = make_call(execution, action);
+  world_apply(world, action);
+  NodeList touched = touched_roots(world, action);
+  if (!step_keeps_linkers(action->kind))
+    discard_linkers(execution, action->kind, &touched);
+
+  execution->flight->progress++;
+  CallResult result = execution->adapter->apply(session_of(execution), &call);
+  execution->flight->progress++;
+
+  Fault fault;
+  if (action->kind == STEP_LOAD) {
+    if (!finish_load(execution, action, &call, &result, &touched))
+      return false;
+  } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault)) {
+    return judge_condemn(execution, action->kind, &fault);
+  } else if (result.failed && action->kind != STEP_INLINE) {
+    finish_failed_link(world, action_node(action, 0), &touched);
+  }
+  if (world->prediction.made)
+    graph_bind(&world->graph, world->prediction.made, result.made);
+  if (world->prediction.kept_map)
+    graph_bind(&world->graph, world->prediction.kept_map, result.kept_map);
+  if (!judge_step(execution, action->kind, &touched))
+    return false;
+  if (execution->observer)
+    execution->observer(execution->observer_context, world, action);
+  execution->steps_done++;
+  return true;
+}
+
+GuardReport execution_end(Execution *execution) {
+  bool passing = execution->flight->verdict.outcome == OUTCOME_PASS;
+  if (passing) {
+    announce(execution, "teardown");
+    passing = execution->scrutiny != SCRUTINY_QUICK || judge_everything(execution);
+  }
+  if (!execution->abandoned)
+    execution->adapter->close(session_of(execution));
+  execution->flight->progress++;
+  GuardReport report = guard_end();
+  return passing ? report : (GuardReport){0};
+}
+
+static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,
+                            const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
+  execution_begin(execution, target, flight, test_case, scrutiny, policy);
+  for (unsigned i = 0; i < test_case->steps->len; i++) {
+    Action action;
+    if (!execution_prepare(execution, ((const CaseStep *)test_case->steps->pdata[i])->text,
+                           &action))
+      execution_refuse(execution);
+    if (flight->verdict.outcome != OUTCOME_PASS || !execution_perform(execution, &action))
+      break;
+  }
+  return execution_end(execution);
+}
+
+static void run_under(Execution *execution, const Target *target, Flight *flight,
+                      const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
+  GuardReport report = run_once(execution, target, flight, test_case, scrutiny, policy);
+  // The first run may have built tables that LLVM keeps for the process, which also shifts the
+  // blocks' numbers. The second finds the block, and the third where it was allocated.
+  if (report.fault)
+    report = run_once(execution, target, flight, test_case, scrutiny, policy);
+  if (!report.fault)
+    return;
+  flight->trace = (GuardTrace){.block = report.block};
+  run_once(execution, target, flight, test_case, scrutiny, policy);
+  flight->trace.block = 0;
+  flight->memory_fault = report.fault;
+  flight->verdict.outcome = OUTCOME_FINDING;
+}
+
+void execution_replay(Execution *execution, const Target *target, Flight *flight,
+                      const Case *test_case, Scrutiny scrutiny) {
+  run_under(execution, target, flight, test_case, scrutiny, GUARD_QUARANTINE);
+  if (flight->verdict.outcome == OUTCOME_PASS && scrutiny == SCRUTINY_FULL)
+    run_under(execution, target, flight, test_case, scrutiny, GUARD_REUSE);
+}
+
+void execution_free(Execution *execution) {
+  graph_free(&execution->world.graph);
+  graph_free(&execution->actual);
+}

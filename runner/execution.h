@@ -1,0 +1,55 @@
+// Runs steps in this process: on the model, then on LLVM, then past the oracles.
+#pragma once
+
+#include "core/case.h"
+#include "core/model/world.h"
+#include "runner/flight.h"
+#include "targets/target.h"
+
+typedef enum Scrutiny {
+  // Reads back what a step can have touched, and everything at the end; verifies only where that
+  // can show a defect; names a finding but does not explain it. A finding is only a suspicion.
+  SCRUTINY_QUICK,
+  // Checks everything after every step.
+  SCRUTINY_FULL
+} Scrutiny;
+
+// All zeros before its first case; it keeps its memory from case to case.
+typedef struct Execution {
+  World world;
+  Graph actual;
+  const Adapter *adapter;
+  Flight *flight;
+  const Case *parts; // where `load` finds its modules
+  Scrutiny scrutiny;
+  unsigned steps_done;
+  bool abandoned; // LLVM's state is unfit even to be destroyed
+  Step step;
+  // If set, called after each step that passed, while the graph's marks still stand.
+  void (*observer)(void *context, const World *world, const Action *action);
+  void *observer_context;
+} Execution;
+
+// Opens a fresh context and clears flight->verdict.
+void execution_begin(Execution *execution, const Target *target, Flight *flight, const Case *parts,
+                     Scrutiny scrutiny, GuardPolicy policy);
+
+// Looks up a step's operands and checks its precondition. The line must be well formed, and must
+// last until the step is done. If false, world.refusal says why, and another step may be tried.
+bool execution_prepare(Execution *execution, const char *line, Action *action);
+
+// Ends the case with the verdict for the step that was last refused.
+void execution_refuse(Execution *execution);
+
+// Runs a prepared step. False if that has ended the case, with a verdict.
+bool execution_perform(Execution *execution, const Action *action);
+
+// Destroys the context. The report is clean unless the case has passed so far.
+GuardReport execution_end(Execution *execution);
+
+// Runs a whole case and leaves its verdict in the flight. With full scrutiny, one that passes under
+// quarantine is run again with immediate reuse of addresses.
+void execution_replay(Execution *execution, const Target *target, Flight *flight,
+                      const Case *test_case, Scrutiny scrutiny);
+
+void execution_free(Execution *execution);

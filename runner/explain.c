@@ -1,0 +1,214 @@
+#include "runner/explain.h"
+
+#include "core/model/names.h"
+#include "core/print.h"
+
+static void append_object(const Node *node, GString *out) {
+  if (is_owned(node) || is_slot(node) || node->kind == KIND_MODULE) {
+    g_string_append_printf(out, "%s ",
+                           node->kind == KIND_INSTRUCTION ? node->label : kind_name(node->kind));
+    name_append(node, out);
+  } else if (node->kind == KIND_NODE) {
+    g_string_append_printf(out, "%s %s", is_unresolved(node) ? "an unresolved" : "a", node->label);
+    FOR_USES(use, node)
+      if (use->user->kind == KIND_HELD_NODE) {
+        g_string_append_printf(out, ", held as !%s", use->user->label);
+        break;
+      }
+  } else {
+    print_value(node, out);
+  }
+}
+
+void explain_refusal(const Refusal *refusal, Verdict *verdict) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  const StepOperand *word = refusal->word;
+  if (word)
+    g_string_append_printf(text, "'%.*s'%s", (int)word->length, word->text,
+                           refusal->rule ? ": " : "");
+  if (refusal->rule)
+    g_string_append(text, refusal->rule);
+  else if (word)
+    g_string_append_printf(text, " is not %s.", step_operand_description(word->type));
+  if (refusal->culprit) {
+    g_string_append(text, "\nThe object: ");
+    append_object(refusal->culprit, text);
+  }
+  if (refusal->holder) {
+    g_string_append(text, "\nTied to: ");
+    append_object(refusal->holder, text);
+  }
+  verdict->outcome = refusal->outcome;
+  g_strlcpy(verdict->rule, text->str, sizeof verdict->rule);
+}
+
+void explain_invalid_request(const char *report, Verdict *verdict) {
+  verdict->outcome = OUTCOME_MISUSE;
+  g_snprintf(verdict->rule, sizeof verdict->rule,
+             "LLVM did exactly what this step asks for, and that is not valid IR. The verifier "
+             "says:\n%s",
+             report);
+}
+
+// Steps that run the same code share a name, so that one defect has one signature.
+static const char *family_of(StepKind kind) {
+  switch (kind) {
+  case STEP_MOVE_GLOBALS:
+    return step_row(STEP_LINK)->name;
+  case STEP_CLONE_INTO:
+    return step_row(STEP_CLONE_FUNCTION)->name;
+  case STEP_REPLACE_IF:
+    return step_row(STEP_RAUW)->name;
+  case STEP_MATERIALIZE:
+    return step_row(STEP_ROUND_TRIP)->name;
+  case STEP_MAP_VALUE:
+  case STEP_MAP_METADATA:
+    return step_row(STEP_REMAP)->name;
+  case STEP_KIND_COUNT:
+    return "teardown";
+  default:
+    return step_row(kind)->name;
+  }
+}
+
+void explain_signature(const Fault *fault, StepKind kind, Verdict *verdict) {
+  verdict->outcome = OUTCOME_FINDING;
+  g_strlcpy(verdict->oracle, fault->oracle, sizeof verdict->oracle);
+  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s%s%s", fault->oracle,
+             fault->of_any_step ? "" : family_of(kind), fault->of_any_step ? "" : "/", fault->what);
+  g_strdelimit(verdict->signature, " ", '-');
+}
+
+static uint32_t index_in_role(const Trail *trail) {
+  const Node *holder = trail->up->actual;
+  if (trail->index >= holder->edge_count || is_constant(holder) != is_global(holder))
+    return trail->role == ROLE_OPERAND ? trail->index : 0;
+  uint32_t index = 0;
+  for (uint32_t i = 0; i < trail->index; i++) {
+    Role role = holder->edges[i].role;
+    index += role == trail->role || (role_is_operand(role) && role_is_operand(trail->role));
+  }
+  return index;
+}
+
+static void append_path(const Probe *probe, const Trail *trail, GString *out) {
+  const Node *node = trail->actual ? trail->actual : trail->expected;
+  if (!trail->up) {
+    g_string_append_printf(out, "%s %s\n", is_slot(node) ? "slot" : "module", node->label);
+    return;
+  }
+  append_path(probe, trail->up, out);
+  const char *name = trail->role == ROLE_ATTACHMENT
+                         ? probe->inspector->attachment_name(probe->session, trail->tag)
+                     : trail->role >= ROLE_GLOBAL && trail->role <= ROLE_NAMED ? node->text
+                                                                               : "";
+  g_autofree char *escaped = g_strescape(name, NULL);
+  g_string_append_printf(out, "%s %u%s%s\n", role_id(trail->role), index_in_role(trail),
+                         *name ? " " : "", escaped);
+}
+
+static void write_witness(const Probe *probe, const Observation *observation, const Fault *fault,
+                          Verdict *verdict) {
+  enum { LONGEST_PATH = 60 };
+  unsigned length = 0;
+  for (const Trail *trail = fault->trail; trail; trail = trail->up)
+    length++;
+  if (length > LONGEST_PATH)
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (fault->trail)
+    append_path(probe, fault->trail, text);
+  g_string_append_printf(text, "claim %s\n", fault->claim);
+  if (observation && fault->other && strcmp(fault->claim, "canonical") != 0) {
+    // A node that is wrongly shared is reached a second way, from its original owner.
+    const Trail *other = trail_find(observation->actual, observation->actual_roots, fault->other,
+                                    strcmp(fault->claim, "differs") == 0 ? fault->trail : NULL);
+    if (other)
+      append_path(probe, other, text);
+  }
+  if (text->len < sizeof verdict->witness)
+    g_strlcpy(verdict->witness, text->str, sizeof verdict->witness);
+}
+
+// One side of a trail: the global, named metadata or root that it runs through, and what it passes.
+typedef struct Scene {
+  const Node *entity, *near, *focus;
+} Scene;
+
+static Scene scene_of(const Trail *trail, bool expected) {
+  Scene scene = {0};
+  bool lost = false; // the trail ends where this side has nothing
+  for (const Trail *end = trail; trail; trail = trail->up) {
+    const Node *node = expected ? trail->expected : trail->actual;
+    bool is_child = trail->up && role_owns(trail->role) && trail->role != ROLE_COUNT;
+    lost |= trail == end && is_child && (!trail->actual || !trail->expected) && !trail->up->up;
+    if (!scene.focus && is_kind(node, KIND_NODE))
+      scene.focus = node;
+    if (!scene.near && is_child && is_local(node))
+      scene.near = node;
+    if (!scene.entity && (!trail->up || (is_child && !trail->up->up && !lost)))
+      scene.entity = node;
+  }
+  return scene;
+}
+
+// An oracle that did not ask the model leaves its side of the trail empty.
+static const Node *predicted_entity(const World *world, const Node *actual) {
+  const Node *known = graph_find(&world->graph, actual->ref);
+  const Node *module = actual->parent ? graph_find(&world->graph, actual->parent->ref) : NULL;
+  if (known || !module)
+    return known;
+  FOR_EDGES(edge, module)
+    if (edge->value->kind == actual->kind && same_text(edge->value, actual))
+      return edge->value;
+  return NULL;
+}
+
+static void print_scene(const Probe *probe, Scene scene, char *out, size_t size) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (scene.entity)
+    print_entity(probe, scene.entity, scene.near, scene.focus, text);
+  g_strlcpy(out, text->str, size);
+}
+
+static void print_twins(const Fault *fault, Verdict *verdict) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_append(text, "the factory returns ");
+  if (fault->other)
+    print_value(fault->other, text);
+  g_string_append(text, !fault->other ? "nothing"
+                        : fault->other->kind == fault->trail->actual->kind
+                            ? ", which is another object"
+                            : "");
+  g_strlcpy(verdict->expected, verdict->actual, sizeof verdict->expected);
+  g_strlcat(verdict->expected, "the factory returns this very object\n", sizeof verdict->expected);
+  g_strlcat(verdict->actual, g_string_append_c(text, '\n')->str, sizeof verdict->actual);
+}
+
+void explain_fault(World *world, const Observation *observation, const Fault *fault,
+                   Verdict *verdict) {
+  const Probe *probe = &world->probe;
+  g_strlcpy(verdict->rule, fault->rule, sizeof verdict->rule);
+  if (fault->report || !fault->trail) {
+    g_strlcpy(verdict->expected, fault->report ? "no error\n" : "an error\n",
+              sizeof verdict->expected);
+    g_strlcpy(verdict->actual, fault->report ? fault->report : "no error\n",
+              sizeof verdict->actual);
+  } else {
+    Scene actual = scene_of(fault->trail, false);
+    Scene expected = scene_of(fault->trail, true);
+    if (!expected.entity && observation)
+      expected.entity = predicted_entity(world, actual.entity);
+    print_scene(probe, expected, verdict->expected, sizeof verdict->expected);
+    print_scene(probe, actual, verdict->actual, sizeof verdict->actual);
+    if (strcmp(fault->claim, "canonical") == 0)
+      print_twins(fault, verdict);
+    else if (strcmp(verdict->expected, verdict->actual) == 0)
+      g_strlcat(verdict->actual,
+                strcmp(fault->claim, "differs") == 0 ? "; !0 is the original, not a copy\n"
+                : strcmp(fault->claim, "same") == 0  ? "; !0 is a copy, not the original\n"
+                                                     : "; equal in print, but another object\n",
+                sizeof verdict->actual);
+  }
+  write_witness(probe, observation, fault, verdict);
+}

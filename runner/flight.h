@@ -1,0 +1,36 @@
+// What a worker shares with its supervisor, so that its death loses nothing.
+#pragma once
+
+#include "core/verdict.h"
+#include "targets/guard.h"
+
+enum { FLIGHT_MAX_FRAMES = 96 };
+
+typedef enum Ending {
+  ENDING_NONE, // it left no word: it was killed, or called exit
+  ENDING_SIGNAL,
+  ENDING_STACK_OVERFLOW,
+  ENDING_HANG
+} Ending;
+
+typedef struct Flight {
+  // The step in hand is in verdict.step, step_index and line. Once the verdict is no pass, a death
+  // does not change it.
+  Verdict verdict;
+  unsigned target; // which of the worker's targets runs the case
+
+  // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.
+  volatile uint32_t progress;
+  volatile uint32_t patience_ticks;
+
+  // Left by a worker that dies.
+  Ending ending;
+  int signal;
+  bool in_llvm;
+  int frame_count;
+  void *frames[FLIGHT_MAX_FRAMES];
+
+  // Left by a case whose teardown shows a memory fault.
+  GuardFault memory_fault;
+  GuardTrace trace;
+} Flight;

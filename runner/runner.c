@@ -1,0 +1,183 @@
+#include "runner/runner.h"
+
+#include "runner/autopsy.h"
+#include "runner/execution.h"
+#include "targets/adapter.h"
+
+#include <errno.h>
+#include <poll.h>
+
+enum { FULL_PATIENCE_MS = 2000, SHORT_PATIENCE_MS = 20 };
+
+typedef struct Request {
+  bool is_module; // to be printed, not a case to be run
+  size_t length;
+} Request;
+
+typedef struct Reply {
+  bool is_worn, failed;
+  size_t length; // of the printed module or the error, which follows
+} Reply;
+
+// Where a step stands in its file, and the module that it may load.
+typedef struct Place {
+  unsigned step_line, module_line;
+} Place;
+
+struct Runner {
+  const Target *target;
+  Worker worker;
+  bool busy;
+  GString *text;
+  GArray *places;
+};
+
+static void serve(Worker *worker, void *context) {
+  const Target *target = context;
+  static Execution execution;
+  g_autoptr(GString) text = g_string_new(NULL);
+  Request request;
+  while (worker_receive(worker, &request, sizeof request) &&
+         worker_receive(worker, g_string_set_size(text, request.length)->str, request.length)) {
+    Reply reply = {0};
+    if (request.is_module) {
+      execution_begin(&execution, target, worker->flight, NULL, SCRUTINY_FULL, GUARD_REUSE);
+      CallResult result =
+          target->adapter->print_alone(execution.world.probe.session, text->str, text->len);
+      reply.failed = result.failed;
+      g_string_assign(text, result.message);
+      worker->flight->verdict.line = result.line;
+      execution_end(&execution);
+      reply.length = text->len;
+    } else {
+      g_autoptr(GError) error = NULL;
+      g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
+      if (test_case) {
+        execution_replay(&execution, target, worker->flight, test_case, SCRUTINY_FULL);
+      } else {
+        worker->flight->verdict.outcome = OUTCOME_BAD_CASE;
+        g_strlcpy(worker->flight->verdict.rule, error->message,
+                  sizeof worker->flight->verdict.rule);
+      }
+    }
+    reply.is_worn = worker_is_worn();
+    worker_send(worker, &reply, sizeof reply);
+    worker_send(worker, text->str, reply.length);
+  }
+}
+
+Runner *runner_new(const Target *target) {
+  Runner *runner = g_new0(Runner, 1);
+  runner->target = target;
+  runner->text = g_string_new(NULL);
+  runner->places = g_array_new(false, false, sizeof(Place));
+  worker_init(&runner->worker);
+  return runner;
+}
+
+void runner_free(Runner *runner) {
+  if (!runner)
+    return;
+  worker_free(&runner->worker);
+  g_string_free(runner->text, true);
+  g_array_unref(runner->places);
+  g_free(runner);
+}
+
+void runner_restart(Runner *runner) {
+  worker_stop(&runner->worker);
+}
+
+static void send_request(Runner *runner, Request request, const char *bytes,
+                         unsigned milliseconds) {
+  Worker *worker = &runner->worker;
+  verdict_clear(&worker->flight->verdict);
+  worker->flight->patience_ticks = worker_patience(milliseconds, request.length);
+  if (!worker->pid)
+    worker_start(worker, serve, (void *)runner->target);
+  if (worker_send(worker, &request, sizeof request))
+    worker_send(worker, bytes, request.length);
+}
+
+// What follows the reply is left in runner->text.
+static bool receive_reply(Runner *runner, Reply *reply) {
+  Worker *worker = &runner->worker;
+  if (!worker_receive(worker, reply, sizeof *reply) ||
+      !worker_receive(worker, g_string_set_size(runner->text, reply->length)->str, reply->length)) {
+    autopsy_of_death(worker, runner->target);
+    return false;
+  }
+  if (reply->is_worn)
+    worker_stop(worker);
+  return true;
+}
+
+void runner_start(Runner *runner, const Case *test_case, Patience patience) {
+  g_array_set_size(runner->places, 0);
+  for (unsigned i = 0; i < test_case->steps->len; i++) {
+    const CaseStep *line = test_case->steps->pdata[i];
+    Place place = {line->line, 0};
+    Step step;
+    if (g_str_has_prefix(line->text, "load") && step_parse(line->text, &step, NULL)) {
+      g_autofree char *name = g_strndup(step.operands[0].text, step.operands[0].length);
+      const CaseModule *module = case_find_module(test_case, name);
+      place.module_line = module ? module->line : 0;
+    }
+    g_array_append_val(runner->places, place);
+  }
+  case_print(test_case, g_string_truncate(runner->text, 0));
+  send_request(runner, (Request){false, runner->text->len}, runner->text->str,
+               patience == PATIENCE_FULL ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS);
+  runner->busy = true;
+}
+
+static const Verdict *finish(Runner *runner) {
+  Reply reply;
+  runner->busy = false;
+  receive_reply(runner, &reply);
+  autopsy_of_memory(runner->worker.flight, runner->target);
+  Verdict *verdict = &runner->worker.flight->verdict;
+  if (verdict->step_index < runner->places->len) {
+    const Place *place = &g_array_index(runner->places, Place, verdict->step_index);
+    // The worker gives a line only for a parse error, and counts it within the module.
+    verdict->line = verdict->line && place->module_line ? place->module_line + verdict->line - 1
+                                                        : place->step_line;
+  }
+  return verdict;
+}
+
+unsigned runner_wait(Runner *const *runners, unsigned count, const Verdict **verdict) {
+  g_autofree struct pollfd *sockets = g_new(struct pollfd, count);
+  for (unsigned i = 0; i < count; i++)
+    sockets[i] = (struct pollfd){runners[i]->busy ? runners[i]->worker.socket : -1, POLLIN, 0};
+  while (poll(sockets, count, -1) < 0 && errno == EINTR)
+    continue;
+  unsigned done = 0;
+  while (done + 1 < count && !sockets[done].revents)
+    done++;
+  *verdict = finish(runners[done]);
+  return done;
+}
+
+const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patience) {
+  runner_start(runner, test_case, patience);
+  return finish(runner);
+}
+
+GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
+  // Bitcode is dense, so it is given more time for its size.
+  send_request(runner, (Request){true, length}, bytes, FULL_PATIENCE_MS + (unsigned)(length / 100));
+  Reply reply;
+  const Verdict *verdict = &runner->worker.flight->verdict;
+  const char *text = NULL;
+  if (!receive_reply(runner, &reply))
+    fail(error, "LLVM %s cannot read it: %s", runner->target->version,
+         *verdict->signature ? verdict->signature : verdict->rule);
+  else if (text = runner->text->str, reply.failed && verdict->line)
+    fail(error, "line %u: %.*s", verdict->line, (int)strcspn(text, "\n"), text);
+  else if (reply.failed)
+    fail(error, "%.*s", (int)strcspn(text, "\n"), text);
+  else
+    return g_string_new_len(text, (gssize)runner->text->len);
+  return NULL;
+}

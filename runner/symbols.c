@@ -1,0 +1,87 @@
+#include "runner/symbols.h"
+
+#include "targets/adapter.h"
+
+#include <elfutils/libdwfl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LONGEST_NAME = 4096 };
+
+static Dwfl_Module *find_module(uintptr_t address) {
+  static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
+                                           .find_debuginfo = dwfl_build_id_find_debuginfo};
+  static Dwfl *process;
+  if (!process)
+    process = dwfl_begin(&callbacks);
+  Dwfl_Module *module = dwfl_addrmodule(process, address);
+  if (module)
+    return module;
+  // The first look-up, or a target that has been loaded since.
+  dwfl_report_begin(process);
+  dwfl_linux_proc_report(process, getpid());
+  dwfl_report_end(process, NULL, NULL);
+  return dwfl_addrmodule(process, address);
+}
+
+// Leaves out what differs between builds: template arguments, and the compiler's suffixes.
+static void simplify(char *name) {
+  static const char anonymous[] = "(anonymous namespace)::";
+  char *out = name;
+  unsigned depth = 0;
+  for (const char *at = name; *at; at++) {
+    bool is_operator = at - name >= 8 && strncmp(at - 8, "operator", 8) == 0;
+    if (g_str_has_prefix(at, anonymous))
+      at += strlen(anonymous) - 1;
+    else if (*at == '<' && !is_operator)
+      depth++;
+    else if (*at == '>' && depth)
+      depth--;
+    else if (!depth)
+      *out++ = *at;
+  }
+  *out = '\0';
+}
+
+static Origin origin_of(const char *name, Dwfl_Module *module) {
+  static const char *const reporters[] = {"llvm::report_fatal_error",
+                                          "llvm::llvm_unreachable",
+                                          "llvm::report_bad_alloc",
+                                          "llvm::reportFatal",
+                                          "std::",
+                                          "operator "};
+  if (g_str_has_prefix(name, "irshake::") || g_str_has_prefix(name, "Session::") ||
+      module == find_module((uintptr_t)simplify))
+    return ORIGIN_IRSHAKE;
+  for (size_t i = 0; i < G_N_ELEMENTS(reporters); i++)
+    if (g_str_has_prefix(name, reporters[i]))
+      return ORIGIN_RUNTIME;
+  const char *file =
+      module ? dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL) : "";
+  return !module || strstr(file, "/libc.") || strstr(file, "/libstdc++.") ||
+                 strstr(file, "/libasan") || strstr(file, "/libgcc_s.") || *file == '['
+             ? ORIGIN_RUNTIME
+             : ORIGIN_LLVM;
+}
+
+const Frame *symbols_name_frame(const Target *target, const void *address, bool is_return_address) {
+  static GHashTable *frames;
+  if (!frames)
+    frames = g_hash_table_new(NULL, NULL);
+  const char *inside = (const char *)address - is_return_address;
+  Frame *frame = g_hash_table_lookup(frames, inside);
+  if (frame)
+    return frame;
+  Dwfl_Module *module = find_module((uintptr_t)inside);
+  const char *found = module ? dwfl_module_addrname(module, (uintptr_t)inside) : NULL;
+  g_autofree char *symbol = found ? g_strndup(found, strcspn(found, ".@")) : g_strdup("?");
+  char name[LONGEST_NAME];
+  target->adapter->demangle(symbol, name, sizeof name);
+  simplify(name);
+  size_t size = strlen(name) + 1;
+  frame = g_malloc(sizeof *frame + size);
+  frame->origin = origin_of(name, module);
+  memcpy(frame->name, name, size);
+  g_hash_table_insert(frames, (void *)inside, frame);
+  return frame;
+}

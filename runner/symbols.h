@@ -1,0 +1,18 @@
+// Names the frames of a worker's stack. A worker is a fork, so its addresses are this process's.
+#pragma once
+
+#include "targets/target.h"
+
+typedef enum Origin {
+  ORIGIN_RUNTIME, // the C and C++ libraries, and what reports an error
+  ORIGIN_LLVM,
+  ORIGIN_IRSHAKE
+} Origin;
+
+typedef struct Frame {
+  Origin origin;
+  char name[]; // qualified, without parameters or template arguments
+} Frame;
+
+// `is_return_address` for all but the frame that was interrupted. The frame is cached for good.
+const Frame *symbols_name_frame(const Target *target, const void *address, bool is_return_address);

@@ -1,0 +1,130 @@
+#include "runner/worker.h"
+
+#include "runner/watchdog.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_PER_MILLISECOND = 1000 };
+
+// Without processes or memory there is nothing to go on with.
+static _Noreturn void give_up(const char *what) {
+  fprintf(stderr, "irshake: cannot %s: %s\n", what, g_strerror(errno));
+  _exit(2);
+}
+
+void *shared_memory_new(size_t size) {
+  void *memory =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (memory == MAP_FAILED)
+    give_up("map memory for a worker");
+  return memory;
+}
+
+void shared_memory_free(void *memory, size_t size) {
+  munmap(memory, size);
+}
+
+pid_t fork_dependent(void) {
+  pid_t parent = getpid();
+  fflush(NULL);
+  pid_t child = fork();
+  if (child < 0)
+    give_up("start a worker");
+  if (child)
+    return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(0);
+  signal(SIGINT, SIG_IGN);
+  signal(SIGTERM, SIG_IGN); // a batch system sends it to every process; the parent decides
+  return 0;
+}
+
+void worker_init(Worker *worker) {
+  *worker = (Worker){.socket = -1,
+                     .log = memfd_create("irshake-worker", MFD_CLOEXEC),
+                     .flight = shared_memory_new(sizeof(Flight))};
+  if (worker->log < 0)
+    give_up("make a worker's log");
+}
+
+void worker_free(Worker *worker) {
+  worker_stop(worker);
+  close(worker->log);
+  shared_memory_free(worker->flight, sizeof(Flight));
+}
+
+void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) || ftruncate(worker->log, 0) ||
+      lseek(worker->log, 0, SEEK_SET))
+    give_up("connect to a worker");
+  watchdog_prepare();
+  worker->flight->ending = ENDING_NONE;
+  worker->flight->trace.block = 0;
+  worker->pid = fork_dependent();
+  worker->socket = ends[!worker->pid];
+  close(ends[!!worker->pid]);
+  if (worker->pid)
+    return;
+  dup2(worker->log, STDOUT_FILENO);
+  dup2(worker->log, STDERR_FILENO);
+  watchdog_start(worker->flight);
+  serve(worker, context);
+  _exit(0);
+}
+
+void worker_stop(Worker *worker) {
+  if (!worker->pid)
+    return;
+  kill(worker->pid, SIGKILL);
+  while (waitpid(worker->pid, &worker->status, 0) < 0 && errno == EINTR)
+    continue;
+  close(worker->socket);
+  worker->socket = -1;
+  worker->pid = 0;
+}
+
+bool worker_send(const Worker *worker, const void *bytes, size_t size) {
+  for (size_t sent = 0; sent < size;) {
+    ssize_t count = send(worker->socket, (const char *)bytes + sent, size - sent, MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR)
+      return false;
+    sent += (size_t)MAX(count, 0);
+  }
+  return true;
+}
+
+bool worker_receive(const Worker *worker, void *bytes, size_t size) {
+  for (size_t received = 0; received < size;) {
+    ssize_t count = read(worker->socket, (char *)bytes + received, size - received);
+    if (count == 0 || (count < 0 && errno != EINTR))
+      return false;
+    received += (size_t)MAX(count, 0);
+  }
+  return true;
+}
+
+char *worker_read_log(const Worker *worker) {
+  char *text = g_malloc0(LOG_TAIL_BYTES + 1);
+  off_t size = lseek(worker->log, 0, SEEK_END);
+  if (pread(worker->log, text, LOG_TAIL_BYTES, MAX(size - LOG_TAIL_BYTES, 0)) < 0)
+    *text = '\0';
+  return text;
+}
+
+bool worker_is_worn(void) {
+  return guard_pinned_bytes() > WORN_BYTES || lseek(STDERR_FILENO, 0, SEEK_CUR) > WORN_BYTES;
+}
+
+uint32_t worker_patience(unsigned milliseconds, size_t case_bytes) {
+  return (uint32_t)((milliseconds + case_bytes / BYTES_PER_MILLISECOND) / WORKER_TICK_MS);
+}

@@ -1,0 +1,45 @@
+// A child process that runs cases, and the line between it and its supervisor.
+#pragma once
+
+#include "runner/flight.h"
+
+#include <stddef.h>
+#include <sys/types.h>
+
+enum { WORKER_TICK_MS = 5 }; // of CPU time
+
+typedef struct Worker {
+  pid_t pid;  // 0 while there is no process
+  int socket; // each side's end
+  int log;    // a file in memory that takes the process's output
+  int status; // from waitpid, once it has died
+  Flight *flight;
+} Worker;
+
+// Memory, cleared, that a process shares with those that it forks later. Pages cost only when used.
+void *shared_memory_new(size_t size);
+void shared_memory_free(void *memory, size_t size);
+
+// Like fork, but the child dies with its parent, whatever ends that, and ignores Ctrl-C.
+pid_t fork_dependent(void);
+
+void worker_init(Worker *worker);
+void worker_free(Worker *worker);
+
+// Forks a process that runs `serve`. It records its own crashes and hangs in the flight.
+void worker_start(Worker *worker, void (*serve)(Worker *, void *context), void *context);
+// Kills the process, if there is one.
+void worker_stop(Worker *worker);
+
+// For either side. False if the other is gone; the supervisor then calls worker_stop.
+bool worker_send(const Worker *worker, const void *bytes, size_t size);
+bool worker_receive(const Worker *worker, void *bytes, size_t size);
+
+// The end of what the process has printed. The caller frees it.
+char *worker_read_log(const Worker *worker);
+
+// Whether a worker should make way for a fresh one, since abandoned cases hold on to its memory.
+bool worker_is_worn(void);
+
+// For Flight.patience_ticks: so many milliseconds, and more for a case of that size.
+uint32_t worker_patience(unsigned milliseconds, size_t case_bytes);
