@@ -3,15 +3,11 @@
 #include "cli/output.h"
 #include "core/printable.h"
 
-static int older_first(gconstpointer first, gconstpointer second) {
-  return (int)(*(Target *const *)first)->release - (int)(*(Target *const *)second)->release;
-}
-
 static GPtrArray *choose_targets(const Invocation *invocation, GError **error) {
   if (option_given(invocation, "llvm")) {
     GPtrArray *given = inputs_find_targets(invocation, NULL, error);
     if (given)
-      g_ptr_array_sort(given, older_first);
+      g_ptr_array_sort(given, inputs_older_first);
     return given;
   }
   g_autoptr(Target) any = target_find(NULL, error); // says what to install
@@ -116,17 +112,6 @@ static bool store_results(const char *db, int64_t id, const Trial *trials, unsig
   return true;
 }
 
-static bool check_case(const Trial *trials, unsigned count, const char *origin, GError **error) {
-  const Verdict *bad = NULL;
-  for (const Trial *trial = trials; trial < trials + count; trial++) {
-    if (trial->verdict.outcome == OUTCOME_BAD_CASE)
-      bad = &trial->verdict;
-    else if (trial->verdict.outcome != OUTCOME_SKIPPED)
-      return true;
-  }
-  return !bad || fail(error, "%s:%u: %s", origin, bad->line, bad->rule);
-}
-
 static Status git_bisect_status(Standing standing) {
   if (standing == STANDING_PASSES)
     return STATUS_DONE;
@@ -153,7 +138,7 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autofree Trial *trials = g_new0(Trial, count);
   for (unsigned i = 0; i < count; i++)
     try_target(&trials[i], targets->pdata[i], test_case);
-  if (!check_case(trials, count, test_case->origin, error))
+  if (!bisect_check_case(trials, count, test_case->origin, error))
     return STATUS_ERROR;
   const char *signature = bisect_judge(trials, count, test_case, subject_signature(subject));
   print_results(trials, count, test_case->origin, signature, invocation->json);

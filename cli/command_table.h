@@ -11,6 +11,7 @@
   COMMAND(findings) \
   COMMAND(show) \
   COMMAND(reduce) \
+  COMMAND(export) \
   COMMAND(mark) \
   COMMAND(report) \
   COMMAND(merge) \

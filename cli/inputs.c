@@ -85,3 +85,7 @@ Target *inputs_load_target(const Invocation *invocation, const Subject *subject,
   g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, subject, error);
   return targets ? g_ptr_array_steal_index(targets, 0) : NULL;
 }
+
+int inputs_older_first(gconstpointer first, gconstpointer second) {
+  return (int)(*(Target *const *)first)->release - (int)(*(Target *const *)second)->release;
+}

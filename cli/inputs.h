@@ -30,3 +30,6 @@ GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subj
                                GError **error);
 // The same for a command that works on one target: a second --llvm is an error.
 Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error);
+
+// Orders an array of targets by release, for g_ptr_array_sort.
+int inputs_older_first(gconstpointer first, gconstpointer second);

@@ -2,9 +2,9 @@
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
 #include "cli/output.h"
+#include "cli/output_file.h"
 #include "core/printable.h"
 
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -55,27 +55,6 @@ static bool explain_no_finding(const Subject *subject, const Target *target, con
               origin, verdict->line, target->name, outcome_name(verdict->outcome), rule);
 }
 
-// Found out before the work is done, not after.
-static bool check_output(const Invocation *invocation, GError **error) {
-  const char *path = invocation->output;
-  g_autofree char *existing = realpath(path, NULL);
-  g_autofree char *database = realpath(invocation->db, NULL);
-  g_autofree char *folder = g_path_get_dirname(existing ? existing : path);
-  if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    return fail(error, "%s: not a regular file; without -o the case is printed", path);
-  if (existing && g_strcmp0(existing, database) == 0)
-    return fail(error, "%s: this is the database; choose another file for the case", path);
-  if (access(folder, W_OK) != 0 || (existing && access(existing, W_OK) != 0))
-    return fail(error, "%s: %s", path, g_strerror(errno));
-  return true;
-}
-
-// The file may be the input, so it is replaced whole or not at all.
-static bool write_output(const char *path, const GString *text, GError **error) {
-  g_autofree char *existing = realpath(path, NULL);
-  return g_file_set_contents(existing ? existing : path, text->str, (gssize)text->len, error);
-}
-
 static bool store_result(const char *db, const Target *target, Reproducer *reproducer,
                          GError **error) {
   const StoredTarget stored = {target->name, target->version, target->release, target->assertions};
@@ -107,7 +86,7 @@ static bool deliver(const Invocation *invocation, const Subject *subject, const 
   g_autoptr(GString) text = g_string_new(NULL);
   case_print(reduction->best, text);
   result.text = text->str;
-  bool written = invocation->output && write_output(invocation->output, text, error);
+  bool written = invocation->output && output_file_write(invocation->output, text, error);
   if (invocation->json)
     print_json(target, reduction, &result);
   else if (!written)
@@ -125,7 +104,7 @@ static bool deliver(const Invocation *invocation, const Subject *subject, const 
 static Status run(const Invocation *invocation, GError **error) {
   Watch watch = {.live = isatty(STDERR_FILENO)};
   if (!option_seconds(invocation, "time", &watch.time_limit, error) ||
-      (invocation->output && !check_output(invocation, error)))
+      !output_file_check(invocation, error))
     return STATUS_ERROR;
   g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
   g_autoptr(Target) target = subject ? inputs_load_target(invocation, subject, error) : NULL;

@@ -53,3 +53,14 @@ GArray *bisect_changes(const Trial *trials, unsigned count) {
   }
   return changes;
 }
+
+bool bisect_check_case(const Trial *trials, unsigned count, const char *origin, GError **error) {
+  const Verdict *bad = NULL;
+  for (const Trial *trial = trials; trial < trials + count; trial++) {
+    if (trial->verdict.outcome == OUTCOME_BAD_CASE)
+      bad = &trial->verdict;
+    else if (trial->verdict.outcome != OUTCOME_SKIPPED)
+      return true;
+  }
+  return !bad || fail(error, "%s:%u: %s", origin, bad->line, bad->rule);
+}

@@ -24,6 +24,9 @@ typedef struct Trial {
 // Runs the case alone in a new process. The trial's target is loaded.
 void bisect_try(Trial *trial, const Case *test_case);
 
+// Fails if the case names something that does not exist, on every build that could read it.
+bool bisect_check_case(const Trial *trials, unsigned count, const char *origin, GError **error);
+
 // Sets each standing; the trials are oldest first. Without a signature, the defect is that of the
 // newest build that fails, those that the case's header lists as failing first. Returns the
 // signature used, or NULL if there is no defect.
