@@ -27,7 +27,7 @@ uint32_t steering_situation(const Action *action) {
   uint64_t hash = action->keywords * STEP_KIND_COUNT + action->kind;
   for (unsigned i = 0; i < MIN(action->count, 2); i++) {
     const Node *node = action_node(action, i);
-    hash = hash * 0x9e3779b97f4a7c15U + (node ? 2U * node->kind + node->lazy : 0);
+    hash = hash * 0x9e3779b97f4a7c15U + (node ? 2U * node->kind + node->standing : 0);
   }
   // Within a module or across two.
   if (action->kind == STEP_CLONE_INTO)

@@ -193,6 +193,7 @@ typedef enum Code {
   CODE_DI_ENTITY,
   CODE_DI_UNIT,
   CODE_DI_TYPE,
+  CODE_DI_IDENTIFIED_TYPE, // a composite with an ODR identifier
   CODE_DI_SUBPROGRAM,
   CODE_DI_BLOCK,
   CODE_DI_VARIABLE, // a local one

@@ -30,6 +30,14 @@ enum {
   MARK_UNSPECIFIED = 1 << 6    // all that it holds
 };
 
+// Of a module.
+typedef enum Standing {
+  STANDING_READ,
+  STANDING_LAZY,          // LLVM has not read it yet
+  STANDING_LAZY_UPGRADED, // and will change it when it does
+  STANDING_MOVED_FROM     // it can only be dropped
+} Standing;
+
 // A rule of the contract that gave a node its state. It names and explains a difference there.
 typedef struct Rule {
   const char *name, *text;
@@ -41,7 +49,7 @@ struct Node {
   uint8_t kind, code, storage, marks;
   uint16_t open_fields; // a bit for each field that this step leaves unspecified
   bool interned;
-  bool lazy;        // a module that LLVM has not read yet
+  uint8_t standing;
   uint32_t visited; // equals Graph.epoch once the current walk has been here
   uint32_t edge_count;
   Edge *edges;

@@ -12,7 +12,7 @@
   TRAIT(SWEEP_REPLACES_BY_UNDEF, 0, 13, \
         "A dead constant that metadata uses is replaced by undef before it is swept.") \
   TRAIT(SWEEP_SALVAGES_DEBUG_NODES, 15, 99, \
-        "A debug node whose dead constant is swept gets a placeholder, not null.") \
+        "A uniqued debug node whose dead constant is swept gets a placeholder, not null.") \
   TRAIT(SWEEP_SALVAGES_ARGUMENTS, 21, 99, \
         "So does a call's metadata operand.") \
   TRAIT(SWEEP_LEAVES_POISON, 21, 99, "That placeholder is poison; it was undef.") \

@@ -57,7 +57,7 @@ static Node *pick_child(const Draft *draft, const Node *parent, Role role, Filte
 
 static bool is_read(const Draft *draft, const Node *module) {
   (void)draft;
-  return !module->lazy;
+  return !module->standing;
 }
 
 static bool has_content(const Draft *draft, const Node *module) {

@@ -61,10 +61,14 @@ const char *trail_place(Graph *graph, const Trail *trail) {
   return place;
 }
 
-const Rule *trail_rule(const Trail *trail) {
-  for (; trail; trail = trail->up)
-    if (trail->expected && trail->expected->rule)
-      return trail->expected->rule;
+const Rule *trail_rule(const Graph *model, const Trail *trail) {
+  for (; trail; trail = trail->up) {
+    const Node *expected = trail->expected ? trail->expected
+                           : trail->actual ? graph_find(model, trail->actual->ref)
+                                           : NULL;
+    if (expected && expected->rule)
+      return expected->rule;
+  }
   return NULL;
 }
 

@@ -46,7 +46,7 @@ const char *trail_place(Graph *graph, const Trail *trail);
 const char *node_class(const Node *node);
 
 // The nearest rule that the model has noted on the way, or NULL.
-const Rule *trail_rule(const Trail *trail);
+const Rule *trail_rule(const Graph *model, const Trail *trail);
 
 // The trail from one of the roots to a node that they reach, or NULL. It does not go through the
 // global or the named metadata that `avoided`, which may be NULL, goes through.

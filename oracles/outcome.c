@@ -12,7 +12,7 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
   char essence[100];
   message_essence(message, essence, sizeof essence);
   fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
-               NULL, "false error: %s", essence);
+               NULL, "error: %s", essence);
   fault->report = message;
   return fault_claim(fault, "succeeds");
 }

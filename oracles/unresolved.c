@@ -24,7 +24,7 @@ bool oracle_unresolved(const Observation *observation, const NodeList *walked) {
                  "Every temporary has been replaced and every cycle resolved, so no node may be "
                  "temporary or unresolved.",
                  trail_find(observation->actual, observation->actual_roots, node, NULL), "%s",
-                 node->storage == STORAGE_TEMPORARY ? "temporary" : "unresolved node");
+                 node->storage == STORAGE_TEMPORARY ? "temporary left" : "unresolved node left");
     return fault_claim(observation->fault, "storage %d", STORAGE_UNIQUED);
   }
   return true;

@@ -1,6 +1,7 @@
 #include "runner/autopsy.h"
 
 #include "oracles/oracles.h"
+#include "runner/explain.h"
 #include "runner/symbols.h"
 
 #include <signal.h>
@@ -8,6 +9,8 @@
 
 // The handler's two frames and the kernel's come before the one that was interrupted.
 enum { HANDLER_FRAMES = 3 };
+
+static const char freed_rule[] = "Freed memory must not be written to.";
 
 // LLVM's frames, innermost first, up to the adapter; a run of one function counts once.
 typedef struct Stack {
@@ -38,6 +41,47 @@ static const char *frame_at(const Stack *stack, unsigned index) {
   return short_name(index < stack->count ? stack->names[index] : stack->adapter_frame);
 }
 
+// Accessors and containers die of what their caller hands them, so that caller names the defect.
+static const char *culprit_frame(const Stack *stack) {
+  static const char *const helpers[] = {"Value::get",
+                                        "Value::strip",
+                                        "Value::~",
+                                        "Value::doRAUW",
+                                        "Value::replaceAllUsesWith",
+                                        "Type::",
+                                        "Use::",
+                                        "User::",
+                                        "ValueHandleBase::",
+                                        "ValueMap",
+                                        "Dense",
+                                        "Small",
+                                        "String",
+                                        "Twine::",
+                                        "raw_",
+                                        "hash",
+                                        "detail::",
+                                        "cast",
+                                        "isa",
+                                        "dyn_cast",
+                                        "print",
+                                        "Metadata::print",
+                                        "NamedMDNode::get",
+                                        "Constant::handleOperandChange",
+                                        "ConstantUniqueMap::",
+                                        "deleteConstant",
+                                        "allocate",
+                                        "safe_",
+                                        "BumpPtr"};
+  for (unsigned i = 0; i < stack->count; i++) {
+    bool is_helper = false;
+    for (size_t j = 0; j < G_N_ELEMENTS(helpers); j++)
+      is_helper |= g_str_has_prefix(frame_at(stack, i), helpers[j]);
+    if (!is_helper)
+      return frame_at(stack, i);
+  }
+  return frame_at(stack, stack->count ? stack->count - 1 : 0);
+}
+
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
 static const char *recursing_frame(const Stack *stack) {
   const char *first = frame_at(stack, 0);
@@ -64,8 +108,10 @@ static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, c
   verdict->outcome = OUTCOME_FINDING;
   g_strlcpy(verdict->oracle, oracle, sizeof verdict->oracle);
   g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
-  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s", oracle, what);
-  g_strdelimit(verdict->signature, " ", '-');
+  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s",
+             // One stale pointer may make a call hang on one input and crash on the next.
+             strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0 ? "fatal" : oracle, what);
+  explain_tidy_signature(verdict);
   g_strlcpy(verdict->expected, "the call returns, and harms nothing\n", sizeof verdict->expected);
   verdict->stack[0] = '\0';
   for (unsigned i = 0; i < stack->count; i++) {
@@ -139,7 +185,11 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   if (flight->ending != ENDING_NONE && !flight->in_llvm)
     return blame_irshake(verdict, flight, target, log);
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
-  if (flight->ending == ENDING_HANG) {
+  if (flight->trace.block && flight->trace.is_freed && flight->signal == SIGSEGV) {
+    conclude(verdict, &stack, "memory", freed_rule, "write after free/%s", culprit_frame(&stack));
+    g_strlcpy(verdict->actual, "this stack writes to a block that is freed\n",
+              sizeof verdict->actual);
+  } else if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
     conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
              frame_at(&stack, stack.count ? stack.count - 1 : 0));
@@ -150,8 +200,16 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_strlcpy(verdict->actual, "stack overflow\n", sizeof verdict->actual);
   } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
              !conclude_from_log(verdict, &stack, log)) {
-    conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s",
-             flight->ending ? frame_at(&stack, 0) : "exit", frame_at(&stack, 1));
+    // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
+    bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
+    Step step;
+    if (is_whole && flight->ending)
+      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s",
+               culprit_frame(&stack));
+    else
+      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s",
+               explain_family(step_parse(verdict->step, &step, NULL) ? step.kind : STEP_KIND_COUNT),
+               flight->ending ? "wild jump" : "exit");
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
@@ -160,25 +218,21 @@ void autopsy_of_death(Worker *worker, const Target *target) {
 void autopsy_of_memory(Flight *flight, const Target *target) {
   static const struct {
     const char *name, *rule, *actual;
-  } faults[] = {
-      [GUARD_LEAK] = {"leak", "Destroying the context must free all that was allocated for it.",
-                      "is never freed"},
-      [GUARD_WRITE_AFTER_FREE] = {"write after free", "Freed memory must not be written to.",
-                                  "is written to after it is freed"},
-      [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
-                          "is written to past its end"}};
+  } faults[] = {[GUARD_LEAK] = {"leak",
+                                "Destroying the context must free all that was allocated for it.",
+                                "is never freed"},
+                [GUARD_WRITE_AFTER_FREE] = {"write after free", freed_rule,
+                                            "is written to after it is freed"},
+                [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
+                                    "is written to past its end"}};
   GuardFault fault = flight->memory_fault;
   if (!fault)
     return;
   flight->memory_fault = GUARD_CLEAN;
   Stack stack = read_stack(target, flight->trace.frames, flight->trace.frame_count);
-  unsigned first = 0; // past the allocation functions
-  while (first + 1 < stack.count &&
-         (strstr(stack.names[first], "operator new") || strstr(stack.names[first], "lloc")))
-    first++;
   Verdict *verdict = &flight->verdict;
   conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
-           frame_at(&stack, first));
+           culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "the block that this stack allocates %s\n",
              faults[fault].actual);
 }

@@ -123,12 +123,15 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
   World *world = &execution->world;
   if (result->failed)
     return skip(execution, "This release cannot parse the module", result->message, result->line);
-  Node *module = mirror_read_ref(&world->graph, &world->probe, result->made);
+  Node *module = mirror_node(&world->graph, result->made);
+  NodeList nodes = mirror_read(&world->graph, &world->probe, &(NodeList){&module, 1, 1});
+  FOR_NODES(node, nodes)
+    world->has_identified_types |= node->code == CODE_DI_IDENTIFIED_TYPE;
   world_add(world, module, action->operands[0].text);
   Fault fault;
   bool lazy = action_has(action, KEYWORD_LAZY);
   if ((execution->scrutiny != SCRUTINY_QUICK || world->odr_types) &&
-      !oracle_verifier(&world->probe, &world->graph, module, &fault))
+      !judge_request(execution, module, OUTCOME_SKIPPED, &fault))
     return reject_module(execution, call, &fault);
   if (world->odr_types && !oracle_dangling(&world->graph, &(NodeList){&module, 1, 1}, &fault))
     return skip(execution, "The model cannot follow this",
@@ -142,7 +145,11 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
   CallResult reloaded = execution->adapter->reload_lazily(session_of(execution), module->ref);
   if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : NULL, &fault))
     return judge_condemn(execution, STEP_ROUND_TRIP, &fault);
-  graph_bind(&world->graph, module_make_lazy(world, module), reloaded.made);
+  module = module_make_lazy(world, module);
+  graph_bind(&world->graph, module, reloaded.made);
+  // The reader upgrades the data layout, which is among the little that it has read so far.
+  module->fields[MODULE_LAYOUT] =
+      world->probe.inspector->describe(session_of(execution), module->ref)->fields[MODULE_LAYOUT];
   *touched = walk_roots(&world->graph, &world->graph.changed);
   return true;
 }
@@ -150,7 +157,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 // After a failed link both modules are gone, and nothing is promised of what they shared.
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
   list_remove(&world->modules, destination);
-  *touched = world->slots;
+  *touched = (NodeList){0};
   world->prediction.unspecified = true;
 }
 
@@ -218,7 +225,8 @@ static void run_under(Execution *execution, const Target *target, Flight *flight
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
   GuardReport report = run_once(execution, target, flight, test_case, scrutiny, policy);
   // The first run may have built tables that LLVM keeps for the process, which also shifts the
-  // blocks' numbers. The second finds the block, and the third where it was allocated.
+  // blocks' numbers. The second finds the block, and the third who allocates it,
+  // or dies where it is written to.
   if (report.fault)
     report = run_once(execution, target, flight, test_case, scrutiny, policy);
   if (!report.fault)

@@ -50,8 +50,7 @@ void explain_invalid_request(const char *report, Verdict *verdict) {
              report);
 }
 
-// Steps that run the same code share a name, so that one defect has one signature.
-static const char *family_of(StepKind kind) {
+const char *explain_family(StepKind kind) {
   switch (kind) {
   case STEP_MOVE_GLOBALS:
     return step_row(STEP_LINK)->name;
@@ -71,12 +70,22 @@ static const char *family_of(StepKind kind) {
   }
 }
 
-void explain_signature(const Fault *fault, StepKind kind, Verdict *verdict) {
+void explain_tidy_signature(Verdict *verdict) {
+  char *out = verdict->signature;
+  for (const char *at = out; *at; at++)
+    if (at[0] == ':' && at[1] == ' ')
+      *out++ = '/', at++;
+    else
+      *out++ = *at == ' ' ? '-' : *at;
+  *out = '\0';
+}
+
+void explain_signature(const Fault *fault, const char *scope, Verdict *verdict) {
   verdict->outcome = OUTCOME_FINDING;
   g_strlcpy(verdict->oracle, fault->oracle, sizeof verdict->oracle);
-  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s%s%s", fault->oracle,
-             fault->of_any_step ? "" : family_of(kind), fault->of_any_step ? "" : "/", fault->what);
-  g_strdelimit(verdict->signature, " ", '-');
+  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s", scope ? scope : fault->oracle,
+             fault->what);
+  explain_tidy_signature(verdict);
 }
 
 static uint32_t index_in_role(const Trail *trail) {

@@ -8,8 +8,15 @@ void explain_refusal(const Refusal *refusal, Verdict *verdict);
 // LLVM has done just what a step asked for, and the verifier rejects the result.
 void explain_invalid_request(const char *report, Verdict *verdict);
 
-// Makes the verdict a finding and names it. `kind` is STEP_KIND_COUNT if no one step is to blame.
-void explain_signature(const Fault *fault, StepKind kind, Verdict *verdict);
+// Steps that run the same code share a name, so that one defect has one signature. STEP_KIND_COUNT
+// is the teardown.
+const char *explain_family(StepKind kind);
+
+// Makes the verdict a finding and names it, after the oracle if `scope` is NULL.
+void explain_signature(const Fault *fault, const char *scope, Verdict *verdict);
+
+// Makes the signature one word: parts that were joined by ": " are joined by "/".
+void explain_tidy_signature(Verdict *verdict);
 
 // Adds the rule, expected against actual, and the witness. `observation` is NULL if the fault's
 // trail runs through the model's own graph.

@@ -2,13 +2,33 @@
 
 #include "runner/explain.h"
 
+static bool is_local_debug_node(const Node *node) {
+  return is_kind(node, KIND_NODE) && node->code >= CODE_DI_BLOCK;
+}
+
 static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                     const Observation *observation) {
   Verdict *verdict = &execution->flight->verdict;
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
-  explain_signature(fault, kind, verdict);
+  // One broken rule shows in many ways, so where the model has named one, that names the finding.
+  Fault named = *fault;
+  const Rule *rule = observation && strcmp(fault->oracle, "uniquing") != 0
+                         ? trail_rule(&execution->world.graph, fault->trail)
+                         : NULL;
+  if (rule) {
+    named.rule = rule->text;
+    g_snprintf(named.what, sizeof named.what, "%s%s", rule->name,
+               !rule->per_class                              ? ""
+               : is_local_debug_node(fault->trail->expected) ? " local"
+                                                             : " global");
+  }
+  explain_signature(&named,
+                    rule                 ? "contract"
+                    : fault->of_any_step ? NULL
+                                         : explain_family(kind),
+                    verdict);
   if (execution->scrutiny == SCRUTINY_FULL)
-    explain_fault(&execution->world, observation, fault, verdict);
+    explain_fault(&execution->world, observation, &named, verdict);
   return false;
 }
 
@@ -17,13 +37,16 @@ bool judge_condemn(Execution *execution, StepKind kind, const Fault *fault) {
 }
 
 // LLVM has not read a lazy module yet, so there is nothing to compare.
-static NodeList readable(Graph *graph, const NodeList *first, const NodeList *second) {
+static void add_readable(Graph *graph, NodeList *roots, const NodeList *candidates) {
+  FOR_NODES(root, *candidates)
+    if (root->ref && !root->standing)
+      list_push(&graph->scratch, roots, root);
+}
+
+static NodeList all_roots(World *world) {
   NodeList roots = {0};
-  const NodeList *lists[] = {first, second};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    FOR_NODES(root, *lists[i])
-      if (root->ref && !root->lazy)
-        list_push(&graph->scratch, &roots, root);
+  add_readable(&world->graph, &roots, &world->modules);
+  add_readable(&world->graph, &roots, &world->slots);
   return roots;
 }
 
@@ -82,6 +105,16 @@ static bool has_open_nodes(World *world, Node *module) {
   return false;
 }
 
+bool judge_request(Execution *execution, Node *module, Outcome if_fatal, Fault *fault) {
+  Verdict *verdict = &execution->flight->verdict;
+  strcpy(verdict->rule, "The verifier does not survive this IR, so it cannot be called valid.");
+  verdict->outcome = if_fatal;
+  bool is_valid = oracle_verifier(&execution->world.probe, &execution->world.graph, module, fault);
+  verdict->outcome = OUTCOME_PASS;
+  verdict->rule[0] = '\0';
+  return is_valid;
+}
+
 static bool judge_validity(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
   bool is_callers_fault = world->prediction.caller_vouches;
@@ -89,8 +122,9 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
     return true;
   FOR_NODES(module, *touched) {
     Fault fault;
-    if (module->kind != KIND_MODULE || module->lazy || has_open_nodes(world, module) ||
-        oracle_verifier(&world->probe, &world->graph, module, &fault))
+    if (module->kind != KIND_MODULE || module->standing || has_open_nodes(world, module) ||
+        (is_callers_fault ? judge_request(execution, module, OUTCOME_MISUSE, &fault)
+                          : oracle_verifier(&world->probe, &world->graph, module, &fault)))
       continue;
     if (!is_callers_fault)
       return judge_condemn(execution, kind, &fault);
@@ -102,9 +136,11 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
 
 bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
-  NodeList roots = execution->scrutiny == SCRUTINY_FULL
-                       ? readable(&world->graph, &world->modules, &world->slots)
-                       : readable(&world->graph, touched, &(NodeList){0});
+  NodeList roots = {0};
+  if (execution->scrutiny == SCRUTINY_FULL || world->prediction.unspecified)
+    roots = all_roots(world);
+  else
+    add_readable(&world->graph, &roots, touched);
   return judge_roots(execution, kind, &roots) && judge_validity(execution, kind, touched);
 }
 
@@ -112,6 +148,6 @@ bool judge_everything(Execution *execution) {
   World *world = &execution->world;
   graph_end_step(&world->graph);
   world->prediction = (Prediction){0};
-  NodeList roots = readable(&world->graph, &world->modules, &world->slots);
+  NodeList roots = all_roots(world);
   return judge_roots(execution, STEP_KIND_COUNT, &roots);
 }

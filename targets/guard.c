@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
@@ -110,7 +111,7 @@ GuardReport guard_end(void) {
     if (!header->alive) // so that every case finds the same bytes in new memory
       memset(header, POISON, sizeof *header);
   }
-  if (guard.damage.fault)
+  if (guard.damage.fault || guard.trace)
     guard.start = guard.top;
   guard.top = guard.start;
   char *kept_end =
@@ -176,7 +177,15 @@ static Header *reuse(size_t granules) {
   return header;
 }
 
+static bool is_traced(uint32_t number) {
+  return guard.trace && guard.trace->block == number;
+}
+
 static void *allocate(size_t size, size_t alignment) {
+  if (is_traced(guard.allocations + 1)) { // on pages of its own, so that they can be protected
+    alignment = (size_t)getpagesize();
+    size = (size / alignment + 1) * alignment;
+  }
   size_t granules = size / GRANULE + (size % GRANULE || !size);
   Header *header = alignment <= GRANULE ? reuse(granules) : NULL;
   if (!header) {
@@ -189,7 +198,7 @@ static void *allocate(size_t size, size_t alignment) {
   header->generation = header->generation % UINT8_MAX + 1;
   header->number = ++guard.allocations;
   set_generation(header, header->generation);
-  if (guard.trace && guard.trace->block == header->number) {
+  if (is_traced(header->number)) {
     guard.heap.serving = false;
     guard.trace->frame_count = backtrace(guard.trace->frames, GUARD_MAX_FRAMES);
     guard.heap.serving = true;
@@ -225,6 +234,10 @@ INTERPOSED void free(void *block) {
   header->alive = false;
   memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
+  if ((char *)block >= guard.start && is_traced(header->number)) {
+    guard.trace->is_freed = mprotect(block, bytes_of(header), PROT_READ) == 0;
+    return;
+  }
   if ((char *)block < guard.start ||
       (guard.policy == GUARD_QUARANTINE && guard.top - guard.start < QUARANTINE_BYTES))
     return;

@@ -25,9 +25,10 @@ typedef struct GuardReport {
 
 enum { GUARD_MAX_FRAMES = 48 };
 
-// Where a block was allocated.
+// Where a block was allocated. Once that block is freed, a write to it is a segmentation fault.
 typedef struct GuardTrace {
   uint32_t block;
+  bool is_freed;
   int frame_count;
   void *frames[GUARD_MAX_FRAMES];
 } GuardTrace;

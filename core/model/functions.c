@@ -151,7 +151,7 @@ static const Node *subprogram_of(const Node *scope) {
 static bool belongs_to_module(const Mapper *mapper, const Node *node) {
   const Node *subprogram = subprogram_of(node);
   return node->code == CODE_DI_UNIT || node->code == CODE_DI_TYPE ||
-         (subprogram && subprogram != mapper->context);
+         node->code == CODE_DI_IDENTIFIED_TYPE || (subprogram && subprogram != mapper->context);
 }
 
 // The number that an argument has in the clone, or -1.
@@ -317,12 +317,11 @@ static const Node *find_obstacle(World *world, Node *callee) {
     if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "indirectbr") == 0)
       return node;
     Node *called = is_call(node) ? callee_of(node) : NULL;
-    if (called == callee ||
-        (called && find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, "returns_twice")))
+    if (called == callee || (called && has_function_attribute(node, "returns_twice")))
       return node;
     if (!is_kind(called, KIND_FUNCTION))
       continue;
-    if (find_attribute(node_value(called, ROLE_ATTRIBUTES), 0, "returns_twice"))
+    if (has_function_attribute(called, "returns_twice"))
       return node;
     for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
       if (g_str_has_prefix(called->text, intrinsics[i]))
@@ -331,8 +330,12 @@ static const Node *find_obstacle(World *world, Node *callee) {
   return NULL;
 }
 
-static bool has_function_attribute(const Node *function, const char *name) {
-  return find_attribute(node_value(function, ROLE_ATTRIBUTES), 0, name);
+static bool tracks_assignments(Graph *graph, Node *function) {
+  NodeList reached = walk_reached(graph, function);
+  FOR_NODES(node, reached)
+    if (node->code == CODE_DI_ASSIGN_ID)
+      return true;
+  return false;
 }
 
 bool check_inline(World *world, const Action *action) {
@@ -354,6 +357,12 @@ bool check_inline(World *world, const Action *action) {
                   "A strictfp function can only be inlined into another. Ask "
                   "AttributeFuncs::areInlineCompatible first.",
                   callee, caller);
+  if (!module_has_flag(caller->parent, "debug-info-assignment-tracking") &&
+      tracks_assignments(&world->graph, callee))
+    return refuse(
+        world,
+        "A module with DIAssignID nodes needs the flag \"debug-info-assignment-tracking\". Add it.",
+        callee, NULL);
   return check_resolved(world, caller) && check_resolved(world, callee) &&
          check_nothing_pinned(world, is_inside, caller);
 }

@@ -115,7 +115,7 @@ static Kind placeholder_kind(const World *world, const Edge *use, bool swept) {
     return KIND_DEAD;
   else if (use->role == ROLE_METADATA_ARGUMENT
                ? !world_has(world, TRAIT_SWEEP_SALVAGES_ARGUMENTS)
-               : user->kind != KIND_NODE || user->code < CODE_DI_ENTITY ||
+               : user->kind != KIND_NODE || user->code < CODE_DI_ENTITY || !is_uniqued(user) ||
                      !world_has(world, TRAIT_SWEEP_SALVAGES_DEBUG_NODES))
     return KIND_DEAD;
   return world_has(world, poison) ? KIND_POISON : KIND_UNDEF;

@@ -10,6 +10,14 @@ static const Rule filtered_rule = {
     .name = "filtered-out",
     .text = "A definition that the filter refuses becomes an external declaration."};
 
+static const Rule moved_table_rule = {
+    .name = "moved-module-tables",
+    .text = "After a move assignment the destination owns exactly the source's comdats and named "
+            "metadata, and finds them by name."};
+static const Rule moved_global_rule = {
+    .name = "moved-module-globals",
+    .text = "A move assignment leaves the globals as they were, their names included."};
+
 bool check_load(World *world, const Action *action) {
   (void)world;
   (void)action;
@@ -18,8 +26,9 @@ bool check_load(World *world, const Action *action) {
 
 // The model does not parse: the module is read back from LLVM.
 void apply_load(World *world, const Action *action) {
-  (void)world;
   (void)action;
+  // A definition of an ODR type completes the declaration that an earlier module holds.
+  world->prediction.unspecified = world->odr_types && world->has_identified_types;
 }
 
 bool check_materialize(World *world, const Action *action) {
@@ -27,7 +36,8 @@ bool check_materialize(World *world, const Action *action) {
 }
 
 void apply_materialize(World *world, const Action *action) {
-  action_node(action, 0)->lazy = false;
+  world->prediction.unspecified = action_node(action, 0)->standing == STANDING_LAZY_UPGRADED;
+  action_node(action, 0)->standing = STANDING_READ;
   world->prediction.merges_types = true;
 }
 
@@ -71,12 +81,16 @@ void apply_move_module(World *world, const Action *action) {
   Node *source = action_node(action, 0);
   Node *destination = action_node(action, 1);
   clear_module(world, destination);
-  FOR_EDGES(edge, source)
+  FOR_EDGES(edge, source) {
     node_add_edge(graph, destination, edge->role, edge->value);
+    node_explain(graph, edge->value,
+                 is_global(edge->value) ? &moved_global_rule : &moved_table_rule);
+  }
+  node_explain(graph, destination, &moved_table_rule);
   node_remove_edges(graph, source, 0, source->edge_count);
   node_set_text(graph, destination, source->text, source->text_length);
   memcpy(destination->fields, source->fields, kind_field_counts[KIND_MODULE] * sizeof(uint32_t));
-  node_mark(graph, source, MARK_UNSPECIFIED);
+  source->standing = STANDING_MOVED_FROM;
 }
 
 static bool is_refused(const Action *action, const Node *global) {
@@ -163,33 +177,35 @@ void apply_clone_module(World *world, const Action *action) {
   mapper_keep_if_asked(&mapper, action);
 }
 
-// With ODR uniquing, a reader takes an identified composite type from the context.
-static bool is_odr_type(const Mapper *mapper, const Node *node) {
-  enum { IDENTIFIER = 7 };
-  return mapper->world->odr_types && strcmp(node->label, "DICompositeType") == 0 &&
-         node->edges[IDENTIFIER].value;
+// Readers bring old IR up to date, in ways that no document lists.
+static bool is_upgraded_on_reading(const World *world, const Node *node) {
+  if (node->kind == KIND_FUNCTION)
+    return is_named_after_struct(node);
+  if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
+    return node->fields[GLOBAL_UNNAMED_ADDR];
+  if (is_call(node)) {
+    const Node *callee = callee_of(node);
+    return !has_function_attribute(node_enclosing(node, KIND_FUNCTION), "strictfp") &&
+           (has_function_attribute(node, "strictfp") ||
+            (callee->kind == KIND_FUNCTION && has_function_attribute(callee, "strictfp")));
+  }
+  return world->odr_types && node->code == CODE_DI_IDENTIFIED_TYPE; // it may come from the context
 }
 
 // What a reader makes of a module that has been written out.
 static Node *reread_module(World *world, Node *source) {
+  NodeList reached = walk_reached(&world->graph, source);
+  FOR_NODES(node, reached)
+    world->prediction.unspecified |= is_upgraded_on_reading(world, node);
   Mapper mapper = mapper_begin(world);
-  mapper.shares = is_odr_type;
   Node *copy = copy_module(&mapper, source, NULL);
+  copy->open_fields = 1 << MODULE_LAYOUT;
   world->prediction.merges_types = true;
   return copy;
 }
 
-static bool has_debug_version(const Node *module) {
-  static const char flags_name[] = "llvm.module.flags";
-  const Node *flags = find_child(module, ROLE_NAMED, flags_name, strlen(flags_name));
-  for (uint32_t i = 0; flags && i < flags->edge_count; i++)
-    if (strcmp(flags->edges[i].value->edges[1].value->text, "Debug Info Version") == 0)
-      return true;
-  return false;
-}
-
 bool check_writable(World *world, Node *module) {
-  if (!has_debug_version(module)) {
+  if (!module_has_flag(module, "Debug Info Version")) {
     NodeList reached = walk_reached(&world->graph, module);
     FOR_NODES(node, reached)
       if ((node->kind == KIND_NODE && node->code != CODE_TUPLE) ||
@@ -213,7 +229,7 @@ void apply_round_trip(World *world, const Action *action) {
 
 Node *module_make_lazy(World *world, Node *module) {
   Node *lazy = reread_module(world, module);
-  lazy->lazy = true;
+  lazy->standing = world->prediction.unspecified ? STANDING_LAZY_UPGRADED : STANDING_LAZY;
   destroy_module(world, module);
   return world_add(world, lazy, lazy->label);
 }

@@ -197,7 +197,7 @@ static Node *read_from_llvm(Lookup *lookup, Ref ref, const char *cause) {
 static Node *read_in_module(Lookup *lookup) {
   const Probe *probe = &lookup->world->probe;
   Node *module = read_module(lookup);
-  if (!module || (module->lazy && !refuse(lookup->world, world_lazy_rule, module, NULL)))
+  if (!module || (module->standing && !refuse(lookup->world, world_lazy_rule, module, NULL)))
     return NULL;
   accept(lookup, ':');
   if (accept(lookup, '!')) {
@@ -313,7 +313,7 @@ static bool is_what_is_asked(const Node *node, OperandType type) {
   case OPERAND_METADATA:
     return node->kind == KIND_NODE || node->kind == KIND_STRING || is_constant(node);
   case OPERAND_LAZY:
-    return node->lazy;
+    return node->standing;
   case OPERAND_VALUE:
   case OPERAND_REPLACEMENT:
     return is_value(node);
@@ -339,8 +339,9 @@ static bool resolve_module(Lookup *lookup, const Action *action, Operand *operan
     return false;
   if (operand != action->operands && operand->node == action_node(action, 0))
     return refuse(lookup->world, "This step needs two different modules.", operand->node, NULL);
-  return !operand->node->lazy ||
-         (operand->type != OPERAND_MODULE && operand->type != OPERAND_OTHER_MODULE) ||
+  return !operand->node->standing || operand->type == OPERAND_ANY_MODULE ||
+         (operand->node->standing != STANDING_MOVED_FROM && operand->type != OPERAND_MODULE &&
+          operand->type != OPERAND_OTHER_MODULE) ||
          refuse(lookup->world, world_lazy_rule, operand->node, NULL);
 }
 

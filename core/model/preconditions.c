@@ -26,7 +26,7 @@ bool check_not_foreign(World *world, Node *place, Node *content) {
     reached = walk_reached(&world->graph, content);
   NodeList roots = walk_roots(&world->graph, &(NodeList){&place, 1, 1});
   FOR_NODES(root, roots) {
-    if (root->lazy)
+    if (root->standing)
       return refuse(world, world_lazy_rule, place, root);
     FOR_NODES(node, reached)
       if (root->kind == KIND_MODULE && is_owned(node) && node_enclosing(node, KIND_MODULE) != root)

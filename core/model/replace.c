@@ -58,11 +58,11 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
     if (edge->value == old)
       edge_set(graph, edge, replacement);
   Node *successor = constant_fold(graph, constant);
-  if (successor && (constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
-      is_compound(successor))
-    node_explain(graph, successor, &wrapper_rule);
   if (!successor)
     successor = graph_find_twin(graph, constant);
+  if ((constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
+      !is_constant_data(successor))
+    node_explain(graph, successor ? successor : constant, &wrapper_rule);
   if (!successor) {
     graph_intern(graph, constant);
     return;

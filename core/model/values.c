@@ -156,6 +156,38 @@ Node *find_attribute(const Node *list, uint32_t index, const char *name) {
   return NULL;
 }
 
+bool has_function_attribute(const Node *node, const char *name) {
+  return find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, name);
+}
+
+bool type_mentions_struct(const Node *type) {
+  if (type->kind == KIND_STRUCT)
+    return true;
+  FOR_EDGES(edge, type)
+    if (type_mentions_struct(edge->value))
+      return true;
+  return false;
+}
+
+bool is_named_after_struct(const Node *function) {
+  return function->kind == KIND_FUNCTION && is_reserved(function) &&
+         type_mentions_struct(value_type_of(function));
+}
+
+Node *module_flags(const Node *module) {
+  return find_child(module, ROLE_NAMED, MODULE_FLAGS_NAME, strlen(MODULE_FLAGS_NAME));
+}
+
+bool module_has_flag(const Node *module, const char *key) {
+  const Node *flags = module_flags(module);
+  for (uint32_t i = 0; flags && i < flags->edge_count; i++) {
+    const Edge *name = node_operand_edge(flags->edges[i].value, 1);
+    if (name && name->value && strcmp(name->value->text, key) == 0)
+      return true;
+  }
+  return false;
+}
+
 Node *attributes_settle(Graph *graph, Node *list_or_set) {
   while (list_or_set->edge_count && !list_or_set->edges[list_or_set->edge_count - 1].value)
     list_or_set->edge_count--;

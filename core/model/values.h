@@ -3,6 +3,8 @@
 
 #include "core/graph.h"
 
+#define MODULE_FLAGS_NAME "llvm.module.flags"
+
 static inline Linkage linkage_of(const Node *global) {
   return global->fields[GLOBAL_LINKAGE];
 }
@@ -63,6 +65,15 @@ Node *comdat_of(Node *global);
 Node *callee_of(const Node *call);
 // The attribute of that name in the list's set at `index` (0 is the function's), or NULL.
 Node *find_attribute(const Node *list, uint32_t index, const char *name);
+
+// Of a function or a call.
+bool has_function_attribute(const Node *node, const char *name);
+// An intrinsic whose name holds a struct's name, and so changes with it.
+bool is_named_after_struct(const Node *function);
+bool type_mentions_struct(const Node *type);
+// The named metadata llvm.module.flags, or NULL.
+Node *module_flags(const Node *module);
+bool module_has_flag(const Node *module, const char *key);
 
 // Each returns the uniqued node for a new one, which it may kill. A constant is given its
 // canonical form, but expressions are folded only where that is trivial.

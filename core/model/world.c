@@ -13,7 +13,8 @@ static const struct {
 };
 
 const char world_lazy_rule[] =
-    "A lazily loaded module can only be linked, dropped or materialized. Materialize it first.";
+    "A lazily loaded module can only be linked, dropped or materialized, and one that has been "
+    "moved from can only be dropped.";
 
 const Operand *action_clause(const Action *action, Keyword keyword) {
   for (unsigned i = 0; i < action->count; i++)
@@ -82,7 +83,7 @@ NodeList world_adopt(World *world, const NodeList *roots) {
   NodeList walked = mirror_read(graph, &world->probe, roots);
   NodeList unread = {0}; // what a lazy module reaches has no ref yet, and stays
   FOR_NODES(module, world->modules) {
-    NodeList reached = module->lazy ? walk_reached(graph, module) : (NodeList){0};
+    NodeList reached = module->standing ? walk_reached(graph, module) : (NodeList){0};
     FOR_NODES(node, reached)
       list_push(&graph->scratch, &unread, node);
   }

@@ -68,7 +68,7 @@ typedef struct World {
   NodeList modules, slots; // each under its name in Node.label
   Memo *memos;
   uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
-  bool odr_types, has_made_temporaries;
+  bool odr_types, has_identified_types, has_made_temporaries;
   Prediction prediction;
   Refusal refusal;
 } World;

@@ -35,15 +35,10 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
   va_start(arguments, what_format);
   g_vsnprintf(what, sizeof what, what_format, arguments);
   va_end(arguments);
-  const Rule *rule = trail_rule(trail);
-  if (!rule)
-    return fault_report(comparison->fault, "difference",
-                        "The step must give the result that LLVM's documentation describes, and "
-                        "leave everything else as it was.",
-                        trail, "%s", what);
-  fault_report(comparison->fault, "difference", rule->text, trail, "%s", rule->name);
-  comparison->fault->of_any_step = true;
-  return false;
+  return fault_report(comparison->fault, "difference",
+                      "The step must give the result that LLVM's documentation describes, and "
+                      "leave everything else as it was.",
+                      trail, "%s", what);
 }
 
 bool compare_fields(Comparison *comparison, const Trail *trail) {

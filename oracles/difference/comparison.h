@@ -26,7 +26,7 @@ static inline Node *expected_partner(const Comparison *comparison, const Node *a
 bool comparison_pair(Comparison *comparison, Node *expected, Node *actual);
 void comparison_unpair(Comparison *comparison, Node *expected, const Node *actual);
 
-// Reports a difference at the trail's end, named after the model's rule if there is one.
+// Reports a difference at the trail's end.
 bool comparison_fail(Comparison *comparison, const Trail *trail, const char *what_format, ...)
     G_GNUC_PRINTF(3, 4);
 

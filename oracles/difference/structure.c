@@ -30,9 +30,6 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
   if (expected->kind == KIND_NODE) {
     comparison_fail(comparison, trail, "%s %s", node_class(expected),
                     exists ? "duplicated" : "shared");
-    if (trail_rule(trail) && trail_rule(trail)->per_class)
-      g_snprintf(comparison->fault->what, sizeof comparison->fault->what, "%s %s",
-                 trail_rule(trail)->name, expected->code >= CODE_DI_BLOCK ? "local" : "global");
   } else {
     comparison_fail(comparison, trail, "%s is another %s", trail_place(comparison->actual, trail),
                     is_global(expected) ? "global" : kind_name(expected->kind));
@@ -193,6 +190,8 @@ static bool compare_entries(Comparison *comparison, const Trail *trail) {
       continue;
     count++;
     const Node *key = counterpart(comparison, edge->value);
+    if (!key && is_compound(edge->value)) // a constant that the step has built, and may have folded
+      return true;
     const Edge *entry = key ? key->uses : NULL;
     while (entry && (entry->user != trail->actual || entry->role != ROLE_KEY))
       entry = entry->next_use;
@@ -244,6 +243,9 @@ static bool compare_content(Comparison *comparison, const Trail *trail) {
   }
   if (expected->kind == KIND_MAP)
     return compare_entries(comparison, trail);
+  if (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
+      trail->actual->edge_count < expected->edge_count)
+    return true;
   if (expected->kind == KIND_NAMED && expected->marks & MARK_ANY_ORDER)
     reorder(comparison, trail);
   // A node that has lost an operand is distinct too, and the operand says more.

@@ -5,17 +5,18 @@
 
 static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   const World *world = comparison->world;
-  if (!expected || !actual || expected->kind != actual->kind)
-    return !expected && !actual;
+  if (!expected || !actual)
+    return expected == actual;
   if (expected->ref == actual->ref)
     return true;
-  if (expected->kind == KIND_STRUCT) {
+  if (expected->kind == KIND_STRUCT && actual->code == CODE_STRUCT) { // a literal one will do too
     if (!world->prediction.merges_types)
       return false;
     if (world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS) &&
-        (expected->fields[STRUCT_OPAQUE] || actual->fields[STRUCT_OPAQUE]))
+        (expected->fields[STRUCT_OPAQUE] || actual->fields[STRUCT_OPAQUE]) &&
+        actual->kind == KIND_STRUCT)
       return true;
-  } else if (!same_text(expected, actual)) {
+  } else if (expected->kind != actual->kind || !same_text(expected, actual)) {
     return false;
   }
   if (expected->code != actual->code || expected->edge_count != actual->edge_count)

@@ -25,6 +25,8 @@ inline Code classify(const MDNode *node) {
   if (isa<DIAssignID>(node))
     return CODE_DI_ASSIGN_ID;
 #endif
+  if (isa<DICompositeType>(node) && cast<DICompositeType>(node)->getRawIdentifier())
+    return CODE_DI_IDENTIFIED_TYPE;
   return isa<DICompileUnit>(node)        ? CODE_DI_UNIT
          : isa<DIType>(node)             ? CODE_DI_TYPE
          : isa<DISubprogram>(node)       ? CODE_DI_SUBPROGRAM

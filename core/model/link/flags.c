@@ -14,8 +14,6 @@ typedef enum Behaviour {
   FLAG_MIN
 } Behaviour;
 
-static const char flags_name[] = "llvm.module.flags";
-
 static const Rule flag_conflict = {.name = "flag-conflict",
                                    .text = "Module flags of one key must meet their behaviours."};
 static const Rule mapped_flag = {
@@ -138,9 +136,9 @@ static bool names_global(Graph *graph, Node *flag) {
 
 bool link_merge_flags(Link *link, bool destination_was_empty) {
   Graph *graph = &link->world->graph;
-  const Node *theirs = find_child(link->source, ROLE_NAMED, flags_name, strlen(flags_name));
-  Node *ours = theirs ? module_named(graph, link->destination, flags_name)
-                      : find_child(link->destination, ROLE_NAMED, flags_name, strlen(flags_name));
+  const Node *theirs = module_flags(link->source);
+  Node *ours = theirs ? module_named(graph, link->destination, MODULE_FLAGS_NAME)
+                      : module_flags(link->destination);
   if (!ours)
     return true;
   bool is_first = destination_was_empty && !ours->edge_count;

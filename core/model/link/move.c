@@ -60,6 +60,8 @@ static void arrive(Link *link, const Symbol *symbol, Node *global, bool replaces
 
 static void drop_nocallback(Link *link, Node *node) {
   Graph *graph = graph_of(link);
+  if (!world_has(link->world, TRAIT_LINK_DROPS_NOCALLBACK))
+    return;
   Edge *attributes = node_edge(node, ROLE_ATTRIBUTES);
   const Node *attribute = attributes ? find_attribute(attributes->value, 0, "nocallback") : NULL;
   if (attribute && !(node->kind == KIND_FUNCTION && is_reserved(node)))
@@ -86,8 +88,16 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   node_remove_role(graph, source, ROLE_BLOCK);
   node_remove_role(graph, source, ROLE_ARGUMENT);
   Edge *comdat = node_edge(global, ROLE_COMDAT);
-  if (comdat && comdat->value)
-    edge_set(graph, comdat, module_comdat(graph, link->destination, comdat->value));
+  if (comdat && comdat->value) {
+    Node *ours = module_comdat(graph, link->destination, comdat->value);
+    if (ours->fields[COMDAT_SELECTION] != comdat->value->fields[COMDAT_SELECTION]) {
+      node_mark(graph, ours, 0);
+      ours->open_fields = 1 << COMDAT_SELECTION;
+    }
+    edge_set(graph, comdat, ours);
+  }
+  if (global->kind == KIND_FUNCTION)
+    drop_nocallback(link, global);
   return global;
 }
 
@@ -151,6 +161,9 @@ static Node *append(Link *link, Symbol *symbol) {
     link_fail(link, &appending_mismatch);
     return rival;
   }
+  if (joins) // the linker may free the old array, which only its variable keeps alive
+    FOR_USES(use, first_operand(rival))
+      link->world->prediction.unspecified |= !role_is_use(use->role);
   Node *elements = node_new(graph, KIND_AGGREGATE);
   for (uint32_t i = 0; joins && i < type_element_count(value_type_of(rival)); i++)
     node_add_edge(graph, elements, ROLE_OPERAND, constant_element(graph, first_operand(rival), i));
@@ -215,9 +228,7 @@ static Node *materialize(Mapper *mapper, Node *global) {
     return link_private_copy(link, symbol);
   if (!symbol->result) {
     symbol->result = link_regular(link, symbol);
-    bool is_declared = symbol->result && is_declaration(symbol->result);
-    if (world_has(link->world, TRAIT_LINK_DROPS_NOCALLBACK) &&
-        is_kind(symbol->result, KIND_FUNCTION) && (is_declared || symbol->result != symbol->rival))
+    if (is_kind(symbol->result, KIND_FUNCTION) && is_declaration(symbol->result))
       drop_nocallback(link, symbol->result);
   }
   return symbol->result ? constant_pointer_cast(graph_of(link), symbol->result, global->type)
@@ -256,12 +267,19 @@ static void move_bodies(Link *link) {
   }
 }
 
-static void append_named(Link *link, const Node *named) {
+static void append_named(Link *link, Node *named) {
   Graph *graph = graph_of(link);
   Node *joined = module_named(graph, link->destination, named->text);
   NodeList images = {0};
   FOR_EDGES(edge, named)
     list_push(&graph->scratch, &images, map_metadata(&link->mapper, edge->value));
+  // Merged types and folded expressions can make nodes equal that are not so here.
+  NodeList reached =
+      joined->edge_count + images.count > 1 ? walk_reached(graph, named) : (NodeList){0};
+  FOR_NODES(node, reached)
+    if (is_constant(node) && (node->kind == KIND_EXPRESSION || type_mentions_struct(node->type)))
+      node_mark(graph, joined,
+                world_has(link->world, TRAIT_LINK_MERGES_NAMED_OPERANDS) ? MARK_MAY_COLLIDE : 0);
   graph_begin_walk(graph);
   FOR_EDGES(edge, joined)
     node_visit(graph, edge->value);
@@ -304,7 +322,7 @@ bool link_move(Link *link) {
   exchange_globals(link);
   link->bodies_done = true;
   FOR_ROLE(edge, link->source, ROLE_NAMED)
-    if (strcmp(edge->value->text, "llvm.module.flags") != 0)
+    if (strcmp(edge->value->text, MODULE_FLAGS_NAME) != 0)
       append_named(link, edge->value);
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))

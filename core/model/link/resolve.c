@@ -14,8 +14,14 @@ static const Rule replaced_member = {
             "external declaration, or goes."};
 static const Rule discarded_private = {
     .name = "discarded-comdat",
-    .text = "A private member of a discarded comdat is not kept as a second definition, "
-            "and links to nothing by name."};
+    .text = "A private member of a discarded comdat is not kept as a second definition."};
+static const Rule private_namesake = {
+    .name = "private-namesake",
+    .text = "A private symbol links to nothing by name, even if its comdat is discarded."};
+static const Rule kept_loser = {
+    .name = "nodeduplicate-copy",
+    .text = "In a nodeduplicate comdat, a definition that loses its name is kept as an otherwise "
+            "exact private copy. A declaration has nothing to keep."};
 
 typedef enum Winner { DESTINATION, SOURCE, BOTH, NEITHER } Winner;
 
@@ -78,7 +84,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
   if (!ours || !theirs)
     return NEITHER;
   if (selection == SELECTION_EXACT_MATCH) {
-    if (link->source->lazy) // its constants are not the ones that the model has seen
+    if (link->source->standing) // its constants are not the ones that the model has seen
       link_leave_open(link);
     return first_operand(ours) == first_operand(theirs) ? DESTINATION : NEITHER;
   }
@@ -187,9 +193,12 @@ static bool keep_loser(Link *link, Node *loser, NodeList *copies) {
   Graph *graph = &link->world->graph;
   if (loser->kind != KIND_VARIABLE)
     return link_fail(link, &comdat_conflict);
-  if (is_declaration(loser))
+  if (is_declaration(loser)) {
+    node_explain(graph, link->destination, &kept_loser);
     return true;
+  }
   Node *copy = node_copy(graph, loser);
+  copy->rule = &kept_loser;
   node_set_text(graph, copy, "", 0);
   node_remove_role(graph, copy, ROLE_ATTACHMENT);
   global_set_field(graph, copy, GLOBAL_LINKAGE, LINKAGE_PRIVATE);
@@ -236,6 +245,11 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
   edge_set(graph, node_edge(source, ROLE_COMDAT), NULL);
   node_explain(graph, source, &discarded_private);
   symbol->comdat = NULL;
+  const Node *namesake = name_index_find(&link->names, source);
+  if (namesake && !has_local_linkage(namesake)) {
+    node_explain(graph, source, &private_namesake);
+    node_explain(graph, link->destination, &private_namesake);
+  }
 }
 
 bool link_resolve(Link *link) {

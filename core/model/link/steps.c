@@ -53,8 +53,7 @@ static bool shapes_match(Graph *graph, Node *left, Node *right) {
   if (left->kind == KIND_STRUCT && right->kind == KIND_STRUCT &&
       (left->fields[STRUCT_OPAQUE] || right->fields[STRUCT_OPAQUE]))
     return true;
-  if (left->kind != right->kind || left->code != right->code ||
-      left->edge_count != right->edge_count ||
+  if (left->code != right->code || left->edge_count != right->edge_count ||
       memcmp(left->fields, right->fields, kind_field_counts[KIND_TYPE] * sizeof(uint32_t)) != 0)
     return false;
   for (uint32_t i = 0; i < left->edge_count; i++)
@@ -109,19 +108,10 @@ bool check_link(World *world, const Action *action) {
 bool check_move_globals(World *world, const Action *action) {
   for (unsigned i = 2; i < action->count; i++) {
     const Node *global = action_node(action, i);
-    if (is_declaration(global) || (global->parent->lazy && !global->text_length))
+    if (is_declaration(global) || (global->parent->standing && !global->text_length))
       return refuse(world, "IRMover::move takes a list of definitions.", global, NULL);
   }
   return check_link(world, action);
-}
-
-static bool mentions_struct(const Node *type) {
-  if (type->kind == KIND_STRUCT)
-    return true;
-  FOR_EDGES(edge, type)
-    if (mentions_struct(edge->value))
-      return true;
-  return false;
 }
 
 static void inherit_target(Link *link) {
@@ -159,11 +149,12 @@ void apply_link(World *world, const Action *action) {
                .symbols = symbols};
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
-  prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS;
+  // These two set aside the rules that keep the result valid.
+  prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
+  prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED;
   // An intrinsic is renamed after the struct that its own is merged into.
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
-    if (edge->value->kind == KIND_FUNCTION && is_reserved(edge->value))
-      prediction->unspecified |= mentions_struct(value_type_of(edge->value));
+    prediction->unspecified |= is_named_after_struct(edge->value);
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_compound(edge->value)) // the linker may free those that it has replaced
