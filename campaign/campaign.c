@@ -19,6 +19,7 @@ typedef struct Conductor {
   pid_t *processes;
   int64_t id, target_ids[CAMPAIGN_MAX_TARGETS];
   uint32_t announced;
+  double earlier_cpu_seconds; // such as a target's build
   GHashTable *signatures;
   CampaignStatus *status;
 } Conductor;
@@ -95,7 +96,7 @@ static void gather(Conductor *conductor) {
   const Campaign *campaign = conductor->campaign;
   CampaignStatus *status = conductor->status;
   status->elapsed_s = lane_elapsed(conductor->lanes);
-  status->cpu_seconds = cpu_seconds_used();
+  status->cpu_seconds = cpu_seconds_used() - conductor->earlier_cpu_seconds;
   status->totals = (Totals){0};
   for (unsigned i = 0; i < campaign->jobs; i++) {
     const Logbook *logbook = conductor->lanes[i].logbook;
@@ -174,7 +175,8 @@ static bool conduct(Conductor *conductor, GError **error) {
 
 bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
   *status = (CampaignStatus){0};
-  Conductor conductor = {.campaign = campaign, .status = status};
+  Conductor conductor = {
+      .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
   g_autoptr(GBytes) learning = NULL;
   if (!open_records(&conductor, &learning, error))
     return false;

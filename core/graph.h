@@ -41,6 +41,7 @@ typedef enum Standing {
 // A rule of the contract that gave a node its state. It names and explains a difference there.
 typedef struct Rule {
   const char *name, *text;
+  uint32_t roles; // a bit for each role of the node's edges that it speaks of; 0 for the whole node
   bool per_class; // it has a separate case for each class of node
 } Rule;
 
@@ -164,6 +165,10 @@ static inline void node_mark(Graph *graph, Node *node, unsigned marks) {
   if (!(node->marks & MARK_CHANGED))
     list_push(&graph->scratch, &graph->changed, node);
   node->marks |= MARK_CHANGED | marks;
+}
+static inline void node_leave_open(Graph *graph, Node *node, unsigned field) {
+  node_mark(graph, node, 0);
+  node->open_fields |= 1 << field;
 }
 static inline void node_explain(Graph *graph, Node *node, const Rule *rule) {
   node_mark(graph, node, 0);

@@ -26,6 +26,10 @@
         "A call that mapping makes direct loses !callee_type, which only indirect calls may have.") \
   TRAIT(LINK_FILLS_OPAQUE_STRUCTS, 0, 20, \
         "An opaque struct takes the body of its namesake; later both remain.") \
+  TRAIT(LINK_FREES_DEAD_ARRAYS, 0, 21, \
+        "Each link frees the context's unused arrays, and metadata keeps none of them alive.") \
+  TRAIT(ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE, 0, 21, \
+        "An alias of an addrspacecast is not taken for a member of its object's comdat.") \
   TRAIT(LINK_KEEPS_BOTH_NODEDUPLICATE, 14, 99, \
         "Two nodeduplicate comdats of one name are both kept; that was an error.") \
   TRAIT(LINK_DROPS_NOCALLBACK, 17, 99, \

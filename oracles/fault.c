@@ -62,11 +62,12 @@ const char *trail_place(Graph *graph, const Trail *trail) {
 }
 
 const Rule *trail_rule(const Graph *model, const Trail *trail) {
-  for (; trail; trail = trail->up) {
+  for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)
                                            : NULL;
-    if (expected && expected->rule)
+    if (expected && expected->rule &&
+        (!expected->rule->roles || (below && expected->rule->roles >> below->role & 1)))
       return expected->rule;
   }
   return NULL;

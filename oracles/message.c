@@ -11,7 +11,8 @@ void message_essence(const char *message, char *essence, size_t size) {
       close = strchr(at + 1, '\'');
     if (close && (close[1] == ':' || !g_ascii_isalpha(at[1]) || close - at < 4 || at != message))
       at = close;
-    else if (*at == '@' || *at == '%')
+    else if (*at == '@' || *at == '%' || g_str_has_prefix(at, "(Producer") ||
+             g_str_has_prefix(at, "Should be:"))
       break;
     else if (g_ascii_isalpha(*at) || *at == '_' || (*at == '.' && g_ascii_isalpha(at[1])))
       essence[length++] = g_ascii_tolower(*at);

@@ -10,8 +10,6 @@
 // The handler's two frames and the kernel's come before the one that was interrupted.
 enum { HANDLER_FRAMES = 3 };
 
-static const char freed_rule[] = "Freed memory must not be written to.";
-
 // LLVM's frames, innermost first, up to the adapter; a run of one function counts once.
 typedef struct Stack {
   const char *names[FLIGHT_MAX_FRAMES];
@@ -185,11 +183,7 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   if (flight->ending != ENDING_NONE && !flight->in_llvm)
     return blame_irshake(verdict, flight, target, log);
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
-  if (flight->trace.block && flight->trace.is_freed && flight->signal == SIGSEGV) {
-    conclude(verdict, &stack, "memory", freed_rule, "write after free/%s", culprit_frame(&stack));
-    g_strlcpy(verdict->actual, "this stack writes to a block that is freed\n",
-              sizeof verdict->actual);
-  } else if (flight->ending == ENDING_HANG) {
+  if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
     conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
              frame_at(&stack, stack.count ? stack.count - 1 : 0));
@@ -218,13 +212,13 @@ void autopsy_of_death(Worker *worker, const Target *target) {
 void autopsy_of_memory(Flight *flight, const Target *target) {
   static const struct {
     const char *name, *rule, *actual;
-  } faults[] = {[GUARD_LEAK] = {"leak",
-                                "Destroying the context must free all that was allocated for it.",
-                                "is never freed"},
-                [GUARD_WRITE_AFTER_FREE] = {"write after free", freed_rule,
-                                            "is written to after it is freed"},
-                [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
-                                    "is written to past its end"}};
+  } faults[] = {
+      [GUARD_LEAK] = {"leak", "Destroying the context must free all that was allocated for it.",
+                      "is never freed"},
+      [GUARD_WRITE_AFTER_FREE] = {"write after free", "Freed memory must not be written to.",
+                                  "is written to after it is freed"},
+      [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
+                          "is written to past its end"}};
   GuardFault fault = flight->memory_fault;
   if (!fault)
     return;
@@ -233,6 +227,8 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   Verdict *verdict = &flight->verdict;
   conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            culprit_frame(&stack));
-  g_snprintf(verdict->actual, sizeof verdict->actual, "the block that this stack allocates %s\n",
+  g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",
+             flight->trace.shows_write ? "at or just before this stack, a block"
+                                       : "the block that this stack allocates",
              faults[fault].actual);
 }

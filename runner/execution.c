@@ -225,8 +225,7 @@ static void run_under(Execution *execution, const Target *target, Flight *flight
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
   GuardReport report = run_once(execution, target, flight, test_case, scrutiny, policy);
   // The first run may have built tables that LLVM keeps for the process, which also shifts the
-  // blocks' numbers. The second finds the block, and the third who allocates it,
-  // or dies where it is written to.
+  // blocks' numbers. The second finds the block, and the third who touches it.
   if (report.fault)
     report = run_once(execution, target, flight, test_case, scrutiny, policy);
   if (!report.fault)

@@ -12,7 +12,7 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
   // One broken rule shows in many ways, so where the model has named one, that names the finding.
   Fault named = *fault;
-  const Rule *rule = observation && strcmp(fault->oracle, "uniquing") != 0
+  const Rule *rule = strcmp(fault->oracle, "uniquing") != 0
                          ? trail_rule(&execution->world.graph, fault->trail)
                          : NULL;
   if (rule) {

@@ -112,17 +112,21 @@ static bool receive_reply(Runner *runner, Reply *reply) {
   return true;
 }
 
+// The module that a step loads, or NULL.
+static char *loaded_module(const char *line) {
+  Step step;
+  return g_str_has_prefix(line, "load") && step_parse(line, &step, NULL)
+             ? g_strndup(step.operands[0].text, step.operands[0].length)
+             : NULL;
+}
+
 void runner_start(Runner *runner, const Case *test_case, Patience patience) {
   g_array_set_size(runner->places, 0);
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     const CaseStep *line = test_case->steps->pdata[i];
-    Place place = {line->line, 0};
-    Step step;
-    if (g_str_has_prefix(line->text, "load") && step_parse(line->text, &step, NULL)) {
-      g_autofree char *name = g_strndup(step.operands[0].text, step.operands[0].length);
-      const CaseModule *module = case_find_module(test_case, name);
-      place.module_line = module ? module->line : 0;
-    }
+    g_autofree char *name = loaded_module(line->text);
+    const CaseModule *module = name ? case_find_module(test_case, name) : NULL;
+    Place place = {line->line, module ? module->line : 0};
     g_array_append_val(runner->places, place);
   }
   case_print(test_case, g_string_truncate(runner->text, 0));
@@ -131,12 +135,33 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
   runner->busy = true;
 }
 
+// A parser that dies on a module alone says nothing of the IR core, and the module may be invalid.
+static void excuse_parser(Runner *runner, const char *module_name) {
+  Verdict *verdict = &runner->worker.flight->verdict;
+  g_autofree Verdict *death = g_memdup2(verdict, sizeof *verdict);
+  g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
+  const GString *text = case_find_module(test_case, module_name)->text;
+  Reply reply;
+  send_request(runner, (Request){true, text->len}, text->str, FULL_PATIENCE_MS);
+  bool survives = receive_reply(runner, &reply);
+  *verdict = *death;
+  if (survives)
+    return;
+  verdict->outcome = OUTCOME_SKIPPED;
+  g_snprintf(verdict->rule, sizeof verdict->rule, "This release dies reading the module (%s).",
+             death->signature);
+  verdict->signature[0] = verdict->oracle[0] = '\0';
+}
+
 static const Verdict *finish(Runner *runner) {
   Reply reply;
   runner->busy = false;
-  receive_reply(runner, &reply);
+  bool survives = receive_reply(runner, &reply);
   autopsy_of_memory(runner->worker.flight, runner->target);
   Verdict *verdict = &runner->worker.flight->verdict;
+  g_autofree char *name = survives || !*verdict->stack ? NULL : loaded_module(verdict->step);
+  if (name && verdict->outcome == OUTCOME_FINDING)
+    excuse_parser(runner, name);
   if (verdict->step_index < runner->places->len) {
     const Place *place = &g_array_index(runner->places, Place, verdict->step_index);
     // The worker gives a line only for a parse error, and counts it within the module.

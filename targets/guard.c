@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
@@ -36,7 +35,8 @@ static struct {
   char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
   GuardPolicy policy;
   GuardTrace *trace;
-  GuardReport damage; // seen before the end of the case
+  const Header *watched; // the traced block, once it is freed
+  GuardReport damage;    // seen before the end of the case
   uint32_t allocations;
   uint32_t free_lists[CLASS_COUNT];
 } guard;
@@ -72,6 +72,7 @@ Heap *guard_begin(GuardPolicy policy, GuardTrace *trace) {
     reserve_heap();
   guard.policy = policy;
   guard.trace = trace;
+  guard.watched = NULL;
   guard.damage = (GuardReport){0};
   guard.allocations = 0;
   memset(guard.free_lists, 0, sizeof guard.free_lists);
@@ -98,20 +99,28 @@ static void note(GuardFault fault, uint32_t block) {
 
 GuardReport guard_end(void) {
   uint32_t previous = 0;
+  bool keeps_blocks = false;
+  guard.watched = NULL;
   for (char *at = guard.start; at < guard.top;) {
     Header *header = (Header *)at;
     if (header->canary != CANARY) {
       note(GUARD_OVERFLOW, previous);
+      keeps_blocks = true;
       break;
     }
-    if (header->alive || !is_poisoned(header))
-      note(header->alive ? GUARD_LEAK : GUARD_WRITE_AFTER_FREE, header->number);
+    keeps_blocks |= header->alive;
+    if (header->alive) {
+      note(GUARD_LEAK, header->number);
+    } else if (!is_poisoned(header)) {
+      note(GUARD_WRITE_AFTER_FREE, header->number);
+      memset(header + 1, POISON, bytes_of(header));
+    }
     previous = header->number;
     at += sizeof *header + bytes_of(header);
     if (!header->alive) // so that every case finds the same bytes in new memory
       memset(header, POISON, sizeof *header);
   }
-  if (guard.damage.fault || guard.trace)
+  if (keeps_blocks)
     guard.start = guard.top;
   guard.top = guard.start;
   char *kept_end =
@@ -177,15 +186,25 @@ static Header *reuse(size_t granules) {
   return header;
 }
 
-static bool is_traced(uint32_t number) {
-  return guard.trace && guard.trace->block == number;
+static void record_stack(void) {
+  bool was_serving = guard.heap.serving;
+  guard.heap.serving = false;
+  guard.trace->frame_count = backtrace(guard.trace->frames, GUARD_MAX_FRAMES);
+  guard.heap.serving = was_serving;
+}
+
+// Moving the block to a page that could be protected would reorder LLVM's hash tables, and the
+// fault with them. So the write is noticed at the allocator's next call, which is seldom far away.
+static void watch_traced_block(void) {
+  if (!guard.watched || is_poisoned(guard.watched))
+    return;
+  guard.watched = NULL;
+  guard.trace->shows_write = true;
+  record_stack();
 }
 
 static void *allocate(size_t size, size_t alignment) {
-  if (is_traced(guard.allocations + 1)) { // on pages of its own, so that they can be protected
-    alignment = (size_t)getpagesize();
-    size = (size / alignment + 1) * alignment;
-  }
+  watch_traced_block();
   size_t granules = size / GRANULE + (size % GRANULE || !size);
   Header *header = alignment <= GRANULE ? reuse(granules) : NULL;
   if (!header) {
@@ -198,11 +217,8 @@ static void *allocate(size_t size, size_t alignment) {
   header->generation = header->generation % UINT8_MAX + 1;
   header->number = ++guard.allocations;
   set_generation(header, header->generation);
-  if (is_traced(header->number)) {
-    guard.heap.serving = false;
-    guard.trace->frame_count = backtrace(guard.trace->frames, GUARD_MAX_FRAMES);
-    guard.heap.serving = true;
-  }
+  if (guard.trace && guard.trace->block == header->number)
+    record_stack();
   return header + 1;
 }
 
@@ -234,10 +250,9 @@ INTERPOSED void free(void *block) {
   header->alive = false;
   memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
-  if ((char *)block >= guard.start && is_traced(header->number)) {
-    guard.trace->is_freed = mprotect(block, bytes_of(header), PROT_READ) == 0;
-    return;
-  }
+  watch_traced_block();
+  if (guard.trace && guard.trace->block == header->number && (char *)block >= guard.start)
+    guard.watched = header;
   if ((char *)block < guard.start ||
       (guard.policy == GUARD_QUARANTINE && guard.top - guard.start < QUARANTINE_BYTES))
     return;

@@ -25,10 +25,10 @@ typedef struct GuardReport {
 
 enum { GUARD_MAX_FRAMES = 48 };
 
-// Where a block was allocated. Once that block is freed, a write to it is a segmentation fault.
+// Where a block was allocated; or, if it is written to after it is freed, where that was noticed.
 typedef struct GuardTrace {
   uint32_t block;
-  bool is_freed;
+  bool shows_write;
   int frame_count;
   void *frames[GUARD_MAX_FRAMES];
 } GuardTrace;

@@ -15,9 +15,9 @@ static void destroy(World *world, Node *value, bool swept) {
   node_kill(&world->graph, value);
 }
 
-static bool is_watched(const Node *constant) {
+bool constant_is_watched(const Node *constant) {
   FOR_USES(use, constant)
-    if (!role_is_use(use->role) || (is_compound(use->user) && is_watched(use->user)))
+    if (!role_is_use(use->role) || (is_compound(use->user) && constant_is_watched(use->user)))
       return true;
   return false;
 }
@@ -28,7 +28,7 @@ static bool has_watched_dead_user(const World *world, const Node *constant) {
   FOR_USES(use, constant)
     if (is_compound(use->user) &&
         (find_live_user(world, use->user, NULL) ? has_watched_dead_user(world, use->user)
-                                                : is_watched(use->user)))
+                                                : constant_is_watched(use->user)))
       return true;
   return false;
 }

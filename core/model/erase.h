@@ -14,5 +14,8 @@ void delete_definition(World *world, Node *global);
 void clear_module(World *world, Node *module);
 void destroy_module(World *world, Node *module);
 
+// Whether metadata, a handle or a map holds the constant, or one that is built from it.
+bool constant_is_watched(const Node *constant);
+
 // Like erase_global, for one that its parent no longer lists.
 void destroy_global(World *world, Node *global);

@@ -226,6 +226,14 @@ static void list_new_units(const Mapper *mapper, Node *module) {
     }
 }
 
+static bool has_locations(Graph *graph, Node *function) {
+  NodeList code = walk_owned(graph, function);
+  FOR_NODES(node, code)
+    if (node->kind == KIND_RECORD || node_attachment(node, ATTACHMENT_DBG))
+      return true;
+  return false;
+}
+
 void apply_clone_into(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Cloning cloning = cloning_of(action);
@@ -245,7 +253,8 @@ void apply_clone_into(World *world, const Action *action) {
     mapper.shares = belongs_to_module;
     mapper.context = node_attachment(original, ATTACHMENT_DBG);
     mapper.keeps_metadata = world_has(world, TRAIT_LOCAL_CLONE_SHARES_METADATA) &&
-                            !mapper.context && (action->kind == STEP_CLONE_FUNCTION || !tailored);
+                            !has_locations(graph, original) &&
+                            (action->kind == STEP_CLONE_FUNCTION || !tailored);
   }
   copy_signature(&mapper, clone, original);
   FOR_ROLE(edge, original, ROLE_BLOCK)
@@ -374,6 +383,12 @@ void apply_inline(World *world, const Action *action) {
   world->prediction.success = MAY_FAIL;
   node_mark(graph, caller, MARK_UNSPECIFIED);
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
+  // To spare the copy of a byval argument, it may align what the argument points to.
+  FOR_ROLE(edge, action_node(action, 0), ROLE_OPERAND) {
+    Node *object = is_constant(edge->value) ? base_object(edge->value) : NULL;
+    if (object)
+      node_leave_open(graph, object, GLOBAL_ALIGNMENT);
+  }
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_local(edge->value) && is_inside(edge->value, caller))

@@ -210,7 +210,7 @@ static Node *map_attachment(Mapper *mapper, const Edge *edge) {
   if (!mapper->renumbers_atoms || edge->tag != ATTACHMENT_DBG || !node->fields[NODE_ATOM_GROUP])
     return node;
   node = node_copy(graph_of(mapper), node);
-  node->open_fields = 1 << NODE_ATOM_GROUP;
+  node_leave_open(graph_of(mapper), node, NODE_ATOM_GROUP);
   node_mark(graph_of(mapper), node, MARK_ANY_STORAGE);
   return node;
 }

@@ -126,6 +126,9 @@ void metadata_forget_value(World *world, Node *value, bool swept) {
     if ((*use)->value != value || !holds_metadata(*use))
       continue;
     Kind kind = placeholder_kind(world, *use, swept);
+    // A distinct debug node is salvaged if it once was uniqued, which nobody can see.
+    if (swept && (*use)->user->storage == STORAGE_DISTINCT && (*use)->user->code >= CODE_DI_ENTITY)
+      node_mark(&world->graph, (*use)->user, MARK_UNSPECIFIED);
     metadata_set(world, *use,
                  kind == KIND_DEAD ? NULL : constant_plain(&world->graph, kind, value->type));
   }

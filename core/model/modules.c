@@ -199,7 +199,7 @@ static Node *reread_module(World *world, Node *source) {
     world->prediction.unspecified |= is_upgraded_on_reading(world, node);
   Mapper mapper = mapper_begin(world);
   Node *copy = copy_module(&mapper, source, NULL);
-  copy->open_fields = 1 << MODULE_LAYOUT;
+  node_leave_open(&world->graph, copy, MODULE_LAYOUT);
   world->prediction.merges_types = true;
   return copy;
 }

@@ -78,7 +78,8 @@ static uint64_t evaluate(Evaluation *evaluation, const Node *constant) {
   if (is_global(constant)) {
     value = address_of(evaluation, constant);
   } else if (constant->kind == KIND_BLOCK_ADDRESS) {
-    value = address_of(evaluation, constant->edges[1].value);
+    value = address_of(evaluation, first_operand(constant)) +
+            3 * address_of(evaluation, constant->edges[1].value);
   } else if (constant->kind == KIND_EXPRESSION) {
     value = evaluate_expression(evaluation, constant);
   } else if (is_compound(constant)) {
@@ -156,10 +157,8 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
                    same_text(expected, actual);
   if (same_form && compare_edges(comparison, trail) && compare_fields(comparison, trail))
     return true;
-  // Only what the step has built or changed can have been folded.
-  bool may_fold = (expected->marks || comparison->world->prediction.merges_types) &&
-                  (expected->kind == KIND_EXPRESSION || expected->kind == KIND_DSO_LOCAL ||
-                   (actual->kind == KIND_EXPRESSION && !is_constant_data(expected)));
+  bool may_fold = expected->kind == KIND_EXPRESSION || expected->kind == KIND_DSO_LOCAL ||
+                  (actual->kind == KIND_EXPRESSION && !is_constant_data(expected));
   if (same_form && !may_fold)
     return false;
   // Folding may add inbounds, but takes nothing away.

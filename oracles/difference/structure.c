@@ -179,7 +179,8 @@ static bool name_fits(const Node *expected, const Node *actual) {
 }
 
 static Node *counterpart(const Comparison *comparison, const Node *expected) {
-  Node *partner = actual_partner(comparison, expected);
+  Node *partner =
+      is_settled(expected) && expected->ref ? NULL : actual_partner(comparison, expected);
   return partner ? partner : graph_find(comparison->actual, expected->ref);
 }
 
@@ -231,6 +232,10 @@ static void reorder(Comparison *comparison, const Trail *trail) {
 
 static bool compare_content(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
+  if (expected->marks & MARK_UNSPECIFIED ||
+      (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
+       trail->actual->edge_count != expected->edge_count))
+    return true;
   if (expected->kind == KIND_NODE &&
       expected->fields[NODE_CLASS] != trail->actual->fields[NODE_CLASS])
     return report_kind(comparison, trail);
@@ -243,9 +248,6 @@ static bool compare_content(Comparison *comparison, const Trail *trail) {
   }
   if (expected->kind == KIND_MAP)
     return compare_entries(comparison, trail);
-  if (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
-      trail->actual->edge_count < expected->edge_count)
-    return true;
   if (expected->kind == KIND_NAMED && expected->marks & MARK_ANY_ORDER)
     reorder(comparison, trail);
   // A node that has lost an operand is distinct too, and the operand says more.

@@ -9,12 +9,13 @@ static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
     return expected == actual;
   if (expected->ref == actual->ref)
     return true;
-  if (expected->kind == KIND_STRUCT && actual->code == CODE_STRUCT) { // a literal one will do too
+  if (expected->code == CODE_STRUCT && actual->code == CODE_STRUCT &&
+      (expected->kind == KIND_STRUCT ||
+       actual->kind == KIND_STRUCT)) { // named and literal merge too
     if (!world->prediction.merges_types)
       return false;
     if (world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS) &&
-        (expected->fields[STRUCT_OPAQUE] || actual->fields[STRUCT_OPAQUE]) &&
-        actual->kind == KIND_STRUCT)
+        (expected->fields[STRUCT_OPAQUE] || actual->fields[STRUCT_OPAQUE]))
       return true;
   } else if (expected->kind != actual->kind || !same_text(expected, actual)) {
     return false;

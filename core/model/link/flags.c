@@ -69,6 +69,7 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
     edge_set(graph, ours, flag_with(graph, ours->value, list));
   }
   node_remove_edges(graph, list, 0, list->edge_count);
+  list->rule = ours->user->rule;
   FOR_NODES(value, values)
     if (!unique || !has_operand(list, value))
       node_add_edge(graph, list, ROLE_METADATA, value);

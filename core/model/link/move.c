@@ -14,6 +14,11 @@ static const Rule left_behind = {.name = "definition-left-behind",
                                  .text = "A definition that is referenced but not linked becomes a "
                                          "declaration that refers to the destination only."};
 
+static const Rule declaration_attachments = {
+    .name = "declaration-attachments",
+    .text = "The attachments of a linked declaration are mapped like any other metadata.",
+    .roles = 1 << ROLE_ATTACHMENT};
+
 static Graph *graph_of(const Link *link) {
   return &link->world->graph;
 }
@@ -47,6 +52,7 @@ static void arrive(Link *link, const Symbol *symbol, Node *global, bool replaces
   list_push(&graph->scratch, &link->unmapped, global);
   if (symbol->source->rule)
     global->rule = symbol->source->rule;
+  global->open_fields |= symbol->source->open_fields;
   if (replaces_rival && symbol->rival) {
     list_push(&graph->scratch, &link->losers, symbol->rival);
     list_push(&graph->scratch, &link->losers, global);
@@ -90,10 +96,8 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   Edge *comdat = node_edge(global, ROLE_COMDAT);
   if (comdat && comdat->value) {
     Node *ours = module_comdat(graph, link->destination, comdat->value);
-    if (ours->fields[COMDAT_SELECTION] != comdat->value->fields[COMDAT_SELECTION]) {
-      node_mark(graph, ours, 0);
-      ours->open_fields = 1 << COMDAT_SELECTION;
-    }
+    if (ours->fields[COMDAT_SELECTION] != comdat->value->fields[COMDAT_SELECTION])
+      node_leave_open(graph, ours, COMDAT_SELECTION);
     edge_set(graph, comdat, ours);
   }
   if (global->kind == KIND_FUNCTION)
@@ -107,8 +111,7 @@ static Node *declare(Link *link, const Symbol *symbol) {
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
       edge_set(graph, edge, NULL);
-  if (symbol->was_defined)
-    global->rule = &left_behind;
+  global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
   return global;
 }
 
@@ -214,6 +217,7 @@ static Node *link_private_copy(Link *link, Symbol *symbol) {
     symbol->declaration = global_declare(graph_of(link), symbol->source);
     symbol->private_copy = take_definition(link, symbol);
     global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
+    node_leave_open(graph_of(link), symbol->private_copy, GLOBAL_DLL_STORAGE);
     arrive(link, symbol, symbol->private_copy, false);
   }
   return symbol->private_copy;
@@ -273,11 +277,13 @@ static void append_named(Link *link, Node *named) {
   NodeList images = {0};
   FOR_EDGES(edge, named)
     list_push(&graph->scratch, &images, map_metadata(&link->mapper, edge->value));
-  // Merged types and folded expressions can make nodes equal that are not so here.
+  // Merged types, folded expressions and the order of collisions decide which nodes are equal.
   NodeList reached =
       joined->edge_count + images.count > 1 ? walk_reached(graph, named) : (NodeList){0};
   FOR_NODES(node, reached)
-    if (is_constant(node) && (node->kind == KIND_EXPRESSION || type_mentions_struct(node->type)))
+    if (is_global(node) ? link->losers.count
+                        : is_constant(node) &&
+                              (node->kind == KIND_EXPRESSION || type_mentions_struct(node->type)))
       node_mark(graph, joined,
                 world_has(link->world, TRAIT_LINK_MERGES_NAMED_OPERANDS) ? MARK_MAY_COLLIDE : 0);
   graph_begin_walk(graph);
@@ -324,6 +330,13 @@ bool link_move(Link *link) {
   FOR_ROLE(edge, link->source, ROLE_NAMED)
     if (strcmp(edge->value->text, MODULE_FLAGS_NAME) != 0)
       append_named(link, edge->value);
+  FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
+    // A declaration that has met a variable of its name may count as linked, and lose nocallback.
+    Node *rival = link_symbol(link, edge->value)->rival;
+    if (edge->value->kind == KIND_VARIABLE && is_kind(rival, KIND_FUNCTION) &&
+        has_function_attribute(rival, "nocallback"))
+      node_mark(graph_of(link), rival, MARK_UNSPECIFIED);
+  }
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);

@@ -72,8 +72,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
     if (MIN(selection, other) != SELECTION_ANY || MAX(selection, other) != SELECTION_LARGEST)
       return NEITHER;
     selection = SELECTION_LARGEST;
-    node_mark(&link->world->graph, rival, 0);
-    rival->open_fields = 1 << COMDAT_SELECTION;
+    node_leave_open(&link->world->graph, rival, COMDAT_SELECTION);
   }
   if (selection == SELECTION_ANY)
     return DESTINATION;
@@ -107,7 +106,7 @@ static void drop_member(Link *link, Node *member) {
   }
   if (member->kind == KIND_ALIAS) {
     Node *declaration = global_declare(graph, member);
-    declaration->open_fields = 1 << GLOBAL_THREAD_LOCAL;
+    node_leave_open(graph, declaration, GLOBAL_THREAD_LOCAL);
     module_add_global(graph, link->destination, declaration);
     replace_all_uses(world, member, declaration);
     erase_global(world, member);
@@ -199,6 +198,7 @@ static bool keep_loser(Link *link, Node *loser, NodeList *copies) {
   }
   Node *copy = node_copy(graph, loser);
   copy->rule = &kept_loser;
+  node_leave_open(graph, copy, GLOBAL_DLL_STORAGE);
   node_set_text(graph, copy, "", 0);
   node_remove_role(graph, copy, ROLE_ATTACHMENT);
   global_set_field(graph, copy, GLOBAL_LINKAGE, LINKAGE_PRIVATE);

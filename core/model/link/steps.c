@@ -3,6 +3,7 @@
 #include "core/model/erase.h"
 #include "core/model/link/link.h"
 #include "core/model/preconditions.h"
+#include "core/model/replace.h"
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
@@ -50,7 +51,7 @@ void link_want(Link *link, Symbol *symbol) {
 static bool shapes_match(Graph *graph, Node *left, Node *right) {
   if (left == right || (left->kind == KIND_STRUCT && !node_visit(graph, left)))
     return true;
-  if (left->kind == KIND_STRUCT && right->kind == KIND_STRUCT &&
+  if (left->code == CODE_STRUCT && right->code == CODE_STRUCT &&
       (left->fields[STRUCT_OPAQUE] || right->fields[STRUCT_OPAQUE]))
     return true;
   if (left->code != right->code || left->edge_count != right->edge_count ||
@@ -123,7 +124,7 @@ static void inherit_target(Link *link) {
     if (!ours->fields[field])
       ours->fields[field] = theirs->fields[field];
   if (theirs->fields[MODULE_TRIPLE] && theirs->fields[MODULE_TRIPLE] != ours->fields[MODULE_TRIPLE])
-    ours->open_fields |= 1 << MODULE_TRIPLE;
+    node_leave_open(graph, ours, MODULE_TRIPLE);
   if (theirs->text_length) {
     g_autofree char *assembly = g_strconcat(ours->text, theirs->text, NULL);
     node_set_text(graph, ours, assembly, strlen(assembly));
@@ -136,6 +137,39 @@ static void want_listed(Link *link, const Action *action) {
     link_add_symbol(link, edge->value);
   for (unsigned i = 2; i < action->count; i++)
     link_want(link, link_symbol(link, action_node(action, i)));
+}
+
+static bool crosses_address_spaces(Node *alias) {
+  for (Node *link = alias; base_object(alias) && link != base_object(alias);
+       link = first_operand(link))
+    if (link->code == CODE_ADDRSPACECAST || is_constant_data(link))
+      return true;
+  return false;
+}
+
+static bool has_unclear_comdat_member(const World *world, const Node *module) {
+  FOR_ROLE(edge, module, ROLE_GLOBAL)
+    if (edge->value->kind == KIND_ALIAS &&
+        world_has(world, TRAIT_ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE) && comdat_of(edge->value) &&
+        crosses_address_spaces(edge->value))
+      return true;
+  return false;
+}
+
+// Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
+static void expect_arrays_freed(World *world) {
+  const Graph *graph = &world->graph;
+  for (uint32_t i = 0; i < graph->bucket_count; i++)
+    for (const Node *node = graph->buckets[i]; node; node = node->next_in_bucket) {
+      if (node->kind != KIND_AGGREGATE || node->type->code != CODE_ARRAY ||
+          !constant_is_watched(node) || find_live_user(world, node, NULL))
+        continue;
+      world->prediction.unspecified = true;
+      FOR_NODES(module, world->modules)
+        if (module->standing == STANDING_LAZY)
+          module->standing = STANDING_LAZY_UPGRADED;
+      return;
+    }
 }
 
 void apply_link(World *world, const Action *action) {
@@ -161,6 +195,9 @@ void apply_link(World *world, const Action *action) {
         node_mark(&world->graph, slot, MARK_UNSPECIFIED);
 
   bool was_empty = !node_edge(link.destination, ROLE_GLOBAL);
+  if (has_unclear_comdat_member(world, link.source) ||
+      has_unclear_comdat_member(world, link.destination))
+    link_leave_open(&link);
   if (!link.pulls_in_lazily)
     want_listed(&link, action);
   if ((!link.pulls_in_lazily || link_resolve(&link)) && link_move(&link) &&
@@ -171,6 +208,8 @@ void apply_link(World *world, const Action *action) {
     prediction->unspecified = true;
   }
   destroy_module(world, link.source);
+  if (world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS))
+    expect_arrays_freed(world);
 }
 
 void apply_move_globals(World *world, const Action *action) {
