@@ -223,7 +223,7 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   if (!fault)
     return;
   flight->memory_fault = GUARD_CLEAN;
-  Stack stack = read_stack(target, flight->trace.frames, flight->trace.frame_count);
+  Stack stack = read_stack(target, flight->trace.stack.frames, flight->trace.stack.frame_count);
   Verdict *verdict = &flight->verdict;
   conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            culprit_frame(&stack));

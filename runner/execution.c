@@ -16,7 +16,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
   verdict_clear(&flight->verdict);
   flight->memory_fault = GUARD_CLEAN;
   flight->progress++;
-  Heap *heap = guard_begin(policy, flight->trace.block ? &flight->trace : NULL);
+  Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
   execution->adapter = target->adapter;
   execution->flight = flight;
   execution->parts = parts;
@@ -230,11 +230,14 @@ static void run_under(Execution *execution, const Target *target, Flight *flight
     report = run_once(execution, target, flight, test_case, scrutiny, policy);
   if (!report.fault)
     return;
-  flight->trace = (GuardTrace){.block = report.block};
-  run_once(execution, target, flight, test_case, scrutiny, policy);
-  flight->trace.block = 0;
-  flight->memory_fault = report.fault;
-  flight->verdict.outcome = OUTCOME_FINDING;
+  flight->trace = (GuardTrace){.report = report};
+  bool is_steady =
+      run_once(execution, target, flight, test_case, scrutiny, policy).fault == report.fault;
+  flight->trace.report.fault = GUARD_CLEAN;
+  if (is_steady) {
+    flight->memory_fault = report.fault;
+    flight->verdict.outcome = OUTCOME_FINDING;
+  }
 }
 
 void execution_replay(Execution *execution, const Target *target, Flight *flight,

@@ -69,7 +69,7 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context
     give_up("connect to a worker");
   watchdog_prepare();
   worker->flight->ending = ENDING_NONE;
-  worker->flight->trace.block = 0;
+  worker->flight->trace.report.fault = GUARD_CLEAN;
   worker->pid = fork_dependent();
   worker->socket = ends[!worker->pid];
   close(ends[!!worker->pid]);

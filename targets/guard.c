@@ -10,6 +10,7 @@
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
   POISON = 0xdd, // eight of these are no valid address
+  MAX_STACKS = 1 << 14,
   SMALL_CLASSES = 64,
   CLASS_COUNT = SMALL_CLASSES + 40,
   QUARANTINE_BYTES = 128 << 20, // beyond this, memory is reused whatever the policy
@@ -24,7 +25,7 @@ typedef struct Header {
   bool alive;
   uint32_t granules;
   uint32_t number;
-  uint32_t next_free; // in granules from the base; 0 ends the list
+  uint32_t next_free; // in granules from the base, 0 at the end; while alive, a place in `stacks`
 } Header;
 _Static_assert(sizeof(Header) == GRANULE, "a header keeps its block aligned");
 enum { CANARY = 0xa5c3 };
@@ -37,9 +38,12 @@ static struct {
   GuardTrace *trace;
   const Header *watched; // the traced block, once it is freed
   GuardReport damage;    // seen before the end of the case
-  uint32_t allocations;
+  uint32_t allocations, stack_count;
   uint32_t free_lists[CLASS_COUNT];
 } guard;
+
+// While a leak is traced: where each block of its size was allocated.
+static GuardStack stacks[MAX_STACKS];
 
 static _Noreturn void die(const char *cause) {
   guard.heap.serving = false;
@@ -74,7 +78,7 @@ Heap *guard_begin(GuardPolicy policy, GuardTrace *trace) {
   guard.trace = trace;
   guard.watched = NULL;
   guard.damage = (GuardReport){0};
-  guard.allocations = 0;
+  guard.allocations = guard.stack_count = 0;
   memset(guard.free_lists, 0, sizeof guard.free_lists);
   return &guard.heap;
 }
@@ -92,9 +96,9 @@ static bool is_poisoned(const Header *header) {
   return !(difference[0] | difference[1]);
 }
 
-static void note(GuardFault fault, uint32_t block) {
+static void note(GuardFault fault, uint32_t block, uint32_t granules) {
   if (guard.damage.fault <= GUARD_LEAK && fault > guard.damage.fault)
-    guard.damage = (GuardReport){fault, block};
+    guard.damage = (GuardReport){fault, block, granules};
 }
 
 GuardReport guard_end(void) {
@@ -104,15 +108,17 @@ GuardReport guard_end(void) {
   for (char *at = guard.start; at < guard.top;) {
     Header *header = (Header *)at;
     if (header->canary != CANARY) {
-      note(GUARD_OVERFLOW, previous);
+      note(GUARD_OVERFLOW, previous, 0);
       keeps_blocks = true;
       break;
     }
     keeps_blocks |= header->alive;
     if (header->alive) {
-      note(GUARD_LEAK, header->number);
+      note(GUARD_LEAK, header->number, header->granules);
+      if (header->next_free && !guard.trace->stack.frame_count)
+        guard.trace->stack = stacks[header->next_free];
     } else if (!is_poisoned(header)) {
-      note(GUARD_WRITE_AFTER_FREE, header->number);
+      note(GUARD_WRITE_AFTER_FREE, header->number, header->granules);
       memset(header + 1, POISON, bytes_of(header));
     }
     previous = header->number;
@@ -182,14 +188,14 @@ static Header *reuse(size_t granules) {
     return NULL;
   *list = header->next_free;
   if (!is_poisoned(header))
-    note(GUARD_WRITE_AFTER_FREE, header->number);
+    note(GUARD_WRITE_AFTER_FREE, header->number, header->granules);
   return header;
 }
 
-static void record_stack(void) {
+static void record_stack(GuardStack *stack) {
   bool was_serving = guard.heap.serving;
   guard.heap.serving = false;
-  guard.trace->frame_count = backtrace(guard.trace->frames, GUARD_MAX_FRAMES);
+  stack->frame_count = backtrace(stack->frames, GUARD_MAX_FRAMES);
   guard.heap.serving = was_serving;
 }
 
@@ -200,7 +206,7 @@ static void watch_traced_block(void) {
     return;
   guard.watched = NULL;
   guard.trace->shows_write = true;
-  record_stack();
+  record_stack(&guard.trace->stack);
 }
 
 static void *allocate(size_t size, size_t alignment) {
@@ -217,8 +223,14 @@ static void *allocate(size_t size, size_t alignment) {
   header->generation = header->generation % UINT8_MAX + 1;
   header->number = ++guard.allocations;
   set_generation(header, header->generation);
-  if (guard.trace && guard.trace->block == header->number)
-    record_stack();
+  header->next_free = 0;
+  // After a leak the next run has other addresses, so its blocks may be numbered otherwise.
+  if (guard.trace && guard.trace->report.fault == GUARD_LEAK) {
+    if (guard.trace->report.granules == granules && guard.stack_count + 1 < MAX_STACKS)
+      record_stack(&stacks[header->next_free = ++guard.stack_count]);
+  } else if (guard.trace && guard.trace->report.block == header->number) {
+    record_stack(&guard.trace->stack);
+  }
   return header + 1;
 }
 
@@ -251,7 +263,7 @@ INTERPOSED void free(void *block) {
   memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
   watch_traced_block();
-  if (guard.trace && guard.trace->block == header->number && (char *)block >= guard.start)
+  if (guard.trace && guard.trace->report.block == header->number && (char *)block >= guard.start)
     guard.watched = header;
   if ((char *)block < guard.start ||
       (guard.policy == GUARD_QUARANTINE && guard.top - guard.start < QUARANTINE_BYTES))

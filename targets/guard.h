@@ -21,19 +21,25 @@ typedef enum GuardFault {
 typedef struct GuardReport {
   GuardFault fault;
   uint32_t block; // its number among the case's allocations, from 1
+  uint32_t granules;
 } GuardReport;
 
 enum { GUARD_MAX_FRAMES = 48 };
 
-// Where a block was allocated; or, if it is written to after it is freed, where that was noticed.
-typedef struct GuardTrace {
-  uint32_t block;
-  bool shows_write;
+typedef struct GuardStack {
   int frame_count;
   void *frames[GUARD_MAX_FRAMES];
+} GuardStack;
+
+// For running a case again to learn more of its report: where the block was allocated, or, if it is
+// written to after it is freed, where that was noticed.
+typedef struct GuardTrace {
+  GuardReport report;
+  bool shows_write;
+  GuardStack stack;
 } GuardTrace;
 
-// Starts a case. `trace`, which may be NULL, is filled in when its block is allocated. A bad free
+// Starts a case. `trace`, which may be NULL, is filled in by its end. A bad free
 // prints a line that starts with "guard: " and aborts.
 Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
 

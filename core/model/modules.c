@@ -180,7 +180,8 @@ void apply_clone_module(World *world, const Action *action) {
 // Readers bring old IR up to date, in ways that no document lists.
 static bool is_upgraded_on_reading(const World *world, const Node *node) {
   if (node->kind == KIND_FUNCTION)
-    return is_named_after_struct(node);
+    return is_named_after_struct(node) ||
+           (!node->uses && g_str_has_prefix(node->text, "llvm.dbg."));
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
   if (is_call(node)) {

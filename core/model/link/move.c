@@ -87,6 +87,10 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
       node_add_edge(graph, global, edge->role, edge->value);
   for (Edge **use = uses_in_order(graph, source); *use; use++)
     if ((*use)->user->kind == KIND_BLOCK_ADDRESS) { // it goes with its block
+      // Where it is the old function's user it is rebuilt, and the old one dies.
+      link->world->prediction.unspecified |=
+          link->world->slots.count && constant_is_watched((*use)->user) &&
+          world_has(link->world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION);
       graph_unintern(graph, (*use)->user);
       edge_set(graph, *use, global);
       graph_intern(graph, (*use)->user);
@@ -232,7 +236,8 @@ static Node *materialize(Mapper *mapper, Node *global) {
     return link_private_copy(link, symbol);
   if (!symbol->result) {
     symbol->result = link_regular(link, symbol);
-    if (is_kind(symbol->result, KIND_FUNCTION) && is_declaration(symbol->result))
+    if (is_kind(symbol->result, KIND_FUNCTION) && symbol->result != symbol->rival &&
+        is_declaration(symbol->result))
       drop_nocallback(link, symbol->result);
   }
   return symbol->result ? constant_pointer_cast(graph_of(link), symbol->result, global->type)
@@ -330,13 +335,6 @@ bool link_move(Link *link) {
   FOR_ROLE(edge, link->source, ROLE_NAMED)
     if (strcmp(edge->value->text, MODULE_FLAGS_NAME) != 0)
       append_named(link, edge->value);
-  FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
-    // A declaration that has met a variable of its name may count as linked, and lose nocallback.
-    Node *rival = link_symbol(link, edge->value)->rival;
-    if (edge->value->kind == KIND_VARIABLE && is_kind(rival, KIND_FUNCTION) &&
-        has_function_attribute(rival, "nocallback"))
-      node_mark(graph_of(link), rival, MARK_UNSPECIFIED);
-  }
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);

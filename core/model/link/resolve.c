@@ -232,8 +232,12 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
 void link_want_comdat_of(Link *link, const Symbol *symbol) {
   for (Symbol *member = symbol->comdat ? link_symbol(link, symbol->comdat) : NULL; member;
        member = member->next_in_comdat)
-    if (pick_symbol(link, member->source, member->rival) == SOURCE)
+    if (!member->wanted && pick_symbol(link, member->source, member->rival) == SOURCE) {
+      // Wanted this late, it wins only if nothing has referred to it yet.
+      if (link->mapper.world && member->rival && !is_declaration_for_linker(member->rival))
+        link_leave_open(link);
       link_want(link, member);
+    }
 }
 
 static void demote_discarded_private(Link *link, Symbol *symbol) {

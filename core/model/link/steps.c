@@ -38,6 +38,10 @@ Symbol *link_add_symbol(Link *link, Node *global) {
                      .rival = rival_of(&link->names, global),
                      .comdat = comdat_of(global),
                      .was_defined = !is_declaration(global)};
+  // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
+  if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
+      !is_reserved(global) && has_function_attribute(symbol->rival, "nocallback"))
+    node_mark(&link->world->graph, symbol->rival, MARK_UNSPECIFIED);
   g_hash_table_insert(link->symbols, global, symbol);
   return symbol;
 }
