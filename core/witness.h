@@ -7,7 +7,17 @@
 //                       type. INDEX counts the edges of that role; an instruction's OPERAND and
 //                       METADATA_ARGUMENT count together. NAME, the rest of the line with C
 //                       escapes, is the attachment's kind, or the name of the global, comdat or
-//                       named metadata.
+//                       named metadata, or a mapped value's key as a step would name it. For
+//                       GLOBAL, INDEX counts only those without a name, and for ATTACHMENT those of
+//                       its kind.
+//   is KIND LABEL       after a hop that finds something: an ID of KIND_TABLE, and the opcode or
+//   the
+//                       class, or "-"
+//
+// Where the model has an object at the path's end, the next line tells of it. The numbers are for
+// a type, and NAME is there if no other name will do:
+//
+//   expected KIND LABEL [CODE SIZE VARIANT PARTS [NAME]]
 //
 // After it comes one claim that should hold for the object at the path's end:
 //
@@ -25,5 +35,6 @@
 //   claim canonical                    its factory returns it for its operands
 //
 // These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a
-// root, "claim verifies".
+// root, "claim verifies". These speak of the whole run: "claim returns" for a hang, and "claim heap
+// WORD", where WORD is what goes wrong: poison (a crash that may need it), leak, write or overflow.
 #pragma once

@@ -182,6 +182,13 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   }
   if (flight->ending != ENDING_NONE && !flight->in_llvm)
     return blame_irshake(verdict, flight, target, log);
+  bool poisoned = flight->ending == ENDING_SIGNAL && flight->policy == GUARD_QUARANTINE &&
+                  (flight->wild_access || strstr(log, "guard: "));
+  g_strlcpy(verdict->witness,
+            flight->ending == ENDING_HANG ? "claim returns\n"
+            : poisoned                    ? "claim heap poison\n"
+                                          : "",
+            sizeof verdict->witness);
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
   if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
@@ -225,6 +232,8 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   flight->memory_fault = GUARD_CLEAN;
   Stack stack = read_stack(target, flight->trace.stack.frames, flight->trace.stack.frame_count);
   Verdict *verdict = &flight->verdict;
+  g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
+             (int)strcspn(faults[fault].name, " "), faults[fault].name);
   conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",

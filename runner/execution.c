@@ -15,6 +15,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
                      Scrutiny scrutiny, GuardPolicy policy) {
   verdict_clear(&flight->verdict);
   flight->memory_fault = GUARD_CLEAN;
+  flight->policy = policy;
   flight->progress++;
   Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
   execution->adapter = target->adapter;

@@ -90,12 +90,22 @@ void explain_signature(const Fault *fault, const char *scope, Verdict *verdict) 
 
 static uint32_t index_in_role(const Trail *trail) {
   const Node *holder = trail->up->actual;
+  if (trail->role == ROLE_GLOBAL) {
+    uint32_t unnamed = 0;
+    FOR_ROLE(edge, holder, ROLE_GLOBAL) {
+      if (edge->value == trail->actual)
+        break;
+      unnamed += !edge->value->text_length;
+    }
+    return unnamed;
+  }
   if (trail->index >= holder->edge_count || is_constant(holder) != is_global(holder))
     return trail->role == ROLE_OPERAND ? trail->index : 0;
   uint32_t index = 0;
   for (uint32_t i = 0; i < trail->index; i++) {
     Role role = holder->edges[i].role;
-    index += role == trail->role || (role_is_operand(role) && role_is_operand(trail->role));
+    index += (role == trail->role && holder->edges[i].tag == trail->tag) ||
+             (role_is_operand(role) && role_is_operand(trail->role));
   }
   return index;
 }
@@ -111,9 +121,26 @@ static void append_path(const Probe *probe, const Trail *trail, GString *out) {
                          ? probe->inspector->attachment_name(probe->session, trail->tag)
                      : trail->role >= ROLE_GLOBAL && trail->role <= ROLE_NAMED ? node->text
                                                                                : "";
+  g_autoptr(GString) key = g_string_new(NULL);
+  if (trail->role == ROLE_MAPPED && is_owned(trail->up->actual->edges[trail->index - 1].value))
+    name_append(trail->up->actual->edges[trail->index - 1].value, key);
+  name = key->len ? key->str : name;
   g_autofree char *escaped = g_strescape(name, NULL);
   g_string_append_printf(out, "%s %u%s%s\n", role_id(trail->role), index_in_role(trail),
                          *name ? " " : "", escaped);
+  if (trail->actual)
+    g_string_append_printf(out, "is %s %s\n", kind_id(trail->actual->kind),
+                           trail->actual->label ? trail->actual->label : "-");
+}
+
+static void append_expected(const Node *node, bool name_counts, GString *out) {
+  g_autofree char *name = g_strescape(name_counts ? node->text : "", NULL);
+  g_string_append_printf(out, "expected %s %s", kind_id(node->kind),
+                         node->label ? node->label : "-");
+  if (is_between(node, KIND_TYPE, KIND_STRUCT))
+    g_string_append_printf(out, " %u %u %u %u %s", node->code, node->fields[TYPE_SIZE],
+                           node->fields[TYPE_VARIANT], node->edge_count, name);
+  g_string_append_c(out, '\n');
 }
 
 static void write_witness(const Probe *probe, const Observation *observation, const Fault *fault,
@@ -127,6 +154,12 @@ static void write_witness(const Probe *probe, const Observation *observation, co
   g_autoptr(GString) text = g_string_new(NULL);
   if (fault->trail)
     append_path(probe, fault->trail, text);
+  const Node *expected = fault->trail ? fault->trail->expected : NULL;
+  if (expected && observation)
+    append_expected(expected,
+                    expected->kind == KIND_TYPE || (expected->kind == KIND_STRUCT &&
+                                                    !observation->world->prediction.merges_types),
+                    text);
   g_string_append_printf(text, "claim %s\n", fault->claim);
   if (observation && fault->other && strcmp(fault->claim, "canonical") != 0) {
     // A node that is wrongly shared is reached a second way, from its original owner.

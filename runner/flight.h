@@ -18,6 +18,7 @@ typedef struct Flight {
   // does not change it.
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
+  GuardPolicy policy;
 
   // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.
   volatile uint32_t progress;
@@ -27,6 +28,7 @@ typedef struct Flight {
   Ending ending;
   int signal;
   bool in_llvm;
+  bool wild_access; // the address that it died of is not near null
   int frame_count;
   void *frames[FLIGHT_MAX_FRAMES];
 

@@ -35,6 +35,9 @@ static uintptr_t stack_pointer(const ucontext_t *context) {
 static void on_crash(int signal, siginfo_t *information, void *context) {
   uintptr_t distance = (uintptr_t)information->si_addr - stack_pointer(context) + STACK_PROBE_BYTES;
   bool overflow = signal == SIGSEGV && distance < (uintptr_t)2 * STACK_PROBE_BYTES;
+  watched->wild_access =
+      (signal == SIGSEGV || signal == SIGBUS) && !overflow &&
+      (information->si_code == SI_KERNEL || (uintptr_t)information->si_addr >= STACK_PROBE_BYTES);
   record_and_exit(overflow ? ENDING_STACK_OVERFLOW : ENDING_SIGNAL, signal);
 }
 
