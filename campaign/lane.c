@@ -29,7 +29,7 @@ double cpu_seconds_used(void) {
 
 void lane_note_known(const Lane *lane, const Verdict *verdict) {
   // A finding cuts its case short. A crash also costs a process, and a hang the wait as well.
-  float cost = strcmp(verdict->oracle, "hang") == 0 ? 1000 : *verdict->stack ? 200 : 20;
+  float cost = strcmp(verdict->oracle, "hang") == 0 ? 600 : *verdict->stack ? 100 : 25;
   steering_note_cost(&lane->logbook->learning.steering, &lane_transcript(lane, 0)->track, cost);
 }
 

@@ -1,13 +1,16 @@
 #include "campaign/steering.h"
 
-// A step that costs this much on average is tried half as often; nothing gets rarer than the floor.
-static const float tolerated_cost = 1.5F;
+// What costs this much on average is tried half as often; nothing gets rarer than the floor.
+// Features are avoided readily, since the step then runs on other IR; a whole situation only
+// reluctantly.
+static const float feature_tolerance = 2;
+static const float situation_tolerance = 12;
 static const float lowest_share = 0.01F;
 static const float prior_tries = 20;
 
-static float share_of(const Experience *experience) {
+static float share_of(const Experience *experience, float tolerance) {
   float mean_cost = experience->cost / (experience->tries + prior_tries);
-  return MAX(tolerated_cost / (tolerated_cost + mean_cost), lowest_share);
+  return MAX(tolerance / (tolerance + mean_cost), lowest_share);
 }
 
 static bool draw(Random *random, float share) {
@@ -40,7 +43,7 @@ Features steering_features(const Steering *steering, Features features, Random *
   for (Features left = features; left; left &= left - 1) {
     Experience experience = steering->by_feature[STEP_KIND_COUNT][__builtin_ctzll(left)];
     experience.cost /= STEPS_IN_A_CASE;
-    if (!draw(random, share_of(&experience)))
+    if (!draw(random, share_of(&experience, feature_tolerance)))
       features &= ~(left & -left);
   }
   return features;
@@ -53,7 +56,7 @@ void steering_adjust(const Steering *steering, Features features, Taste *taste) 
     float best = 0;
     float worst = 1;
     for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
-      float share = row[feature].cost > 0 ? share_of(&row[feature]) : 1;
+      float share = row[feature].cost > 0 ? share_of(&row[feature], feature_tolerance) : 1;
       best = MAX(best, share);
       worst = features >> feature & 1 ? MIN(worst, share) : worst;
     }
@@ -63,7 +66,7 @@ void steering_adjust(const Steering *steering, Features features, Taste *taste) 
 }
 
 bool steering_allows(const Steering *steering, uint32_t situation, Random *random) {
-  return draw(random, share_of(&steering->by_situation[situation]));
+  return draw(random, share_of(&steering->by_situation[situation], situation_tolerance));
 }
 
 void steering_note_step(Steering *steering, Track *track, const Action *action,

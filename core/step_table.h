@@ -14,17 +14,17 @@
   STEP(LOAD, "load", "PART [lazy]", load, 10, \
        "parse PART.ll; lazy: write it as bitcode and read that lazily") \
   STEP(MATERIALIZE, "materialize", "LAZY", materialize, 2, "Module::materializeAll") \
-  STEP(NEW, "new", "NEW-MODULE", new, 2, "make an empty module") \
+  STEP(NEW, "new", "NEW-MODULE", new, 1, "make an empty module") \
   STEP(DROP, "drop", "ANY-MODULE", drop, 3, "destroy a module") \
   STEP(ODR_TYPES, "odr-types", "", odr_types, 0, "LLVMContext::enableDebugTypeODRUniquing") \
-  STEP(LINK, "link", "MODULE SOURCE [only-needed] [override] [fresh]", link, 14, \
+  STEP(LINK, "link", "MODULE SOURCE [only-needed] [override] [fresh]", link, 26, \
        "Linker::linkInModule; one Linker serves MODULE until another step changes it, or fresh") \
-  STEP(MOVE_GLOBALS, "move-globals", "MODULE SOURCE SYMBOL...", move_globals, 3, \
+  STEP(MOVE_GLOBALS, "move-globals", "MODULE SOURCE SYMBOL...", move_globals, 5, \
        "IRMover::move of the listed definitions") \
   STEP(MOVE_MODULE, "move-module", "MODULE OTHER-MODULE", move_module, 1, \
        "move-assign the first module to the second") \
   STEP(CLONE_MODULE, "clone-module", "MODULE NEW-MODULE [without SYMBOL...] [keep-map NEW-SLOT]", \
-       clone_module, 5, "CloneModule; without: the definitions that the filter refuses") \
+       clone_module, 9, "CloneModule; without: the definitions that the filter refuses") \
   STEP(ROUND_TRIP, "round-trip", "MODULE NEW-MODULE [bitcode]", round_trip, 1, \
        "print a module, or write its bitcode, and read that back") \
   STEP(CLONE_FUNCTION, "clone-function", \
@@ -36,7 +36,7 @@
        "CloneFunctionInto; across modules globals map by name; retype maps one value type to another") \
   STEP(CLONE_BLOCK, "clone-block", "BLOCK [replace]", clone_block, 3, \
        "CloneBasicBlock and RemapInstruction; replace: then RAUW and erase the original") \
-  STEP(INLINE, "inline", "CALL", inline, 8, "InlineFunction") \
+  STEP(INLINE, "inline", "CALL", inline, 14, "InlineFunction") \
   STEP(RAUW, "rauw", "VALUE REPLACEMENT", rauw, 30, "Value::replaceAllUsesWith") \
   STEP(REPLACE_IF, "replace-if", "VALUE REPLACEMENT [in FUNCTION]", replace_if, 10, \
        "Value::replaceUsesWithIf: all uses but those in REPLACEMENT, or those in FUNCTION's code") \
@@ -46,7 +46,7 @@
   STEP(HOLD, "hold", "NEW-SLOT VALUE [weak] [tracking] [asserting] [callback]", hold, 8, \
        "hold a value in a WeakTrackingVH, or a WeakVH, TrackingVH, AssertingVH or CallbackVH") \
   STEP(RELEASE, "release", "SLOT", release, 1, "destroy a handle, a map or a held node") \
-  STEP(MAP_NEW, "map-new", "NEW-SLOT [no-follow] [function-keys] [raw]", map_new, 3, \
+  STEP(MAP_NEW, "map-new", "NEW-SLOT [no-follow] [function-keys] [raw]", map_new, 2, \
        "make a ValueToValueMapTy, or a ValueMap without FollowRAUW, one keyed by Function, or a DenseMap") \
   STEP(MAP_SET, "map-set", "MAP VALUE REPLACEMENT", map_set, 8, "map[VALUE] = REPLACEMENT") \
   STEP(MAP_VALUE, "map-value", \
@@ -63,15 +63,15 @@
        "RemapFunction, with RF_IgnoreMissingLocals") \
   STEP(MD_NODE, "md-node", "NEW-NODE METADATA... [distinct]", md_node, 6, \
        "MDTuple::get or getDistinct; the node is held in a TrackingMDRef") \
-  STEP(MD_TEMP, "md-temp", "NEW-NODE METADATA...", md_temp, 4, "MDTuple::getTemporary") \
-  STEP(MD_CLONE, "md-clone", "NEW-NODE NODE", md_clone, 2, "MDNode::clone, which makes a temporary") \
+  STEP(MD_TEMP, "md-temp", "NEW-NODE METADATA...", md_temp, 3, "MDTuple::getTemporary") \
+  STEP(MD_CLONE, "md-clone", "NEW-NODE NODE", md_clone, 1, "MDNode::clone, which makes a temporary") \
   STEP(MD_SET, "md-set", "TUPLE INDEX METADATA", md_set, 6, "MDNode::replaceOperandWith") \
   STEP(MD_ATTACH, "md-attach", "OWNER WORD NODE", md_attach, 3, \
        "setMetadata on an instruction or a global") \
   STEP(MD_NAME, "md-name", "MODULE WORD NODE", md_name, 2, "append to named metadata") \
   STEP(MD_REPLACE, "md-replace", "TEMPORARY NODE", md_replace, 6, \
        "replaceAllUsesWith on a temporary, which is then deleted") \
-  STEP(MD_FINISH, "md-finish", "TEMPORARY [uniqued] [distinct]", md_finish, 6, \
+  STEP(MD_FINISH, "md-finish", "TEMPORARY [uniqued] [distinct]", md_finish, 4, \
        "replaceWithPermanent, replaceWithUniqued or replaceWithDistinct") \
   STEP(MD_RESOLVE, "md-resolve", "UNRESOLVED", md_resolve, 6, "MDNode::resolveCycles")
 // clang-format on

@@ -189,7 +189,13 @@ static Node *pick_slot(const Draft *draft, Filter *fits) {
 }
 
 static Node *pick_node(const Draft *draft) {
-  Node *slot = chance(draft, 60) ? pick_slot(draft, holds_node) : NULL;
+  // Cycles come from nodes over a temporary that then replace it.
+  Node *slot =
+      draft->kind < STEP_MD_NODE || chance(draft, 50)
+          ? NULL
+          : pick_slot(draft, draft->kind == STEP_MD_REPLACE ? holds_unresolved : owns_temporary);
+  if (!slot && chance(draft, 60))
+    slot = pick_slot(draft, holds_node);
   return slot ? first_operand(slot) : pick_path(draft, is_node);
 }
 

@@ -41,13 +41,15 @@ static const Node *either(const Trail *trail) {
   return trail->expected ? trail->expected : trail->actual;
 }
 
-static bool is_transparent(const Node *node) {
+// A blockaddress that has the right function and the wrong block is at fault itself.
+static bool passes_through(const Trail *trail) {
+  const Node *node = either(trail->up);
   return !is_owned(node) && !is_slot(node) && node->kind != KIND_MODULE &&
-         node->kind != KIND_BLOCK_ADDRESS;
+         (node->kind != KIND_BLOCK_ADDRESS || trail->index == 0);
 }
 
 const char *trail_place(Graph *graph, const Trail *trail) {
-  while (trail->up && is_transparent(either(trail->up)))
+  while (trail->up && passes_through(trail))
     trail = trail->up;
   if (!trail->up)
     return node_class(either(trail));

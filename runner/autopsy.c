@@ -39,6 +39,11 @@ static const char *frame_at(const Stack *stack, unsigned index) {
   return short_name(index < stack->count ? stack->names[index] : stack->adapter_frame);
 }
 
+// The function that the adapter called.
+static const char *entry_frame(const Stack *stack) {
+  return frame_at(stack, stack->count ? stack->count - 1 : 0);
+}
+
 // Accessors and containers die of what their caller hands them, so that caller names the defect.
 static const char *culprit_frame(const Stack *stack) {
   static const char *const helpers[] = {"Value::get",
@@ -77,7 +82,7 @@ static const char *culprit_frame(const Stack *stack) {
     if (!is_helper)
       return frame_at(stack, i);
   }
-  return frame_at(stack, stack->count ? stack->count - 1 : 0);
+  return entry_frame(stack);
 }
 
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
@@ -192,8 +197,7 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
   if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
-    conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
-             frame_at(&stack, stack.count ? stack.count - 1 : 0));
+    conclude(verdict, &stack, "hang", "A legal step must return.", "%s", entry_frame(&stack));
     g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
   } else if (flight->ending == ENDING_STACK_OVERFLOW) {
     conclude(verdict, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
@@ -235,7 +239,8 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
              (int)strcspn(faults[fault].name, " "), faults[fault].name);
   conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
-           culprit_frame(&stack));
+           // A write is noticed a little late, so only the call that made it is certain.
+           flight->trace.shows_write ? entry_frame(&stack) : culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",
              flight->trace.shows_write ? "at or just before this stack, a block"
                                        : "the block that this stack allocates",

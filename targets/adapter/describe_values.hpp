@@ -328,7 +328,8 @@ inline void describe_constant(Session &session, Constant *constant) {
 inline void describe_value(Session &session, Value *value) {
   Description &out = session.description;
   out.type = session.ref(value->getType());
-  set_text(out, value->getName());
+  if (value->hasName())
+    set_text(out, value->getName());
   if (auto *instruction = dyn_cast<Instruction>(value))
     return describe_instruction(session, instruction);
   if (auto *global = dyn_cast<GlobalValue>(value))

@@ -58,7 +58,7 @@ struct Session {
   SmallVector<DescribedEdge, 64> edges;
   SmallVector<std::pair<unsigned, MDNode *>, 8> attachments;
 
-  Ref ref(const void *pointer, Space space) const {
+  __attribute__((always_inline)) Ref ref(const void *pointer, Space space) const {
     auto address = reinterpret_cast<uintptr_t>(pointer);
     if (!address)
       return 0;
@@ -77,7 +77,9 @@ struct Session {
         return ref(wrapper->getValue());
     return ref(metadata, SPACE_METADATA);
   }
-  void add(Role role, Ref target, uint32_t tag = 0) { edges.push_back({target, role, tag}); }
+  __attribute__((always_inline)) void add(Role role, Ref target, uint32_t tag = 0) {
+    edges.emplace_back() = {target, role, tag};
+  }
 
   std::list<OwnedModule>::iterator owner(const Module *module) {
     return find_if(modules, [&](OwnedModule &owned) { return owned.module.get() == module; });

@@ -97,10 +97,16 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
 static void drop_member(Link *link, Node *member) {
   World *world = link->world;
   Graph *graph = &world->graph;
-  if (!find_live_user(world, member, NULL)) {
-    // It goes unless a dead constant still uses it, and nobody can see those.
-    FOR_USES(use, member)
-      world->prediction.unspecified |= role_is_use(use->role);
+  bool is_used = find_live_user(world, member, NULL);
+  bool has_users = false;
+  FOR_USES(use, member)
+    has_users |= role_is_use(use->role);
+  // What becomes of these two kinds shows all over the module.
+  if (has_users && (!is_used || has_local_linkage(member)))
+    node_explain(graph, link->destination, &replaced_member);
+  if (!is_used) {
+    // It goes unless a dead constant still uses it, and not all of those can be seen.
+    world->prediction.unspecified |= has_users;
     erase_global(world, member);
     return;
   }

@@ -119,6 +119,15 @@ bool check_move_globals(World *world, const Action *action) {
   return check_link(world, action);
 }
 
+// Some object formats reserve a comdat's name for its key, and take no private symbol for that.
+static bool has_false_key(Graph *graph, const Node *module) {
+  NameIndex comdats = name_index_build(graph, module, ROLE_OWN_COMDAT);
+  FOR_ROLE(edge, module, ROLE_GLOBAL)
+    if (linkage_of(edge->value) == LINKAGE_PRIVATE && name_index_find(&comdats, edge->value))
+      return true;
+  return false;
+}
+
 static void inherit_target(Link *link) {
   Graph *graph = &link->world->graph;
   Node *ours = link->destination;
@@ -207,6 +216,8 @@ void apply_link(World *world, const Action *action) {
   if ((!link.pulls_in_lazily || link_resolve(&link)) && link_move(&link) &&
       link_merge_flags(&link, was_empty))
     inherit_target(&link);
+  prediction->caller_vouches |=
+      link.destination->fields[MODULE_TRIPLE] && has_false_key(&world->graph, link.destination);
   if (link.is_open) {
     prediction->success = MAY_FAIL;
     prediction->unspecified = true;
