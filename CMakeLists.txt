@@ -67,6 +67,7 @@ target_link_libraries(irshake irshake_campaign PkgConfig::JANSSON)
 
 include(cmake/irshakeConfig.cmake)
 include(cmake/packaging.cmake)
+include(cmake/bench.cmake)
 
 pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 option(BUILD_TESTING "Build the tests (needs cmocka)" ${CMOCKA_FOUND})
