@@ -50,15 +50,20 @@ add_layer(triage irshake_runner)
 add_layer(results irshake_core PkgConfig::SQLITE)
 add_layer(campaign irshake_generators irshake_triage irshake_results)
 
+function(embed target name)
+  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${ARGN}" -DNAME=${name}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${ARGN} cmake/embed.cmake
+    VERBATIM)
+  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/${name}.c)
+endfunction()
+
 # The adapter is compiled on the user's machine, so the executable carries its sources.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   targets/adapter/* targets/adapter.h core/description.h core/step_table.h targets/coverage_hooks.*)
-add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded_sources.c
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded}"
-          -DOUTPUT=embedded_sources.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${embedded} cmake/embed.cmake
-  VERBATIM)
-target_sources(irshake_targets PRIVATE ${PROJECT_BINARY_DIR}/embedded_sources.c)
+embed(irshake_targets embedded_sources ${embedded})
+embed(irshake_triage export_sources triage/export/helpers.hpp)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(irshake ${cli_sources})

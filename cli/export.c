@@ -11,7 +11,8 @@ typedef struct Form {
   Exporter *write;
 } Form;
 
-static const Form forms[] = {{"case", export_case}};
+static const Form forms[] = {
+    {"case", export_case}, {"cpp", export_cpp}, {"lit", export_lit}, {"markdown", export_markdown}};
 
 static const Form *choose_form(const Invocation *invocation, GError **error) {
   const char *name = option_text(invocation, "as");

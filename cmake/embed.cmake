@@ -1,5 +1,5 @@
-# cmake -DROOT=DIR -DFILES=A;B -DOUTPUT=FILE -P embed.cmake
-# Writes a C file that defines embedded_sources (targets/unit.h).
+# cmake -DROOT=DIR -DFILES=A;B -DNAME=SYMBOL -P embed.cmake
+# Writes SYMBOL.c, which defines an array of SourceFile (targets/unit.h).
 set(arrays "")
 set(rows "")
 foreach(name IN LISTS FILES)
@@ -9,5 +9,5 @@ foreach(name IN LISTS FILES)
   string(APPEND arrays "static const unsigned char ${array}[] = {${bytes}0};\n")
   string(APPEND rows "  {\"${name}\", (const char *)${array}, sizeof ${array} - 1},\n")
 endforeach()
-file(WRITE "${OUTPUT}"
-  "#include \"targets/unit.h\"\n${arrays}const SourceFile embedded_sources[] = {\n${rows}  {0}};\n")
+file(WRITE "${NAME}.c"
+  "#include \"targets/unit.h\"\n${arrays}const SourceFile ${NAME}[] = {\n${rows}  {0}};\n")

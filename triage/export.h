@@ -13,4 +13,4 @@ typedef struct Evidence {
 
 // Each appends to `out`. All but the first need a failing trial.
 typedef bool Exporter(const Evidence *evidence, GString *out, GError **error);
-Exporter export_case;
+Exporter export_case, export_cpp, export_lit, export_markdown;

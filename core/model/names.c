@@ -116,28 +116,32 @@ static bool accept(Lookup *lookup, char character) {
   return there;
 }
 
-// `keep_escapes` is for a constant, whose own escapes are for LLVM to read.
-static void read_name(Lookup *lookup, bool keep_escapes) {
-  char *name =
-      arena_allocate(&lookup->world->graph.scratch, (size_t)(lookup->end - lookup->at) + 1);
+size_t name_read(const char **cursor, const char *end, bool keep_escapes, char *name) {
+  const char *at = *cursor;
   size_t length = 0;
-  lookup->quoted = accept(lookup, '"');
-  while (lookup->at < lookup->end &&
-         (lookup->quoted ? !accept(lookup, '"') : is_name_character(*lookup->at))) {
-    char character = *lookup->at++;
-    if (character == '\\' && (*lookup->at == '"' || (*lookup->at == '\\' && !keep_escapes))) {
-      character = *lookup->at++;
-    } else if (character == '\\' && !keep_escapes && g_ascii_isxdigit(lookup->at[0]) &&
-               g_ascii_isxdigit(lookup->at[1])) {
-      character =
-          (char)(g_ascii_xdigit_value(lookup->at[0]) << 4 | g_ascii_xdigit_value(lookup->at[1]));
-      lookup->at += 2;
+  bool quoted = at < end && *at == '"';
+  for (at += quoted; at < end && (quoted ? *at != '"' : is_name_character(*at));) {
+    char character = *at++;
+    if (character == '\\' && (*at == '"' || (*at == '\\' && !keep_escapes))) {
+      character = *at++;
+    } else if (character == '\\' && !keep_escapes && g_ascii_isxdigit(at[0]) &&
+               g_ascii_isxdigit(at[1])) {
+      character = (char)(g_ascii_xdigit_value(at[0]) << 4 | g_ascii_xdigit_value(at[1]));
+      at += 2;
     }
     name[length++] = character;
   }
   name[length] = '\0';
+  *cursor = at + (quoted && at < end);
+  return length;
+}
+
+static void read_name(Lookup *lookup, bool keep_escapes) {
+  char *name =
+      arena_allocate(&lookup->world->graph.scratch, (size_t)(lookup->end - lookup->at) + 1);
+  lookup->quoted = lookup->at < lookup->end && *lookup->at == '"';
+  lookup->name_length = name_read(&lookup->at, lookup->end, keep_escapes, name);
   lookup->name = name;
-  lookup->name_length = length;
 }
 
 static bool read_as_number(const Lookup *lookup, uint32_t *number) {

@@ -7,6 +7,10 @@
 // why. The action is in the scratch arena. Constants and strings that it names are made in LLVM.
 bool names_resolve(World *world, const Step *step, Action *action);
 
+// Reads a plain or a quoted name into `name`, which has room for all up to `end`, and returns its
+// length. `keep_escapes` is for a constant, whose own escapes are for LLVM to read.
+size_t name_read(const char **cursor, const char *end, bool keep_escapes, char *name);
+
 // Appends the word for a module, a slot, named metadata, a global or a local value.
 void name_append(const Node *node, GString *out);
 

@@ -45,6 +45,15 @@ static char *list_releases(const Evidence *evidence, Outcome outcome) {
   return g_string_free(list, list->len == 0);
 }
 
+char *header_releases(const Evidence *evidence) {
+  g_autofree char *fails = list_releases(evidence, OUTCOME_FINDING);
+  g_autofree char *passes = list_releases(evidence, OUTCOME_PASS);
+  // A patched build may fail where its release does not.
+  return g_strdup_printf("Fails on LLVM %s%s%s.",
+                         fails ? fails : evidence->failing->target->version,
+                         passes ? "; passes on " : "", passes ? passes : "");
+}
+
 // The lines of the diff that start with `sign`, as one.
 static GString *changed_lines(const Verdict *verdict, char sign) {
   g_autoptr(GString) diff = g_string_new(NULL);

@@ -1,0 +1,15 @@
+// The C++ for each step: the calls of targets/adapter/calls.hpp, as a person would write them.
+#pragma once
+
+#include "triage/export/program.h"
+
+// What is checked of a call that can report an error.
+typedef enum Demand { DEMAND_NOTHING, DEMAND_SUCCESS, DEMAND_ERROR } Demand;
+
+// The step has run, so all that it names exists.
+void calls_write(Program *program, const char *line, Demand demand);
+
+// Destroys a module or a slot.
+void calls_release(Program *program, Variable *variable);
+// Destroys the Linker or the IRMover that serves a module, if there is one.
+void calls_discard_linker(Program *program, Variable *module);

@@ -1,0 +1,8 @@
+// The C++ that checks what a witness claims of the object at its path's end.
+#pragma once
+
+#include "triage/export/program.h"
+#include "triage/export/witness.h"
+
+// `release` is the one that the witness comes from. False if C++ cannot state the claim.
+bool claims_write(Program *program, const Witness *witness, unsigned release);

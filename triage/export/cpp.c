@@ -1,0 +1,129 @@
+// The C++ program: the steps up to the one that fails, then a check that suits the verdict.
+#include "triage/export/calls.h"
+#include "triage/export/claims.h"
+#include "triage/export/header.h"
+#include "triage/export/prelude.h"
+
+enum { HANG_SECONDS = 5 };
+
+static void write_steps(Program *program, const Verdict *verdict, const Witness *witness) {
+  const GPtrArray *steps = program->test_case->steps;
+  Demand demand = is_among(witness->claim, "succeeds") ? DEMAND_SUCCESS
+                  : is_among(witness->claim, "fails")  ? DEMAND_ERROR
+                                                       : DEMAND_NOTHING;
+  for (unsigned i = 0; i < steps->len && i <= verdict->step_index; i++) {
+    if (i == verdict->step_index)
+      program_write(program, "\n// This step goes wrong.");
+    calls_write(program, ((const CaseStep *)steps->pdata[i])->text,
+                i == verdict->step_index ? demand : DEMAND_NOTHING);
+  }
+}
+
+static void write_verification(Program *program) {
+  for (unsigned i = 0; i < program->variables->len; i++) {
+    const Variable *module = program->variables->pdata[i];
+    if (module->holding == HOLDS_MODULE && !module->gone && !module->lazy)
+      program_write(program, "check(!%s || !verifyModule(*%s, &errs()), \"the module is valid\");",
+                    module->identifier, module->identifier);
+  }
+}
+
+// If the fault lies in it, the order is irshake's: slots, then modules, oldest first. Else C++ does
+// it, but for the temporaries.
+static void write_teardown(Program *program, bool matters) {
+  for (int modules = 0; modules <= 1; modules++)
+    for (unsigned i = 0; i < program->variables->len; i++) {
+      Variable *variable = program->variables->pdata[i];
+      if (!variable->gone && (variable->holding == HOLDS_MODULE) == modules &&
+          (matters || variable->temporary))
+        calls_release(program, variable);
+    }
+}
+
+// A check that names what only some releases have is left out on the others.
+static bool write_check(Program *program, const Witness *witness, unsigned release) {
+  g_string_append_c(program->code, '\n');
+  size_t start = program->code->len;
+  if (!claims_write(program, witness, release))
+    return false;
+  if (program->since || program->before) {
+    g_string_insert(program->code, (gssize)start,
+                    program_format(program, "#if LLVM_VERSION_MAJOR %s %u\n",
+                                   program->before ? "<" : ">=",
+                                   program->before ? program->before : program->since));
+    program_write(program, "#endif");
+  }
+  return true;
+}
+
+static bool write_body(Program *program, const Trial *trial, const Witness *witness) {
+  const Verdict *verdict = &trial->verdict;
+  bool fatal = verdict_is_fatal(verdict);
+  write_steps(program, verdict, witness);
+  if (fatal && (!*verdict->stack || strstr(verdict->stack, "erif")))
+    write_verification(program); // it may be the verifier that dies of what the step has left
+  if (!fatal && !is_among(witness->claim, "succeeds fails") &&
+      !write_check(program, witness, trial->target->release))
+    return false;
+  write_teardown(program, verdict->step_index >= program->test_case->steps->len);
+  return true;
+}
+
+static void print_introduction(Program *program, const Evidence *evidence, GString *out) {
+  const Verdict *verdict = &evidence->failing->verdict;
+  g_autofree char *releases = header_releases(evidence);
+  const char *text = program_format(
+      program,
+      "%s\n\n%s\n%s\n\n"
+      "  c++ repro.cpp -o repro $(llvm-config --cxxflags --ldflags --link-shared --libs)"
+      " -std=c++17\n  LD_LIBRARY_PATH=$(llvm-config --libdir) ./repro\n\n"
+      "The status is 0 without the defect, and 77 if the release cannot run the steps.",
+      verdict->signature, verdict->rule, releases);
+  g_string_append_printf(out, "%s\n\n", program_comment(program, text));
+}
+
+// The heap is judged once the context is gone, so the steps then get a function of their own.
+static void print_functions(const Program *program, const Verdict *verdict, const Witness *witness,
+                            GString *out) {
+  static const struct {
+    const char *fault, *code;
+  } heap_checks[] = {
+      {"poison", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
+      {"write", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
+      {"overflow", "  run();\n  check(!overflowed, \"no block is written past its end\");\n"},
+      {"leak", "  run(); // LLVM builds some tables once for the process\n"
+               "  long before = liveBlocks;\n  run();\n"
+               "  check(liveBlocks == before, \"the context frees all that it allocates\");\n"}};
+  const char *code = program->code->str;
+  g_autofree char *body = g_strdup_printf(
+      "  LLVMContext context;\n%s%s", program->links ? "  printDiagnostics(context);\n" : "", code);
+  const char *heap_check = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(heap_checks); i++)
+    if (is_among(witness->claim, "heap") && is_among(witness->argument, heap_checks[i].fault))
+      heap_check = heap_checks[i].code;
+  if (heap_check)
+    g_string_append_printf(out, "static void run() {\n%s}\n\n", body);
+  g_string_append(out, verdict_is_fatal(verdict) ? "int main(int, char **argv) {\n"
+                                                   "  sys::PrintStackTraceOnErrorSignal(argv[0]);\n"
+                                                 : "int main() {\n");
+  if (is_among(witness->claim, "returns"))
+    g_string_append_printf(out, "  failAfter(%d);\n", HANG_SECONDS);
+  g_string_append_printf(out, "%s}\n", heap_check ? heap_check : body);
+}
+
+bool export_cpp(const Evidence *evidence, GString *out, GError **error) {
+  const Verdict *verdict = &evidence->failing->verdict;
+  g_autoptr(Witness) witness = witness_parse(verdict);
+  g_autoptr(Program) program = program_new(evidence->test_case);
+  if (!write_body(program, evidence->failing, witness))
+    return fail(error,
+                "%s: irshake cannot state this difference as a check in C++; --as markdown gives "
+                "the case and its diff",
+                evidence->test_case->origin);
+  g_autoptr(GString) functions = g_string_new(NULL);
+  print_functions(program, verdict, witness, functions);
+  print_introduction(program, evidence, out);
+  prelude_print(functions->str, out);
+  g_string_append_printf(out, "%s%s", program->modules->str, functions->str);
+  return true;
+}

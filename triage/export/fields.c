@@ -1,0 +1,92 @@
+#include "triage/export/fields.h"
+
+#include "core/description.h"
+#include "core/model/names.h"
+#include "triage/export/witness.h"
+
+#include <xxhash.h>
+
+typedef struct FieldRow {
+  const char *kinds;
+  unsigned field;
+  unsigned since;
+  const char *getter; // a format for the object
+  // A format for the enumerators that follow it; "text" for a hashed string; NULL for a number.
+  const char *values;
+} FieldRow;
+
+#define GLOBALS "VARIABLE ALIAS IFUNC FUNCTION"
+static const FieldRow rows[] = {
+    {GLOBALS, GLOBAL_LINKAGE, 0, "%s->getLinkage()",
+     "GlobalValue::%sLinkage External AvailableExternally LinkOnceAny LinkOnceODR WeakAny WeakODR "
+     "Appending Internal Private ExternalWeak Common"},
+    {GLOBALS, GLOBAL_VISIBILITY, 0, "%s->getVisibility()",
+     "GlobalValue::%sVisibility Default Hidden Protected"},
+    {GLOBALS, GLOBAL_DLL_STORAGE, 0, "%s->getDLLStorageClass()",
+     "GlobalValue::%sStorageClass Default DLLImport DLLExport"},
+    {GLOBALS, GLOBAL_THREAD_LOCAL, 0, "%s->getThreadLocalMode()",
+     "GlobalValue::%s NotThreadLocal GeneralDynamicTLSModel LocalDynamicTLSModel "
+     "InitialExecTLSModel LocalExecTLSModel"},
+    {GLOBALS, GLOBAL_UNNAMED_ADDR, 0, "%s->getUnnamedAddr()",
+     "GlobalValue::UnnamedAddr::%s None Local Global"},
+    {GLOBALS, GLOBAL_DSO_LOCAL, 0, "%s->isDSOLocal()", "%s false true"},
+    {GLOBALS, GLOBAL_PARTITION, 0, "%s->getPartition()", "text"},
+    {GLOBALS, GLOBAL_SANITIZER, 15, "sanitizerBits(%s)", NULL},
+    {GLOBALS, GLOBAL_ALIGNMENT, 0, "bytesOf(%s->getAlign())", NULL},
+    {GLOBALS, GLOBAL_SECTION, 0, "%s->getSection()", "text"},
+    {GLOBALS, GLOBAL_CONSTANT, 0, "%s->isConstant()", "%s false true"},
+    {GLOBALS, GLOBAL_EXTERNALLY_INITIALIZED, 0, "%s->isExternallyInitialized()", "%s false true"},
+    {GLOBALS, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
+    {GLOBALS, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
+    {GLOBALS, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
+    {"MODULE", MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
+    {"MODULE", MODULE_TRIPLE, 0, "tripleOf(*%s)", "text"},
+    {"MODULE", MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
+    {"COMDAT", COMDAT_SELECTION, 0, "%s->getSelectionKind()",
+     "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},
+    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "%s->getRawSubclassOptionalData()", NULL},
+    {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclassData(%s)", NULL},
+    {"NODE", NODE_LINE, 0, "%s->getLine()", NULL},
+    {"NODE", NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
+    {"HANDLE", HANDLE_REPLACEMENTS, 0, "%s.replacements", NULL}};
+
+// The model knows a string by its hash alone, but the string stands in quotes in one of the
+// modules.
+static const char *find_text(Program *program, uint32_t hash) {
+  const GPtrArray *modules = program->test_case->modules;
+  for (unsigned i = 0; hash && i < modules->len; i++) {
+    const GString *text = ((const CaseModule *)modules->pdata[i])->text;
+    g_autofree char *string = g_malloc(text->len + 1);
+    for (const char *at = text->str; (at = strchr(at, '"')); at++) {
+      const char *cursor = at;
+      size_t length = name_read(&cursor, text->str + text->len, false, string);
+      if (((uint32_t)XXH64(string, length, 0) | 1) == hash)
+        return program_quote_bytes(program, string, length);
+    }
+  }
+  return hash ? NULL : "\"\"";
+}
+
+static const char *name_value(Program *program, const FieldRow *row, uint32_t value) {
+  if (!row->values)
+    return program_format(program, "%u", value);
+  if (strcmp(row->values, "text") == 0)
+    return find_text(program, value);
+  g_auto(GStrv) words = g_strsplit(row->values, " ", -1);
+  return value < g_strv_length(words) - 1 ? program_format(program, words[0], words[value + 1])
+                                          : NULL;
+}
+
+const char *fields_condition(Program *program, const char *object, const char *kind, unsigned field,
+                             uint32_t value) {
+  for (const FieldRow *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
+    if (row->field != field || !is_among(kind, row->kinds))
+      continue;
+    const char *name = name_value(program, row, value);
+    program_require(program, row->since);
+    return name ? program_format(program, "%s == %s", program_format(program, row->getter, object),
+                                 name)
+                : NULL;
+  }
+  return NULL;
+}

@@ -1,0 +1,9 @@
+// The C++ for "claim field": a getter, compared with a value that has a name where LLVM has one.
+#pragma once
+
+#include "triage/export/program.h"
+
+// A condition on the variable `object`, or NULL if the field is a digest that cannot be undone.
+// core/description.h gives the fields of each kind.
+const char *fields_condition(Program *program, const char *object, const char *kind, unsigned field,
+                             uint32_t value);

@@ -1,0 +1,114 @@
+#include "triage/export/filecheck.h"
+
+#include "core/description.h"
+
+// Other names are printed with quotes and escapes, and may hold FileCheck's own brackets.
+static bool is_plain(const char *name) {
+  return g_regex_match_simple("^[a-zA-Z_.][-a-zA-Z0-9_.]*\\z", name, 0, 0);
+}
+
+// The start of the line that defines what a module holds.
+static char *definition(const Hop *hop, const char *kind) {
+  if (is_among(hop->role, "NAMED OWN_COMDAT"))
+    return g_strdup_printf("{{^}}%c%s = ", *hop->role == 'N' ? '!' : '$', hop->name);
+  return is_among(kind, "FUNCTION") ? g_strdup_printf("{{^(define|declare) [^@]*}}@%s(", hop->name)
+                                    : g_strdup_printf("{{^}}@%s = ", hop->name);
+}
+
+// The expression for a word that a global's line must have, or NULL.
+static const char *keyword_of(const Witness *witness) {
+  static const char *const words[][LINKAGE_COMMON + 1] = {
+      [GLOBAL_LINKAGE] = {NULL, "available_externally", "linkonce", "linkonce_odr", "weak",
+                          "weak_odr", "appending", "internal", "private", "extern_weak", "common"},
+      [GLOBAL_VISIBILITY] = {NULL, "hidden", "protected"},
+      [GLOBAL_DLL_STORAGE] = {NULL, "dllimport", "dllexport"},
+      [GLOBAL_UNNAMED_ADDR] = {NULL, "local_unnamed_addr", "unnamed_addr"},
+      [GLOBAL_CONSTANT] = {"global", "constant"},
+      [GLOBAL_EXTERNALLY_INITIALIZED] = {NULL, "externally_initialized"}};
+  guint64 field = witness_number(witness, 1);
+  guint64 value = witness_number(witness, 2);
+  return field < G_N_ELEMENTS(words) && value < G_N_ELEMENTS(*words) ? words[field][value] : NULL;
+}
+
+// The expression for a typed constant of the kind that the model expects, or NULL.
+static const char *constant_of(const Witness *witness) {
+  const char *kind = is_among(witness->claim, "kind") ? witness->expected.kind : "";
+  return is_among(kind, "ZERO")     ? "(0|null|zeroinitializer|false)"
+         : is_among(kind, "POISON") ? "poison"
+         : is_among(kind, "UNDEF")  ? "undef"
+                                    : NULL;
+}
+
+static bool check_global(const Witness *witness, const char *start, GString *claim) {
+  const Path *path = &witness->path;
+  const char *name = path->hops->name;
+  bool is_function = is_among(path->hops->found.kind, "FUNCTION");
+  if (path->length == 2 && is_among(path->hops[1].role, "OPERAND") && constant_of(witness)) {
+    g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start, constant_of(witness));
+  } else if (path->length == 1 && is_among(witness->claim, "field") && keyword_of(witness)) {
+    if (is_function)
+      g_string_append_printf(claim, "CHECK-DAG: {{^(define|declare)( .*)? %s .*}}@%s(\n",
+                             keyword_of(witness), name);
+    else
+      g_string_append_printf(claim, "CHECK-DAG: %s{{(.* )?%s }}\n", start, keyword_of(witness));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// The pattern for a tuple up to its operand at `index`, if those before it hold no comma.
+static void open_tuple(GString *out, const char *start, unsigned index) {
+  g_string_append_printf(out, "CHECK-DAG: %s!{{[{]}}", start);
+  for (unsigned i = 0; i < index; i++)
+    g_string_append(out, "{{[^,]+}}, ");
+}
+
+static bool check_metadata(const Witness *witness, const char *first, GString *way,
+                           GString *claim) {
+  const Path *path = &witness->path;
+  g_autofree char *start = g_strdup(first);
+  bool of_node = is_among(witness->claim, "storage count");
+  for (unsigned i = 1; i < path->length; i++) {
+    const Hop *hop = &path->hops[i];
+    if (!is_among(hop->role, "METADATA") || (i > 1 && !is_among(hop[-1].found.label, "MDTuple")))
+      return false;
+    if (i + 1 == path->length && !of_node)
+      break;
+    open_tuple(way, start, hop->index);
+    g_string_append_printf(way, "[[N%u:![0-9]+]]\n", i);
+    g_free(start);
+    start = g_strdup_printf("{{^}}[[N%u]] = {{(distinct )?}}", i);
+  }
+  unsigned last = path->length - 1;
+  if (is_among(witness->claim, "storage") && last) {
+    g_string_append_printf(claim, "CHECK-DAG: {{^}}[[N%u]] = %s!\n", last,
+                           witness_number(witness, 0) == STORAGE_DISTINCT ? "distinct " : "");
+  } else if (is_among(witness->claim, "count") && !last && witness_number(witness, 1)) {
+    open_tuple(claim, start, (unsigned)witness_number(witness, 1) - 1);
+    g_string_append(claim, "{{[^,]+$}}\n");
+  } else if (last && (is_among(witness->claim, "present") || constant_of(witness))) {
+    open_tuple(claim, start, path->hops[last].index);
+    g_string_append_printf(claim, constant_of(witness) ? "{{[^,]* %s[,}]}}\n" : "{{[^n]}}\n",
+                           constant_of(witness));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+bool filecheck_write(const Witness *witness, GString *way, GString *claim) {
+  const Path *path = &witness->path;
+  if (path->from_slot || !path->length || !is_plain(path->hops->name))
+    return false;
+  const Hop *first = path->hops;
+  g_autofree char *start =
+      definition(first, *first->found.kind ? first->found.kind : witness->expected.kind);
+  if (path->length == 1 && is_among(witness->claim, "null present")) {
+    g_string_append_printf(claim, "%s: %s\n", *witness->claim == 'n' ? "CHECK-NOT" : "CHECK",
+                           g_strchomp(start));
+    return true;
+  }
+  return is_among(first->role, "NAMED") ? check_metadata(witness, start, way, claim)
+                                        : check_global(witness, start, claim);
+}

@@ -1,0 +1,114 @@
+// A lit test that passes without the defect. The tools make other calls than the steps do, so the
+// test is tried before it is trusted.
+#include "core/printable.h"
+#include "triage/export/filecheck.h"
+#include "triage/export/header.h"
+#include "triage/export/pipeline.h"
+#include "triage/export/rehearsal.h"
+
+#include <stdio.h>
+
+typedef struct Draft {
+  const Evidence *evidence;
+  const Pipeline *pipeline;
+  const Verdict *verdict; // of the pipeline's own case
+  const Witness *witness;
+  GString *way, *claim; // FileCheck's lines
+} Draft;
+
+// lit reads no further than END, and FileCheck only its own part, so the case's text is mere text.
+static char *print_test(const Draft *draft, const char *claim) {
+  const GPtrArray *commands = draft->pipeline->commands;
+  bool checks = draft->way->len || *claim;
+  GString *out = g_string_new("; RUN: split-file %s %t\n");
+  for (unsigned i = 0; i < commands->len; i++)
+    g_string_append_printf(
+        out, "; RUN: %s%s\n",
+        i + 1 == commands->len && is_among(draft->witness->claim, "fails") ? "not " : "",
+        (const char *)commands->pdata[i]);
+  if (checks)
+    g_string_append(out, "; RUN: FileCheck %t/checks --input-file=" PIPELINE_OUTPUT "\n");
+  g_autofree char *signature = printable_line(draft->verdict->signature);
+  g_autofree char *rule = printable_line(draft->verdict->rule);
+  g_autofree char *releases = header_releases(draft->evidence);
+  g_string_append_printf(out, "; END.\n\n; %s\n; %s\n; %s\n\n", signature, rule, releases);
+  if (checks)
+    g_string_append_printf(out, ";--- checks\n%s%s", draft->way->str, claim);
+  const GPtrArray *modules = draft->evidence->test_case->modules;
+  for (unsigned i = 0; i < modules->len; i++) {
+    const CaseModule *module = modules->pdata[i];
+    g_string_append_printf(out, ";--- %s.ll\n%s", module->name, module->text->str);
+  }
+  return g_string_free(out, false);
+}
+
+static bool fails_as_it_should(const Draft *draft, RehearsalEnding ending, GString *messages) {
+  if (verdict_is_fatal(draft->verdict))
+    return ending == REHEARSAL_TOOL_DIES || strstr(messages->str, "LLVM ERROR");
+  if (is_among(draft->witness->claim, "succeeds verifies"))
+    return ending != REHEARSAL_PASSES && rehearsal_repeats(messages->str, draft->verdict->actual);
+  if (ending != REHEARSAL_CHECK_FAILS || !draft->way->len)
+    return ending == REHEARSAL_CHECK_FAILS;
+  g_autofree char *control = print_test(draft, "");
+  return rehearse(draft->evidence->failing->target, control, messages) == REHEARSAL_PASSES;
+}
+
+// A test that fails without the defect as well is worth nothing. The newest good build is asked.
+static bool passes_elsewhere(const Evidence *evidence, const char *test, GString *messages) {
+  for (unsigned i = evidence->count; i-- > 0;) {
+    if (evidence->trials[i].standing != STANDING_PASSES)
+      continue;
+    RehearsalEnding ending = rehearse(evidence->trials[i].target, test, messages);
+    if (ending != REHEARSAL_IMPOSSIBLE)
+      return ending == REHEARSAL_PASSES;
+  }
+  return true;
+}
+
+static bool can_state(const Draft *draft) {
+  if (verdict_is_fatal(draft->verdict))
+    return is_among(draft->verdict->oracle, "crash assertion");
+  return is_among(draft->witness->claim, "succeeds fails verifies") ||
+         (draft->pipeline->printed &&
+          g_strcmp0(draft->witness->path.root, draft->pipeline->printed) == 0 &&
+          filecheck_write(draft->witness, draft->way, draft->claim));
+}
+
+// Returns why there is no test, or NULL.
+static const char *write_test(const Evidence *evidence, GString *out) {
+  const Trial *failing = evidence->failing;
+  g_autoptr(Pipeline) pipeline =
+      pipeline_plan(evidence->test_case, failing->verdict.step_index + 1);
+  if (!pipeline)
+    return "LLVM's tools cannot make these calls";
+  g_autofree Trial *trial = g_memdup2(failing, sizeof *failing);
+  bisect_try(trial, pipeline->test_case);
+  if (trial->verdict.outcome != OUTCOME_FINDING ||
+      strcmp(trial->verdict.signature, failing->verdict.signature) != 0)
+    return "the defect does not show in the calls that LLVM's tools make";
+
+  g_autoptr(Witness) witness = witness_parse(&trial->verdict);
+  g_autoptr(GString) way = g_string_new(NULL);
+  g_autoptr(GString) claim = g_string_new(NULL);
+  const Draft draft = {evidence, pipeline, &trial->verdict, witness, way, claim};
+  if (!can_state(&draft))
+    return "neither an exit status nor a CHECK line can state this defect";
+  g_autofree char *test = print_test(&draft, claim->str);
+  g_autoptr(GString) messages = g_string_new(NULL);
+  RehearsalEnding ending = rehearse(failing->target, test, messages);
+  if (ending == REHEARSAL_IMPOSSIBLE)
+    fprintf(stderr, "The lit test has not been tried, since %s lacks some of LLVM's tools.\n",
+            failing->target->prefix);
+  else if (!fails_as_it_should(&draft, ending, messages))
+    return "LLVM's tools do not show the defect";
+  else if (!passes_elsewhere(evidence, test, messages))
+    return "the test would also fail on a release without the defect";
+  g_string_append(out, test);
+  return NULL;
+}
+
+bool export_lit(const Evidence *evidence, GString *out, GError **error) {
+  const char *obstacle = write_test(evidence, out);
+  return !obstacle ||
+         fail(error, "%s: no lit test: %s; use --as cpp", evidence->test_case->origin, obstacle);
+}

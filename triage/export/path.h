@@ -1,0 +1,35 @@
+// The C++ that walks a witness's path, with a variable for each object on the way.
+#pragma once
+
+#include "triage/export/program.h"
+#include "triage/export/witness.h"
+
+// How C++ holds an object.
+typedef enum Form {
+  FORM_ENTITY, // a value or metadata: an Entity, or a pointer that converts to one
+  FORM_POINTER,
+  FORM_ATTRIBUTE_LIST,
+  FORM_ATTRIBUTE_SET,
+  FORM_ATTRIBUTE,
+  FORM_SLOT
+} Form;
+
+typedef struct Place {
+  const char *code; // NULL if C++ cannot get there
+  Form form;
+  Sort sort;
+  const char *words;    // "operand 2 of the MDTuple"
+  const char *holder;   // the variable of the object before it
+  const char *function; // that of the function that it must be in if it is local, or NULL
+} Place;
+
+// The class of a value or of metadata, or NULL. It raises program->since if the class is new.
+const char *path_class(Program *program, Sort sort);
+
+// Writes all hops but the last, whose place may hold nothing. Where another release has something
+// else on the way, the program ends with success. `by_lists` keeps off the modules' tables of
+// names.
+Place path_walk(Program *program, const Path *path, bool by_lists);
+
+// Writes a variable for an object that must be there, and of the sort that the path found.
+Place path_reach(Program *program, Place place);
