@@ -288,6 +288,8 @@ typedef struct Inspector {
   Ref (*canonical)(Session *, Ref object);
   // NULL if the module or the function is valid, else the verifier's report.
   const char *(*verify)(Session *, Ref object);
+  // The no_cfi, or else the dso_local_equivalent, of a global, dead or not; 0 if there is none.
+  Ref (*wrapper)(Session *, Ref global, bool no_cfi);
   uint64_t (*allocation_size)(Session *, Ref module, Ref type);
   const char *(*attachment_name)(Session *, uint32_t tag);
   uint32_t (*attachment_tag)(Session *, const char *name);

@@ -13,14 +13,14 @@
         "A dead constant that metadata uses is replaced by undef before it is swept.") \
   TRAIT(SWEEP_SALVAGES_DEBUG_NODES, 15, 99, \
         "A uniqued debug node whose dead constant is swept gets a placeholder, not null.") \
-  TRAIT(SWEEP_SALVAGES_ARGUMENTS, 21, 99, \
+  TRAIT(SWEEP_SALVAGES_ARGUMENTS, 20, 99, \
         "So does a call's metadata operand.") \
   TRAIT(SWEEP_LEAVES_POISON, 21, 99, "That placeholder is poison; it was undef.") \
   TRAIT(ERASED_INSTRUCTION_LEAVES_POISON, 21, 99, \
         "Metadata that names an erased instruction gets poison; it got undef.") \
   TRAIT(ARGUMENT_LIST_LEAVES_POISON, 17, 99, \
         "A DIArgList gets poison for a deleted value; it got undef.") \
-  TRAIT(LOCAL_CLONE_SHARES_METADATA, 0, 20, \
+  TRAIT(LOCAL_CLONE_SHARES_METADATA, 0, 19, \
         "A LocalChangesOnly clone of a function without debug info shares all its metadata.") \
   TRAIT(MAPPING_DROPS_CALLEE_TYPE, 22, 99, \
         "A call that mapping makes direct loses !callee_type, which only indirect calls may have.") \
@@ -30,15 +30,13 @@
         "Each link frees the context's unused arrays, and metadata keeps none of them alive.") \
   TRAIT(ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE, 0, 21, \
         "An alias of an addrspacecast is not taken for a member of its object's comdat.") \
-  TRAIT(LINK_KEEPS_BOTH_NODEDUPLICATE, 14, 99, \
-        "Two nodeduplicate comdats of one name are both kept; that was an error.") \
-  TRAIT(LINK_DROPS_NOCALLBACK, 17, 99, \
+  TRAIT(LINK_DROPS_NOCALLBACK, 16, 99, \
         "Linking removes nocallback, which speaks of the module that it stood in.") \
   TRAIT(LINK_PREFERS_EXACT_SIGNATURE, 22, 99, \
         "A declaration takes the signature of an exact definition that is left behind.") \
   TRAIT(LINK_MERGES_NAMED_OPERANDS, 22, 99, \
         "Named metadata does not take an operand that it already has.") \
-  TRAIT(LINK_APPENDS_FLAGS_IN_PLACE, 16, 99, \
+  TRAIT(LINK_APPENDS_FLAGS_IN_PLACE, 15, 99, \
         "An Append flag grows its distinct tuple; before, each link built a new one.")
 // clang-format on
 

@@ -2,6 +2,7 @@
 #include "core/model/erase.h"
 #include "core/model/mapper.h"
 #include "core/model/preconditions.h"
+#include "core/model/replace.h"
 #include "core/model/slots.h"
 #include "core/model/steps.h"
 #include "core/model/values.h"
@@ -181,7 +182,7 @@ void apply_clone_module(World *world, const Action *action) {
 static bool is_upgraded_on_reading(const World *world, const Node *node) {
   if (node->kind == KIND_FUNCTION)
     return is_named_after_struct(node) ||
-           (!node->uses && g_str_has_prefix(node->text, "llvm.dbg."));
+           (!find_live_user(world, node, NULL) && g_str_has_prefix(node->text, "llvm.dbg."));
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
   if (is_call(node)) {

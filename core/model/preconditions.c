@@ -180,14 +180,23 @@ static bool check_constant_use(World *world, const Edge *use, const Node *old, N
   } else if (use->role == ROLE_PERSONALITY) {
     fits = stripped->kind == KIND_FUNCTION && same_text(stripped, old);
   }
-  return fits || refuse(world,
-                        "This user needs a particular kind of operand: a function for "
-                        "dso_local_equivalent and blockaddress, a global for no_cfi, a named "
-                        "global for llvm.used, the same personality.",
-                        replacement, user);
+  return fits ||
+         refuse(world,
+                "This user needs a particular kind of operand: a function for "
+                "dso_local_equivalent and blockaddress, a global for no_cfi, a named "
+                "global for llvm.used, the same personality. If it is dead, sweep it first.",
+                replacement, user);
 }
 
 static bool check_constant_uses(World *world, Node *old, Node *replacement, bool selective) {
+  // A dead wrapper binds the replacement as a live one does, and only LLVM knows of it.
+  const Probe *probe = &world->probe;
+  for (int no_cfi = 0; no_cfi < 2 && is_global(old) && replacement->kind != KIND_FUNCTION;
+       no_cfi++) {
+    Ref wrapper = probe->inspector->wrapper(probe->session, old->ref, no_cfi);
+    if (wrapper)
+      mirror_read_ref(&world->graph, probe, wrapper);
+  }
   NodeList constants = walk_constant_users(&world->graph, old);
   list_push(&world->graph.scratch, &constants, old);
   FOR_NODES(constant, constants) {

@@ -78,12 +78,6 @@ void world_apply(World *world, const Action *action) {
   slots_tidy(world);
 }
 
-// LLVM may hold it as a dead constant, which still limits what its global can be replaced by.
-static bool may_linger(const Node *node) {
-  return (node->kind == KIND_NO_CFI || node->kind == KIND_DSO_LOCAL) &&
-         is_global(node->edges[0].value) && node->edges[0].value->ref;
-}
-
 NodeList world_adopt(World *world, const NodeList *roots) {
   Graph *graph = &world->graph;
   NodeList walked = mirror_read(graph, &world->probe, roots);
@@ -105,8 +99,7 @@ NodeList world_adopt(World *world, const NodeList *roots) {
     }
   }
   FOR_NODES(node, graph->changed)
-    if (!node->ref && node->kind != KIND_DEAD && !is_settled(node) && !may_linger(node) &&
-        node_visit(graph, node))
+    if (!node->ref && node->kind != KIND_DEAD && !is_settled(node) && node_visit(graph, node))
       node_kill(graph, node);
   return walked;
 }

@@ -98,6 +98,13 @@ const Description *describe(Session *session, Ref ref) {
   return &session->description;
 }
 
+Ref wrapper(Session *session, Ref global, bool no_cfi) {
+  for (const User *user : object<Value>(global)->users())
+    if (no_cfi ? is_no_cfi(user) : isa<DSOLocalEquivalent>(user))
+      return session->ref(user);
+  return 0;
+}
+
 uint64_t allocation_size(Session *session, Ref module, Ref type) {
   Serving serving(session->heap);
   if (!object<Type>(type)->isSized())
@@ -142,13 +149,13 @@ void demangle_name(const char *symbol, char *name, size_t size) {
 
 } // namespace irshake
 
-extern "C" __attribute__((visibility("default")))
-const Adapter irshake_adapter = {open_session,
-                                 close_session,
-                                 irshake::apply,
-                                 reload_lazily,
-                                 discard_linker,
-                                 print_alone,
-                                 demangle_name,
-                                 {describe, canonical, verify, allocation_size, attachment_name,
-                                  attachment_tag, parse_constant, plain_constant, string}};
+extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter = {
+    open_session,
+    close_session,
+    irshake::apply,
+    reload_lazily,
+    discard_linker,
+    print_alone,
+    demangle_name,
+    {describe, canonical, verify, wrapper, allocation_size, attachment_name, attachment_tag,
+     parse_constant, plain_constant, string}};

@@ -296,6 +296,14 @@ inline void describe_number(Session &session, const APInt &bits) {
   set_text(session.description, session.message);
 }
 
+inline bool is_no_cfi([[maybe_unused]] const Value *value) {
+#if LLVM_VERSION_MAJOR >= 14
+  return isa<NoCFIValue>(value);
+#else
+  return false;
+#endif
+}
+
 inline void describe_constant(Session &session, Constant *constant) {
   Description &out = session.description;
   if (auto *expression = dyn_cast<ConstantExpr>(constant))
@@ -308,7 +316,7 @@ inline void describe_constant(Session &session, Constant *constant) {
   } else if (!isa<ConstantData>(constant)) {
     out.kind = isa<ConstantAggregate>(constant)    ? KIND_AGGREGATE
                : isa<DSOLocalEquivalent>(constant) ? KIND_DSO_LOCAL
-               : constant->getNumOperands() == 1   ? KIND_NO_CFI
+               : is_no_cfi(constant)               ? KIND_NO_CFI
                                                    : KIND_PTRAUTH;
     add_operands(session, constant);
   } else if (isa<UndefValue>(constant)) {

@@ -77,7 +77,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
   if (selection == SELECTION_ANY)
     return DESTINATION;
   if (selection == SELECTION_NO_DEDUPLICATE)
-    return world_has(link->world, TRAIT_LINK_KEEPS_BOTH_NODEDUPLICATE) ? BOTH : NEITHER;
+    return BOTH;
   const Node *ours = leader_of(source);
   const Node *theirs = leader_of(rival);
   if (!ours || !theirs)

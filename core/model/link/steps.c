@@ -170,12 +170,13 @@ static bool has_unclear_comdat_member(const World *world, const Node *module) {
 }
 
 // Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
-static void expect_arrays_freed(World *world) {
+static void expect_arrays_freed(World *world, const Node *source) {
   const Graph *graph = &world->graph;
-  for (uint32_t i = 0; i < graph->bucket_count; i++)
+  for (uint32_t i = 0; world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS) && i < graph->bucket_count;
+       i++)
     for (const Node *node = graph->buckets[i]; node; node = node->next_in_bucket) {
       if (node->kind != KIND_AGGREGATE || node->type->code != CODE_ARRAY ||
-          !constant_is_watched(node) || find_live_user(world, node, NULL))
+          !constant_is_watched(node) || find_live_user(world, node, source))
         continue;
       world->prediction.unspecified = true;
       FOR_NODES(module, world->modules)
@@ -222,9 +223,8 @@ void apply_link(World *world, const Action *action) {
     prediction->success = MAY_FAIL;
     prediction->unspecified = true;
   }
+  expect_arrays_freed(world, link.source);
   destroy_module(world, link.source);
-  if (world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS))
-    expect_arrays_freed(world);
 }
 
 void apply_move_globals(World *world, const Action *action) {
