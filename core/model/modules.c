@@ -210,7 +210,9 @@ bool check_writable(World *world, Node *module) {
   if (!module_has_flag(module, "Debug Info Version")) {
     NodeList reached = walk_reached(&world->graph, module);
     FOR_NODES(node, reached)
-      if ((node->kind == KIND_NODE && node->code != CODE_TUPLE) ||
+      if (node->code == CODE_DI_LOCATION || node->code == CODE_DI_ASSIGN_ID ||
+          node->code == CODE_DI_UNIT ||
+          (is_global(node) && node_attachment(node, ATTACHMENT_DBG)) ||
           (node->kind == KIND_NAMED && g_str_has_prefix(node->text, "llvm.dbg.")))
         return refuse(world,
                       "A reader drops debug info unless the module has the flag \"Debug Info "
