@@ -1,5 +1,7 @@
 #include "cli/output.h"
 
+#include "core/printable.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -18,14 +20,16 @@ void output_json(json_t *object) {
 }
 
 void output_error(const char *message) {
+  g_autofree char *printable = printable_lines(message);
   fflush(stdout);
-  fprintf(stderr, "irshake: %s\n", message);
+  fprintf(stderr, "irshake: %s\n", printable);
 }
 
 void output_indented(const char *indent, const char *text) {
-  while (*text) {
-    size_t length = strcspn(text, "\n");
-    printf("%s%.*s\n", indent, (int)length, text);
-    text += length + (text[length] == '\n');
+  g_autofree char *printable = printable_lines(text);
+  for (const char *line = printable; *line;) {
+    size_t length = strcspn(line, "\n");
+    printf("%s%.*s\n", indent, (int)length, line);
+    line += length + (line[length] == '\n');
   }
 }

@@ -12,6 +12,8 @@ json_t *output_string(const char *text);
 // Prints the object as one line of stdout, and releases it.
 void output_json(json_t *object);
 
+// The next two make their text safe to look at (core/printable.h).
+
 // Prints "irshake: MESSAGE" on stderr, after what stdout holds so far.
 void output_error(const char *message);
 

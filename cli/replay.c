@@ -8,7 +8,8 @@ enum { WINDOW_PER_JOB = 32 };
 
 typedef struct Entry {
   const char *name;
-  Subject *subject; // NULL if it could not be read
+  Subject *subject;   // NULL if it could not be read
+  GPtrArray *history; // of Case: what must run first, in the same process
   GError *error;
   Attempt *attempts;
   unsigned count, started, finished;
@@ -44,12 +45,29 @@ static const GPtrArray *targets_for(Replay *replay, const Subject *subject, GErr
   return targets;
 }
 
+static bool read_history(const Subject *subject, GPtrArray *history, GError **error) {
+  if (!subject->finding || !subject->finding->best.history)
+    return true;
+  g_autofree char *origin = g_strconcat("the history of ", subject->test_case->origin, NULL);
+  g_auto(GStrv) texts = g_strsplit(subject->finding->best.history, "\n" CASE_SEPARATOR, -1);
+  for (char **text = texts; *text && **text; text++) {
+    Case *earlier = case_parse(origin, *text, strlen(*text), error);
+    if (!earlier)
+      return false;
+    g_ptr_array_add(history, earlier);
+  }
+  return true;
+}
+
 // A case that cannot be read waits for its turn to be reported; a target that fails ends the run.
 static bool read_entry(Replay *replay, GError **error) {
   Entry *entry = g_new0(Entry, 1);
   g_queue_push_tail(&replay->window, entry);
   entry->name = replay->names->pdata[replay->next_name++];
   entry->subject = subject_read(replay->invocation, entry->name, &entry->error);
+  entry->history = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
+  if (entry->subject && !read_history(entry->subject, entry->history, &entry->error))
+    g_clear_pointer(&entry->subject, subject_free);
   if (!entry->subject)
     return true;
   const GPtrArray *targets = targets_for(replay, entry->subject, error);
@@ -68,6 +86,7 @@ static void free_entry(void *pointer) {
     g_free(entry->attempts[i].verdict);
   g_free(entry->attempts);
   subject_free(entry->subject);
+  g_ptr_array_unref(entry->history);
   g_clear_error(&entry->error);
   g_free(entry);
 }
@@ -93,6 +112,10 @@ static void start_attempt(Replay *replay, Entry *entry) {
   Attempt *attempt = &entry->attempts[entry->started++];
   unsigned index = find_seat(replay, attempt->target);
   replay->seats[index] = (Seat){attempt->target, entry, attempt, g_get_monotonic_time()};
+  if (entry->history->len)
+    runner_restart(replay->runners[index]);
+  for (unsigned i = 0; i < entry->history->len; i++)
+    runner_run(replay->runners[index], entry->history->pdata[i], PATIENCE_FULL);
   runner_start(replay->runners[index], entry->subject->test_case, PATIENCE_FULL);
   replay->busy++;
 }
@@ -189,10 +212,11 @@ const Command replay_command = {
     .name = "replay",
     .usage = "PATH|ID...",
     .summary = "Run cases and compare with what they expect",
-    .details = "A PATH is a case, or a folder that is searched for *.case. A case expects what its "
-               "header says under fails:, passes: and misuse:, and a pass if it lists no release. "
-               "A finding expects itself.\n\n"
-               "The exit status is 1 after a FAIL or an XPASS, and 2 if a case could not be read.",
+    .details =
+        "A PATH is a case, or a folder that is searched for *.case. A case expects what its "
+        "header says under fails:, passes: and misuse:, and a pass if it lists no release. "
+        "A finding expects itself, and runs after the cases that are stored as its history.\n\n"
+        "The exit status is 1 after a FAIL or an XPASS, and 2 if a case could not be read.",
     .options = OPTIONS(
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
         {"junit", "FILE", "Also write a JUnit XML report", 0},

@@ -119,10 +119,8 @@ static void print_text(const ReplayReport *report, const Judgement *judgement, c
   g_autofree char *printable = printable_line(line);
   puts(printable);
   if (report->explain_all || is_unexpected(judgement) ||
-      judgement->attempt->verdict->outcome == OUTCOME_MISUSE) {
-    g_autofree char *printable_details = printable_lines(details);
-    output_indented("    ", printable_details);
-  }
+      judgement->attempt->verdict->outcome == OUTCOME_MISUSE)
+    output_indented("    ", details);
 }
 
 static void report_judgement(ReplayReport *report, const Judgement *judgement) {
