@@ -1,0 +1,289 @@
+// Each oracle stays quiet on LLVM as it is, and fires once the adapter is made to misbehave. So no
+// test here depends on a defect of LLVM's.
+#include "core/step.h"
+#include "targets/adapter.h"
+#include "tests/running.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+typedef CallResult Sabotage(Session *session, const Call *call);
+
+// An adapter's functions take no context. Each worker has its own copy of this.
+static struct {
+  const Adapter *real;
+  Heap *heap;
+  StepKind victim;
+  Sabotage *sabotage;
+  bool loses_constants, rejects_modules, hides_constness;
+} plot;
+
+static CallResult honestly(Session *session, const Call *call) {
+  return plot.real->apply(session, call);
+}
+
+// --- Wrong calls and wrong answers
+
+static CallResult do_nothing(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const Call *call) {
+  return (CallResult){.message = ""};
+}
+
+static CallResult erase_instead(Session *session, const Call *call) {
+  return honestly(session, &(Call){STEP_ERASE, 0, call->operands, 1});
+}
+
+static CallResult replace_key_instead(Session *session, const Call *call) {
+  return honestly(session, &(Call){STEP_RAUW, 0, call->operands + 1, 2});
+}
+
+static CallResult add_override(Session *session, const Call *call) {
+  return honestly(session, &(Call){STEP_LINK, UINT64_C(1) << KEYWORD_OVERRIDE, call->operands, 2});
+}
+
+static CallResult report_error(Session *session, const Call *call) {
+  honestly(session, call);
+  return (CallResult){.failed = true, .message = "no reason"};
+}
+
+static CallResult lose_constants(Session *session, const Call *call) {
+  plot.loses_constants = true;
+  return honestly(session, call);
+}
+
+static CallResult reject_modules(Session *session, const Call *call) {
+  plot.rejects_modules = true;
+  return honestly(session, call);
+}
+
+static CallResult hide_constness(Session *session, const Call *call) {
+  plot.hides_constness = true;
+  return honestly(session, call);
+}
+
+static Ref lying_canonical(Session *session, Ref object) {
+  return plot.loses_constants ? 0 : plot.real->inspector.canonical(session, object);
+}
+
+static const char *lying_verify(Session *session, Ref object) {
+  return plot.rejects_modules ? "Broken on purpose\n"
+                              : plot.real->inspector.verify(session, object);
+}
+
+static const Description *lying_describe(Session *session, Ref object) {
+  static Description description;
+  description = *plot.real->inspector.describe(session, object);
+  if (plot.hides_constness && description.kind == KIND_VARIABLE)
+    description.fields[GLOBAL_CONSTANT] = false;
+  return &description;
+}
+
+// --- Deaths and memory faults. They count as LLVM's while the heap is serving.
+
+// Hidden from the compiler, which would warn of these faults or remove them.
+static void *(*volatile allocate)(size_t) = malloc;
+static void (*volatile release)(void *) = free;
+static volatile bool forever = true;
+
+static CallResult crash_outside(Session *session, const Call *call) {
+  raise(SIGILL);
+  return honestly(session, call);
+}
+
+static CallResult crash(Session *session, const Call *call) {
+  plot.heap->serving = true;
+  return crash_outside(session, call);
+}
+
+static CallResult fail_assertion(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const Call *call) {
+  fputs("Value.cpp:1: Assertion `false && \"Tripped on purpose\"' failed.\n", stderr);
+  plot.heap->serving = true;
+  abort();
+}
+
+static CallResult recurse(Session *session, const Call *call) {
+  static Sabotage *volatile again = recurse;
+  plot.heap->serving = true;
+  Call copy = *call;
+  return again(session, &copy);
+}
+
+static CallResult hang(Session *session, const Call *call) {
+  plot.heap->serving = true;
+  while (forever)
+    continue;
+  return honestly(session, call);
+}
+
+enum { BLOCK_BYTES = 32 };
+
+static char *new_block(void) {
+  plot.heap->serving = true;
+  return allocate(BLOCK_BYTES);
+}
+
+static char *freed_block(void) {
+  char *block = new_block();
+  release(block);
+  return block;
+}
+
+static CallResult leak(Session *session, const Call *call) {
+  new_block();
+  return honestly(session, call);
+}
+
+static CallResult write_after_free(Session *session, const Call *call) {
+  freed_block()[BLOCK_BYTES - 1] = 1;
+  return honestly(session, call);
+}
+
+static CallResult free_twice(Session *session, const Call *call) {
+  release(freed_block());
+  return honestly(session, call);
+}
+
+static CallResult write_past_end(Session *session, const Call *call) {
+  char *block = new_block();
+  freed_block();
+  block[BLOCK_BYTES] = 1;
+  release(block);
+  return honestly(session, call);
+}
+
+// As a cache does that is keyed by address.
+static CallResult trust_old_address(Session *session, const Call *call) {
+  const char *first = freed_block();
+  const char *second = freed_block();
+  plot.heap->serving = false;
+  return first == second ? do_nothing(session, call) : honestly(session, call);
+}
+
+// --- The scenes
+
+static const char modules[] = ";--- a.ll\n"
+                              "@g = constant i8 1\n"
+                              "@h = global i8 2\n"
+                              "@unused = global i8 3\n"
+                              "@table = global [2 x i8*] [i8* @g, i8* null]\n"
+                              ";--- b.ll\n"
+                              "@other = global i8 4\n"
+                              ";--- rival.ll\n"
+                              "@unused = global i8 5\n"
+                              ";--- steps\n"
+                              "load a\n";
+
+typedef struct Scene {
+  const char *name, *steps;
+  StepKind victim;
+  Sabotage *sabotage;
+  const char *oracle, *in_signature;
+  bool needs_guard;
+} Scene;
+
+#define RAUW "rauw a:@g a:@h", STEP_RAUW
+#define LINK "load b\nlink a b", STEP_LINK
+#define CYCLE "md-temp !t\nmd-node !n !t\nmd-node !m !n\nmd-replace !t !m\nmd-resolve !n"
+
+static const Scene scenes[] = {
+    {"freed operand", "sweep a:@g", STEP_SWEEP, erase_instead, "dangling", "variable", true},
+    {"freed value in a handle", "hold $h a:@unused asserting\nsweep a:@unused", STEP_SWEEP,
+     erase_instead, "dangling", "handle", true},
+    {"freed key", "map-new $m raw\nmap-set $m a:@unused a:@h\nsweep a:@unused", STEP_SWEEP,
+     erase_instead, "dangling", "map.key", true},
+    {"freed image", "map-new $m raw\nmap-set $m a:@h a:@unused\nsweep a:@unused", STEP_SWEEP,
+     erase_instead, "dangling", "map.mapped", true},
+    {"foreign operand", "load b\nmap-new $m\nmap-set $m a:@g b:@other", STEP_MAP_SET,
+     replace_key_instead, "dangling", "variable", false},
+    {"constant out of its table", RAUW, lose_constants, "uniquing", "not-in-its-table", false},
+    {"unresolved cycle", CYCLE, STEP_MD_RESOLVE, do_nothing, "unresolved", "unresolved", false},
+    {"temporary left", "md-temp !t\nmd-finish !t", STEP_MD_FINISH, do_nothing, "unresolved",
+     "temporary", false},
+    {"use not replaced", RAUW, do_nothing, "difference", "", false},
+    {"global not erased", "erase a:@unused", STEP_ERASE, do_nothing, "difference", "", false},
+    {"bystander changed", "new empty", STEP_NEW, hide_constness, "difference", "constant", false},
+    {"stale address", RAUW, trust_old_address, "difference", "", true},
+    {"false link error", LINK, report_error, "difference", "no-reason", false},
+    {"missing link error", "load rival\nlink a rival", STEP_LINK, add_override, "difference",
+     "accepts", false},
+    {"invalid result", LINK, reject_modules, "verifier", "broken-on-purpose", false},
+    {"crash", RAUW, crash, "crash", "", true},
+    {"assertion", RAUW, fail_assertion, "assertion", "tripped-on-purpose", true},
+    {"stack overflow", RAUW, recurse, "crash", "stack-overflow", true},
+    {"hang", RAUW, hang, "hang", "", true},
+    {"leak", RAUW, leak, "memory", "leak", true},
+    {"write after free", RAUW, write_after_free, "memory", "write-after-free", true},
+    {"double free", RAUW, free_twice, "memory", "double-free", true},
+    {"write past the end", RAUW, write_past_end, "memory", "overflow", true},
+};
+
+static Session *watched_open(Heap *heap) {
+  plot.heap = heap;
+  plot.loses_constants = plot.rejects_modules = plot.hides_constness = false;
+  return plot.real->open(heap);
+}
+
+static CallResult sabotaged_apply(Session *session, const Call *call) {
+  return (call->kind == plot.victim ? plot.sabotage : honestly)(session, call);
+}
+
+// Also checks that the runner is fit for a further case. The caller frees the verdict.
+static Verdict *play(const Target *real, const char *steps, StepKind victim, Sabotage *sabotage) {
+  plot.real = real->adapter;
+  plot.victim = victim;
+  plot.sabotage = sabotage;
+  Adapter adapter = *real->adapter;
+  adapter.open = watched_open;
+  adapter.apply = sabotaged_apply;
+  adapter.inspector.canonical = lying_canonical;
+  adapter.inspector.verify = lying_verify;
+  adapter.inspector.describe = lying_describe;
+  Target target = *real;
+  target.adapter = &adapter;
+
+  g_autofree char *text = g_strconcat(modules, steps, NULL);
+  g_autoptr(Case) test_case = parsed_case(text);
+  g_autoptr(Case) harmless = parsed_case(modules);
+  g_autoptr(Runner) runner = runner_new(&target);
+  Verdict *verdict =
+      g_memdup2(runner_run(runner, test_case, sabotage == hang ? PATIENCE_SHORT : PATIENCE_FULL),
+                sizeof *verdict);
+  expect_outcome(runner_run(runner, harmless, PATIENCE_FULL), OUTCOME_PASS, "the next case", real);
+  return verdict;
+}
+
+static void fires_only_on_sabotage(void **state) {
+  const Scene *scene = *state;
+#ifdef __SANITIZE_ADDRESS__
+  if (scene->needs_guard)
+    skip();
+#endif
+  for (unsigned i = 0; i < TESTED_RELEASES; i++) {
+    const Target *target = tested_target(i);
+    g_autofree Verdict *quiet = play(target, scene->steps, scene->victim, honestly);
+    expect_outcome(quiet, OUTCOME_PASS, "without sabotage", target);
+    g_autofree Verdict *verdict = play(target, scene->steps, scene->victim, scene->sabotage);
+    expect_outcome(verdict, OUTCOME_FINDING, "with sabotage", target);
+    assert_string_equal(verdict->oracle, scene->oracle);
+    if (!strstr(verdict->signature, scene->in_signature))
+      fail_msg("'%s' lacks '%s'", verdict->signature, scene->in_signature);
+    assert_true(*verdict->rule);
+    if (strcmp(scene->oracle, "memory") != 0) // those may show only at the teardown
+      assert_true(g_str_has_prefix(verdict->step, step_row(scene->victim)->name));
+  }
+}
+
+static void own_crash_is_no_finding(G_GNUC_UNUSED void **state) {
+  const Target *target = tested_target(0);
+  g_autofree Verdict *verdict = play(target, RAUW, crash_outside);
+  expect_outcome(verdict, OUTCOME_BAD_CASE, "a crash outside LLVM", target);
+  assert_non_null(strstr(verdict->rule, "irshake itself crashed"));
+}
+
+int main(void) {
+  struct CMUnitTest tests[1 + G_N_ELEMENTS(scenes)] = {cmocka_unit_test(own_crash_is_no_finding)};
+  for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++)
+    tests[1 + i] = (struct CMUnitTest){.name = scenes[i].name,
+                                       .test_func = fires_only_on_sabotage,
+                                       .initial_state = (void *)&scenes[i]};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,40 @@
+// For tests that run cases on real LLVM builds.
+#pragma once
+
+#include "runner/runner.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+// One release with typed pointers, and the newest.
+enum { TESTED_RELEASES = 2 };
+
+static inline const Target *tested_target(unsigned index) {
+  static const char *const names[TESTED_RELEASES] = {"14", "22"};
+  static Target *targets[TESTED_RELEASES];
+  g_autoptr(GError) error = NULL;
+  if (!targets[index] && (!(targets[index] = target_find(names[index], &error)) ||
+                          !target_load(targets[index], &error)))
+    g_error("%s", error->message);
+  return targets[index];
+}
+
+static inline Case *parsed_case(const char *text) {
+  g_autoptr(GError) error = NULL;
+  Case *test_case = case_parse("test", text, strlen(text), &error);
+  if (!test_case)
+    fail_msg("%s", error->message);
+  return test_case;
+}
+
+static inline void expect_outcome(const Verdict *verdict, Outcome outcome, const char *subject,
+                                  const Target *target) {
+  if (verdict->outcome != outcome)
+    fail_msg("%s on %s: %s, not %s, at '%s'\n%s\n%s\n%s%s", subject, target->name,
+             outcome_name(verdict->outcome), outcome_name(outcome), verdict->step,
+             verdict->signature, verdict->rule, verdict->expected, verdict->actual);
+}
