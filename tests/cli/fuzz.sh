@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.bash"
 
 run 0 fuzz --llvm 14 --time 3s --jobs 1 --seed 1 --json
 json_holds 'last | .programs > 0 and .steps > .programs and .steps == (.mix | add) and .own_faults == 0'
-json_holds '(last | .findings) as $count | $count > 0 and (.[:-1] | length == $count and all(.new))'
+json_holds 'length > 1 and last.findings == length - 1 and (.[:-1] | all(.new))'
 mapfile -t ids < <(sqlite3 irshake.db "SELECT id FROM finding_summary WHERE reproducibility = 'reproducible'")
 run 0 replay "${ids[@]}" --jobs 2 --json
 json_holds "length == ${#ids[@]} and all(.status == \"XFAIL\" and .llvm == \"14\")"
