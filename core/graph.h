@@ -24,7 +24,7 @@ enum {
   MARK_CHANGED = 1 << 0,       // the node is in Graph.changed
   MARK_MAY_COLLIDE = 1 << 1,   // it turned distinct or was merged if, and only if, it has a twin
   MARK_ANY_STORAGE = 1 << 2,   // uniqued or distinct, and any one node of that content
-  MARK_RENAMED = 1 << 3,       // its name may have gained a suffix
+  MARK_RENAMED = 1 << 3,       // its name may have gained a suffix, or a module's assembly a piece
   MARK_ANY_ORDER = 1 << 4,     // of its globals or operands
   MARK_MAY_HAVE_MORE = 1 << 5, // entries or declarations
   MARK_UNSPECIFIED = 1 << 6    // all that it holds

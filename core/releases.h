@@ -34,6 +34,8 @@
         "Linking removes nocallback, which speaks of the module that it stood in.") \
   TRAIT(LINK_PREFERS_EXACT_SIGNATURE, 22, 99, \
         "A declaration takes the signature of an exact definition that is left behind.") \
+  TRAIT(LINK_SPREADS_FLAGS, 22, 99, \
+        "On ARM, branch protection flags become attributes, since modules may differ in them.") \
   TRAIT(LINK_MERGES_NAMED_OPERANDS, 22, 99, \
         "Named metadata does not take an operand that it already has.") \
   TRAIT(LINK_APPENDS_FLAGS_IN_PLACE, 15, 99, \

@@ -3,16 +3,18 @@
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
   if (prediction->success == MUST_FAIL && !message) {
-    fault_report(fault, "difference", prediction->failure->text, NULL, "accepts %s",
-                 prediction->failure->name);
+    fault_report(fault, "difference", prediction->rule->text, NULL, "accepts %s",
+                 prediction->rule->name);
     return fault_claim(fault, "fails");
   }
   if (prediction->success != MUST_SUCCEED || !message)
     return true;
   char essence[100];
   message_essence(message, essence, sizeof essence);
-  fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
-               NULL, "error: %s", essence);
+  const Rule *rule = prediction->rule;
+  fault_report(fault, "difference",
+               rule ? rule->text : "The call must succeed on this input, but reports an error.",
+               NULL, "error: %s", rule ? rule->name : essence);
   fault->report = message;
   return fault_claim(fault, "succeeds");
 }

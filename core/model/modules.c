@@ -19,6 +19,10 @@ static const Rule moved_global_rule = {
     .name = "moved-module-globals",
     .text = "A move assignment leaves the globals as they were, their names included."};
 
+static const Rule printed_structs_rule = {
+    .name = "struct-in-metadata",
+    .text = "A printed module defines every named struct that it uses, in metadata too."};
+
 bool check_load(World *world, const Action *action) {
   (void)world;
   (void)action;
@@ -226,7 +230,19 @@ bool check_round_trip(World *world, const Action *action) {
   return check_writable(world, action_node(action, 0));
 }
 
+static bool has_struct_in_metadata(Graph *graph, Node *module) {
+  NodeList reached = walk_reached(graph, module);
+  FOR_NODES(node, reached)
+    for (uint32_t i = 0; node->kind == KIND_NODE && i < node->edge_count; i++)
+      if (is_constant(node->edges[i].value) && type_mentions_struct(node->edges[i].value->type))
+        return true;
+  return false;
+}
+
 void apply_round_trip(World *world, const Action *action) {
+  if (!action_has(action, KEYWORD_BITCODE) &&
+      has_struct_in_metadata(&world->graph, action_node(action, 0)))
+    world->prediction.rule = &printed_structs_rule;
   world->prediction.made =
       world_add(world, reread_module(world, action_node(action, 0)), action->operands[1].text);
 }

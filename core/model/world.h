@@ -38,7 +38,7 @@ typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
 // What the graph alone does not say about a step's result.
 typedef struct Prediction {
   Success success;
-  const Rule *failure;   // why it must or may fail
+  const Rule *rule;      // why it must fail; or, if not NULL, what an error would go against
   bool unspecified;      // LLVM promises a valid result, but no particular one
   bool merges_types;     // a type may become another of the same structure
   bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault

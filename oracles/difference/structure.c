@@ -172,10 +172,15 @@ bool compare_reference(Comparison *comparison, const Trail *trail) {
 }
 
 static bool name_fits(const Node *expected, const Node *actual) {
-  return expected->marks & MARK_RENAMED
-             ? actual->text_length >= expected->text_length &&
-                   memcmp(actual->text, expected->text, expected->text_length) == 0
-             : same_text(expected, actual);
+  if (!(expected->marks & MARK_RENAMED) || actual->text_length < expected->text_length)
+    return same_text(expected, actual);
+  uint32_t shared = 0;
+  while (shared < expected->text_length && expected->text[shared] == actual->text[shared])
+    shared++;
+  uint32_t rest = expected->text_length - shared;
+  return !rest ||
+         (expected->kind == KIND_MODULE &&
+          memcmp(expected->text + shared, actual->text + actual->text_length - rest, rest) == 0);
 }
 
 static Node *counterpart(const Comparison *comparison, const Node *expected) {

@@ -156,6 +156,8 @@ public:
 
   CallResult call_move_module() {
 #if LLVM_VERSION_MAJOR >= 20
+    for (const NamedMDNode &named : at<Module>(1)->named_metadata())
+      session.retired_names.push_back(named.getName().str());
     *at<Module>(1) = std::move(*at<Module>(0));
 #endif
     return made();

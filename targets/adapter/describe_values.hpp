@@ -45,6 +45,9 @@ inline void describe_module(Session &session, Module *module) {
     session.add(ROLE_NAMED, session.ref(&named, SPACE_NAMED));
     out.fields[MODULE_UNFINDABLE] += module->getNamedMetadata(named.getName()) != &named;
   }
+  for (const std::string &name : session.retired_names)
+    if (const NamedMDNode *named = module->getNamedMetadata(name))
+      out.fields[MODULE_UNFINDABLE] += !session.alive(named);
 }
 
 inline void describe_comdat(Session &session, const Comdat *comdat) {

@@ -52,6 +52,7 @@ struct Session {
   LLVMContext context;
   std::list<OwnedModule> modules;
   std::vector<std::unique_ptr<Slot>> slots;
+  std::vector<std::string> retired_names; // of named metadata that a step has destroyed
   std::string message;
   bool diagnosed_error = false;
   Description description{};

@@ -10,7 +10,7 @@
 bool link_fail(Link *link, const Rule *rule) {
   Prediction *prediction = &link->world->prediction;
   prediction->success = MUST_FAIL;
-  prediction->failure = rule;
+  prediction->rule = rule;
   return false;
 }
 
@@ -141,6 +141,9 @@ static void inherit_target(Link *link) {
   if (theirs->text_length) {
     g_autofree char *assembly = g_strconcat(ours->text, theirs->text, NULL);
     node_set_text(graph, ours, assembly, strlen(assembly));
+    if (ours->fields[MODULE_TRIPLE]) // on ARM a directive that selects the instruction set comes
+                                     // between
+      node_mark(graph, ours, MARK_RENAMED);
   }
 }
 
@@ -186,6 +189,16 @@ static void expect_arrays_freed(World *world, const Node *source) {
     }
 }
 
+// On ARM, the linker turns these flags into attributes of the module's functions.
+static bool has_function_defaults(const World *world, const Node *module) {
+  static const char *const keys[] = {"branch-target-enforcement", "branch-protection-pauth-lr",
+                                     "guarded-control-stack", "sign-return-address"};
+  for (size_t i = 0; i < G_N_ELEMENTS(keys) && module->fields[MODULE_TRIPLE]; i++)
+    if (world_has(world, TRAIT_LINK_SPREADS_FLAGS) && module_has_flag(module, keys[i]))
+      return true;
+  return false;
+}
+
 void apply_link(World *world, const Action *action) {
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   Link link = {.world = world,
@@ -209,7 +222,8 @@ void apply_link(World *world, const Action *action) {
         node_mark(&world->graph, slot, MARK_UNSPECIFIED);
 
   bool was_empty = !node_edge(link.destination, ROLE_GLOBAL);
-  if (has_unclear_comdat_member(world, link.source) ||
+  if (has_function_defaults(world, link.source) || has_function_defaults(world, link.destination) ||
+      has_unclear_comdat_member(world, link.source) ||
       has_unclear_comdat_member(world, link.destination))
     link_leave_open(&link);
   if (!link.pulls_in_lazily)
