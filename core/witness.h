@@ -22,6 +22,7 @@
 // After it comes one claim that should hold for the object at the path's end:
 //
 //   claim null | claim present         there is nothing there, or something
+//   claim kept                         the global that had this name before the step still exists
 //   claim kind KIND                    an ID of KIND_TABLE
 //   claim field KIND INDEX VALUE       see core/description.h
 //   claim number VALUE                 its low 64 bits

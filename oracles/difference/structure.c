@@ -34,6 +34,11 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
     comparison_fail(comparison, trail, "%s is another %s", trail_place(comparison->actual, trail),
                     is_global(expected) ? "global" : kind_name(expected->kind));
   }
+  // An old global that has kept its name is reached no second way, but its linkage may tell.
+  if (!exists && is_global(expected) && expected->kind == trail->actual->kind &&
+      linkage_of(expected) != linkage_of(trail->actual))
+    return fault_claim(comparison->fault, "field %s %u %u", kind_id(expected->kind), GLOBAL_LINKAGE,
+                       linkage_of(expected));
   comparison->fault->other =
       partner  ? partner
       : exists ? mirror_read_ref(comparison->actual, &comparison->world->probe, expected->ref)
@@ -89,7 +94,9 @@ static bool pair_in_module(Comparison *comparison, const Trail *module, Node *ex
     return pair_owned(comparison, trail);
   trail->actual = NULL;
   comparison_fail(comparison, trail, "%s missing", kind_name(expected->kind));
-  return fault_claim(comparison->fault, "present");
+  bool is_supplanted = is_global(expected) && expected->ref && expected->text_length &&
+                       find_child(module->actual, role, expected->text, expected->text_length);
+  return fault_claim(comparison->fault, is_supplanted ? "kept" : "present");
 }
 
 static bool has_unknown_name(const Node *global) {

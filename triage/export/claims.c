@@ -191,19 +191,21 @@ static Check claim_type(Claimer *claimer) {
 
 static Check claim_identity(Claimer *claimer) {
   bool same = is_among(claimer->witness->claim, "same");
-  if (!claimer->witness->other.root)
+  const Path *way = &claimer->witness->other;
+  if (!way->root)
     return (Check){0};
   if (claimer->place.form == FORM_ENTITY && is_among(claimer->place.sort.kind, "VARIABLE ALIAS "
                                                                                "IFUNC FUNCTION"))
     claimer->place.code = FORMAT("uncast(%s)", claimer->place.code);
   const char *found = address_of(claimer, claimer->place, "found");
-  Place other =
-      path_reach(claimer->program, path_walk(claimer->program, &claimer->witness->other, false));
+  Place other = path_reach(claimer->program, path_walk(claimer->program, way, false));
   if (!other.code)
     return (Check){0};
   return (Check){
       FORMAT("%s %s %s", found, same ? "==" : "!=", other.code),
-      FORMAT("is %s %s", same ? "the same object as" : "another object than", other.words)};
+      FORMAT("is %s %s%s", same ? "the same object as" : "another object than", other.words,
+             way->length > 1 && *way->hops->name ? FORMAT(", reached from %s", way->hops->name)
+                                                 : "")};
 }
 
 static Check claim_owned(Claimer *claimer) {
@@ -252,6 +254,16 @@ static Check claim_verifies(Claimer *claimer) {
   return (Check){FORMAT("!verifyModule(*%s, &errs())", claimer->place.code), "is valid"};
 }
 
+void claims_prepare(Program *program, const Witness *witness) {
+  if (is_among(witness->claim, "kept"))
+    program_write(program, "WeakVH kept = reach(%s);",
+                  path_walk(program, &witness->path, false).code);
+}
+
+static Check claim_kept(Claimer *claimer G_GNUC_UNUSED) {
+  return (Check){"kept", "is not replaced by another global"};
+}
+
 static Check choose_check(Claimer *claimer) {
   static const struct {
     const char *claims;
@@ -262,7 +274,7 @@ static Check choose_check(Claimer *claimer) {
               {"count", claim_count},           {"type", claim_type},
               {"same differs", claim_identity}, {"owned", claim_owned},
               {"alive", claim_alive},           {"canonical", claim_canonical},
-              {"verifies", claim_verifies}};
+              {"verifies", claim_verifies},     {"kept", claim_kept}};
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     if (is_among(claimer->witness->claim, rows[i].claims))
       return rows[i].write(claimer);

@@ -4,5 +4,8 @@
 #include "triage/export/program.h"
 #include "triage/export/witness.h"
 
+// Writes what must come before the failing step, if anything.
+void claims_prepare(Program *program, const Witness *witness);
+
 // `release` is the one that the witness comes from. False if C++ cannot state the claim.
 bool claims_write(Program *program, const Witness *witness, unsigned release);

@@ -12,8 +12,10 @@ static void write_steps(Program *program, const Verdict *verdict, const Witness 
                   : is_among(witness->claim, "fails")  ? DEMAND_ERROR
                                                        : DEMAND_NOTHING;
   for (unsigned i = 0; i < steps->len && i <= verdict->step_index; i++) {
-    if (i == verdict->step_index)
+    if (i == verdict->step_index) {
+      claims_prepare(program, witness);
       program_write(program, "\n// This step goes wrong.");
+    }
     calls_write(program, ((const CaseStep *)steps->pdata[i])->text,
                 i == verdict->step_index ? demand : DEMAND_NOTHING);
   }
@@ -60,7 +62,8 @@ static bool write_body(Program *program, const Trial *trial, const Witness *witn
   const Verdict *verdict = &trial->verdict;
   bool fatal = verdict_is_fatal(verdict);
   write_steps(program, verdict, witness);
-  if (fatal && (!*verdict->stack || strstr(verdict->stack, "erif")))
+  bool lost_stack = is_among(verdict->oracle, "crash") && !*verdict->stack;
+  if (lost_stack || strstr(verdict->stack, "erif"))
     write_verification(program); // it may be the verifier that dies of what the step has left
   if (!fatal && !is_among(witness->claim, "succeeds fails") &&
       !write_check(program, witness, trial->target->release))
@@ -71,6 +74,8 @@ static bool write_body(Program *program, const Trial *trial, const Witness *witn
 
 static void print_introduction(Program *program, const Evidence *evidence, GString *out) {
   const Verdict *verdict = &evidence->failing->verdict;
+  g_autoptr(GRegex) long_line = g_regex_new("(?=.{97})(.{1,96}) ", G_REGEX_RAW, 0, NULL);
+  g_autofree char *rule = g_regex_replace(long_line, verdict->rule, -1, 0, "\\1\n", 0, NULL);
   g_autofree char *releases = header_releases(evidence);
   const char *text = program_format(
       program,
@@ -78,7 +83,7 @@ static void print_introduction(Program *program, const Evidence *evidence, GStri
       "  c++ repro.cpp -o repro $(llvm-config --cxxflags --ldflags --link-shared --libs)"
       " -std=c++17\n  LD_LIBRARY_PATH=$(llvm-config --libdir) ./repro\n\n"
       "The status is 0 without the defect, and 77 if the release cannot run the steps.",
-      verdict->signature, verdict->rule, releases);
+      verdict->signature, rule, releases);
   g_string_append_printf(out, "%s\n\n", program_comment(program, text));
 }
 

@@ -45,6 +45,9 @@ static bool check_global(const Witness *witness, const char *start, GString *cla
   bool is_function = is_among(path->hops->found.kind, "FUNCTION");
   if (path->length == 2 && is_among(path->hops[1].role, "OPERAND") && constant_of(witness)) {
     g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start, constant_of(witness));
+  } else if (path->length == 2 && is_among(path->hops[1].role, "COMDAT") &&
+             is_among(witness->claim, "null")) {
+    g_string_append_printf(claim, "CHECK-NOT: %s{{.*}} comdat\n", start);
   } else if (path->length == 1 && is_among(witness->claim, "field") && keyword_of(witness)) {
     if (is_function)
       g_string_append_printf(claim, "CHECK-DAG: {{^(define|declare)( .*)? %s .*}}@%s(\n",
@@ -71,11 +74,24 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
   bool of_node = is_among(witness->claim, "storage count");
   for (unsigned i = 1; i < path->length; i++) {
     const Hop *hop = &path->hops[i];
-    if (!is_among(hop->role, "METADATA") || (i > 1 && !is_among(hop[-1].found.label, "MDTuple")))
+    bool attached = is_among(hop->role, "ATTACHMENT") && i == 1 && is_plain(hop->name);
+    bool in_tuple = is_among(hop[-1].found.label, "MDTuple") || is_among(hop[-1].role, "NAMED");
+    bool is_last = i + 1 == path->length && !of_node;
+    if (is_last && !in_tuple && i > 1 && constant_of(witness)) { // a field of a debug node
+      g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s[,)]}}\n", start, constant_of(witness));
+      return true;
+    }
+    if (attached ? is_last : !in_tuple)
       return false;
-    if (i + 1 == path->length && !of_node)
+    if (is_last)
       break;
-    open_tuple(way, start, hop->index);
+    if (!attached)
+      open_tuple(way, start, hop->index);
+    else if (is_among(hop[-1].found.kind, "FUNCTION")) // a declaration has them before its name
+      g_string_append_printf(way, "CHECK-DAG: {{^(declare.*|define.*@%s[(].*)}} !%s ", hop[-1].name,
+                             hop->name);
+    else
+      g_string_append_printf(way, "CHECK-DAG: %s{{.*}} !%s ", start, hop->name);
     g_string_append_printf(way, "[[N%u:![0-9]+]]\n", i);
     g_free(start);
     start = g_strdup_printf("{{^}}[[N%u]] = {{(distinct )?}}", i);
@@ -109,6 +125,8 @@ bool filecheck_write(const Witness *witness, GString *way, GString *claim) {
                            g_strchomp(start));
     return true;
   }
-  return is_among(first->role, "NAMED") ? check_metadata(witness, start, way, claim)
-                                        : check_global(witness, start, claim);
+  return is_among(first->role, "NAMED") ||
+                 (path->length > 1 && is_among(first[1].role, "ATTACHMENT"))
+             ? check_metadata(witness, start, way, claim)
+             : check_global(witness, start, claim);
 }

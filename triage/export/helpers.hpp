@@ -579,7 +579,7 @@ struct ListMaterializer : ValueMaterializer {
 
 struct CountingHandle final : CallbackVH {
   unsigned replacements = 0;
-  using CallbackVH::CallbackVH;
+  CountingHandle(Value *value) : CallbackVH(value) {}
   void allUsesReplacedWith(Value *) override { replacements++; }
 };
 

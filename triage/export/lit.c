@@ -47,6 +47,8 @@ static bool fails_as_it_should(const Draft *draft, RehearsalEnding ending, GStri
     return ending == REHEARSAL_TOOL_DIES || strstr(messages->str, "LLVM ERROR");
   if (is_among(draft->witness->claim, "succeeds verifies"))
     return ending != REHEARSAL_PASSES && rehearsal_repeats(messages->str, draft->verdict->actual);
+  if (ending == REHEARSAL_TOOL_FAILS) // llvm-link's verifier may see the difference first
+    return strstr(messages->str, "linked module is broken");
   if (ending != REHEARSAL_CHECK_FAILS || !draft->way->len)
     return ending == REHEARSAL_CHECK_FAILS;
   g_autofree char *control = print_test(draft, "");
@@ -79,6 +81,8 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   const Trial *failing = evidence->failing;
   g_autoptr(Pipeline) pipeline =
       pipeline_plan(evidence->test_case, failing->verdict.step_index + 1);
+  if (!pipeline) // a module that goes wrong as it is read gets to llvm-link by a later step
+    pipeline = pipeline_plan(evidence->test_case, evidence->test_case->steps->len);
   if (!pipeline)
     return "LLVM's tools cannot make these calls";
   g_autofree Trial *trial = g_memdup2(failing, sizeof *failing);

@@ -1,0 +1,118 @@
+// The parts of an export that need no LLVM.
+#include "triage/export.h"
+#include "triage/export/pipeline.h"
+#include "triage/export/program.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+static Case *read_case(const char *header, const char *steps) {
+  g_autofree char *text =
+      g_strconcat(header, ";--- a.ll\n@g = global i8 0\n;--- b.ll\n;--- steps\n", steps, NULL);
+  Case *test_case = case_parse("test", text, strlen(text), NULL);
+  assert_non_null(test_case);
+  return test_case;
+}
+
+// The export of a finding on 22 that passes on 20, or NULL.
+static char *export_with(Exporter *write, const char *header, const char *oracle,
+                         const char *witness) {
+  g_autoptr(Case) test_case = read_case(header, "load a\nsweep a:@g\ndrop a\n");
+  const Target targets[] = {{.release = 20, .version = "20.1"}, {.release = 22, .version = "22.1"}};
+  g_autofree Trial *trials = g_new0(Trial, 2);
+  trials[0].target = &targets[0];
+  trials[1] = (Trial){.target = &targets[1],
+                      .verdict = {.outcome = OUTCOME_FINDING,
+                                  .step_index = 1,
+                                  .signature = "sweep/`odd`",
+                                  .rule = "A rule that ends in \\",
+                                  .expected = "same\nright\n",
+                                  .actual = "same\nwrong\n"}};
+  g_strlcpy(trials[1].verdict.oracle, oracle, sizeof trials->verdict.oracle);
+  g_strlcpy(trials[1].verdict.witness, witness, sizeof trials->verdict.witness);
+  bisect_judge(trials, 2, test_case, NULL);
+  GString *out = g_string_new(NULL);
+  return g_string_free(out, !write(&(Evidence){test_case, trials, 2, &trials[1]}, out, NULL));
+}
+
+static void assert_has(const char *text, const char *part) {
+  if (!text || !strstr(text, part))
+    fail_msg("'%s' is not in: %s", part, text ? text : "no export");
+}
+
+static void header_joins_old_and_new(void **state G_GNUC_UNUSED) {
+  g_autofree char *text =
+      export_with(export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", "");
+  assert_has(text, "; expected: mine\n; observed: wrong\n; signature: sweep/`odd`\n"
+                   "; fails: 21-22\n; passes: 13, 19-20\n;--- a.ll\n");
+}
+
+static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
+  static const char *const options[][3] = {
+      {"hang", "claim returns\n", "alarm("},
+      {"memory", "claim heap leak\n", "__libc_free"},
+      {"memory", "claim heap write\n", "0xdd"},
+      {"memory", "claim heap overflow\n", "operator new("},
+      {"verifier", "module a\nclaim verifies\n", "Verifier.h"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+    g_autofree char *text = export_with(export_cpp, "", options[i][0], options[i][1]);
+    assert_has(text, "// A rule that ends in \\.\n");
+    assert_null(strstr(text, "a.reset()"));
+    for (size_t j = 0; j < G_N_ELEMENTS(options); j++)
+      assert_int_equal(strstr(text, options[j][2]) != NULL, i == j);
+  }
+}
+
+static void claims_become_checks_or_errors(void **state G_GNUC_UNUSED) {
+  g_autofree char *linkage =
+      export_with(export_cpp, "", "difference",
+                  "module a\nGLOBAL 0 g\nis VARIABLE -\nclaim field VARIABLE 0 5\n");
+  assert_has(linkage, "check(variable->getLinkage() == GlobalValue::WeakODRLinkage");
+  g_autofree char *newer = export_with(export_cpp, "", "difference",
+                                       "module a\nGLOBAL 0 g\nis VARIABLE -\nOPERAND 0\n"
+                                       "is UNDEF -\nexpected PTRAUTH -\nclaim kind PTRAUTH\n");
+  assert_has(newer, "#if LLVM_VERSION_MAJOR >= 19\n  auto *variable");
+  assert_null(export_with(export_cpp, "", "difference",
+                          "module a\nGLOBAL 0 g\nis VARIABLE -\nclaim field VARIABLE 9 12345\n"));
+  assert_null(export_with(export_cpp, "", "difference", ""));
+}
+
+static void markdown_keeps_backticks(void **state G_GNUC_UNUSED) {
+  g_autofree char *text = export_with(export_markdown, "", "difference", "");
+  assert_has(text, "# `` sweep/`odd` ``\n");
+  assert_has(text, "```diff\n same\n-right\n+wrong\n```\n");
+  assert_has(text, "Fails on LLVM 22; passes on 20.");
+}
+
+static void strings_survive_any_bytes(void **state G_GNUC_UNUSED) {
+  g_autoptr(Program) program = program_new(NULL);
+  assert_string_equal(program_quote(program, "\"\\?\?/\xff"
+                                             "1"),
+                      "\"\\\"\\\\?\\?/\\3771\"");
+  assert_string_equal(program_quote_bytes(program, "a\0b", 3), "StringRef(\"a\\000b\", 3)");
+  assert_string_equal(program_declare(program, "a-b", HOLDS_MODULE)->identifier, "module_a_b");
+  assert_string_equal(program_declare(program, "a.b", HOLDS_MODULE)->identifier, "module_a_b_2");
+}
+
+static void links_become_one_command(void **state G_GNUC_UNUSED) {
+  g_autoptr(Case) links = read_case("", "odr-types\nload b lazy\nload a\nlink a b override\n");
+  g_autoptr(Pipeline) pipeline = pipeline_plan(links, links->steps->len);
+  assert_int_equal(pipeline->commands->len, 2);
+  assert_string_equal(pipeline->commands->pdata[0], "llvm-as %t/b.ll -o %t/b.bc");
+  assert_string_equal(pipeline->commands->pdata[1],
+                      "llvm-link -S %t/a.ll --override=%t/b.bc -o %t/output");
+  g_autoptr(Case) edits = read_case("", "load a\nload b\nerase a:@g\nlink a b\n");
+  assert_null(pipeline_plan(edits, edits->steps->len));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(header_joins_old_and_new),
+                                     cmocka_unit_test(program_has_only_what_it_needs),
+                                     cmocka_unit_test(claims_become_checks_or_errors),
+                                     cmocka_unit_test(markdown_keeps_backticks),
+                                     cmocka_unit_test(strings_survive_any_bytes),
+                                     cmocka_unit_test(links_become_one_command)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
