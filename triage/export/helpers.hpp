@@ -99,6 +99,9 @@ void *__libc_memalign(size_t, size_t), *__libc_calloc(size_t, size_t),
 void *aligned_alloc(size_t alignment, size_t size) noexcept {
   return liveBlocks++, __libc_memalign(alignment, size);
 }
+int posix_memalign(void **block, size_t alignment, size_t size) noexcept {
+  return *block = aligned_alloc(alignment, size), 0;
+}
 void *malloc(size_t size) noexcept {
   return aligned_alloc(16, size);
 }
