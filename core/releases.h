@@ -30,6 +30,8 @@
         "Each link frees the context's unused arrays, and metadata keeps none of them alive.") \
   TRAIT(ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE, 0, 21, \
         "An alias of an addrspacecast is not taken for a member of its object's comdat.") \
+  TRAIT(NODEDUPLICATE_NEEDS_KEYS, 0, 13, \
+        "Two nodeduplicate comdats link only by their key variables, and no loser is kept.") \
   TRAIT(LINK_DROPS_NOCALLBACK, 16, 99, \
         "Linking removes nocallback, which speaks of the module that it stood in.") \
   TRAIT(LINK_PREFERS_EXACT_SIGNATURE, 22, 99, \

@@ -14,6 +14,10 @@ static const Rule argument_index_rule = {
     .name = "argument-index",
     .text = "An attribute that counts arguments must follow when some are removed."};
 
+static const Rule own_block_rule = {.name = "cloned-blockaddress",
+                                    .text = "Wherever a function names the address of its own "
+                                            "block, its clone names the cloned block."};
+
 // What clone-function and clone-into have in common.
 typedef struct Cloning {
   Node *original, *destination;
@@ -260,6 +264,9 @@ void apply_clone_into(World *world, const Action *action) {
   FOR_ROLE(edge, original, ROLE_BLOCK)
     node_add_edge(graph, clone, ROLE_BLOCK, mapper_copy(&mapper, edge->value));
   mapper_remap(&mapper, clone);
+  FOR_USES(use, clone)
+    if (use->user->kind == KIND_BLOCK_ADDRESS)
+      node_explain(graph, use->user, &own_block_rule);
   if (across)
     list_new_units(&mapper, cloning.destination);
   world->prediction.caller_vouches = across || tailored;

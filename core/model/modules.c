@@ -190,7 +190,7 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
   if (is_call(node)) {
-    const Node *callee = callee_of(node);
+    const Node *callee = strip_casts(callee_of(node));
     return !has_function_attribute(node_enclosing(node, KIND_FUNCTION), "strictfp") &&
            (has_function_attribute(node, "strictfp") ||
             (callee->kind == KIND_FUNCTION && has_function_attribute(callee, "strictfp")));

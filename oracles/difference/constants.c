@@ -119,6 +119,11 @@ static bool report_other_constant(Comparison *comparison, const Trail *trail) {
       expected->kind != trail->actual->kind)
     comparison_fail(comparison, trail, "%s became %s", kind_name(expected->kind),
                     kind_name(trail->actual->kind));
+  else if (!is_constant_data(expected))
+    comparison_fail(comparison, trail, "wrong %s",
+                    is_global(expected)  ? "global"
+                    : is_local(expected) ? "local"
+                                         : kind_name(expected->kind));
   else
     comparison_fail(comparison, trail, "wrong constant in %s",
                     trail->role == ROLE_OPERAND ? "IR" : "metadata");

@@ -18,10 +18,12 @@ static const Rule discarded_private = {
 static const Rule private_namesake = {
     .name = "private-namesake",
     .text = "A private symbol links to nothing by name, even if its comdat is discarded."};
-static const Rule kept_loser = {
-    .name = "nodeduplicate-copy",
-    .text = "In a nodeduplicate comdat, a definition that loses its name is kept as an otherwise "
-            "exact private copy. A declaration has nothing to keep."};
+static const Rule kept_loser = {.name = "nodeduplicate-copy",
+                                .text = "In a nodeduplicate comdat, a definition that loses its "
+                                        "name is kept as an otherwise exact private copy."};
+static const Rule declared_loser = {.name = "nodeduplicate-declaration",
+                                    .text = "A declaration that a nodeduplicate comdat defines has "
+                                            "no content to keep, and is simply replaced."};
 
 typedef enum Winner { DESTINATION, SOURCE, BOTH, NEITHER } Winner;
 
@@ -76,8 +78,11 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
   }
   if (selection == SELECTION_ANY)
     return DESTINATION;
-  if (selection == SELECTION_NO_DEDUPLICATE)
+  if (selection == SELECTION_NO_DEDUPLICATE) {
+    if (world_has(link->world, TRAIT_NODEDUPLICATE_NEEDS_KEYS))
+      link_leave_open(link);
     return BOTH;
+  }
   const Node *ours = leader_of(source);
   const Node *theirs = leader_of(rival);
   if (!ours || !theirs)
@@ -199,7 +204,7 @@ static bool keep_loser(Link *link, Node *loser, NodeList *copies) {
   if (loser->kind != KIND_VARIABLE)
     return link_fail(link, &comdat_conflict);
   if (is_declaration(loser)) {
-    node_explain(graph, link->destination, &kept_loser);
+    node_explain(graph, link->destination, &declared_loser);
     return true;
   }
   Node *copy = node_copy(graph, loser);
@@ -255,6 +260,8 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
   edge_set(graph, node_edge(source, ROLE_COMDAT), NULL);
   node_explain(graph, source, &discarded_private);
   symbol->comdat = NULL;
+  if (link->override) // whether it then comes along unreferenced is not promised
+    link_leave_open(link);
   const Node *namesake = name_index_find(&link->names, source);
   if (namesake && !has_local_linkage(namesake)) {
     node_explain(graph, source, &private_namesake);
@@ -281,6 +288,9 @@ bool link_resolve(Link *link) {
     if (!resolve_symbol(link, symbol, comdat_winner, &copies))
       return false;
   }
+  FOR_ROLE(edge, link->source, ROLE_GLOBAL) // what one member captures changes what the others need
+    if (edge->value->rule == &discarded_private && link->destination->rule == &private_namesake)
+      edge->value->rule = &private_namesake;
   FOR_NODES(copy, copies) {
     module_add_global(graph, copy->parent, copy);
     if (copy->parent == link->source)

@@ -199,6 +199,13 @@ static bool has_function_defaults(const World *world, const Node *module) {
   return false;
 }
 
+static bool has_intrinsic_named_after_struct(const Node *module) {
+  FOR_ROLE(edge, module, ROLE_GLOBAL)
+    if (is_named_after_struct(edge->value))
+      return true;
+  return false;
+}
+
 void apply_link(World *world, const Action *action) {
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   Link link = {.world = world,
@@ -214,8 +221,7 @@ void apply_link(World *world, const Action *action) {
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED;
   // An intrinsic is renamed after the struct that its own is merged into.
-  FOR_ROLE(edge, link.source, ROLE_GLOBAL)
-    prediction->unspecified |= is_named_after_struct(edge->value);
+  prediction->unspecified |= has_intrinsic_named_after_struct(link.source);
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_compound(edge->value)) // the linker may free those that it has replaced
@@ -237,6 +243,10 @@ void apply_link(World *world, const Action *action) {
     prediction->success = MAY_FAIL;
     prediction->unspecified = true;
   }
+  // Other modules may share the source's structs, and depend on their names.
+  FOR_NODES(module, world->modules)
+    if (has_intrinsic_named_after_struct(module))
+      node_mark(&world->graph, module, 0);
   expect_arrays_freed(world, link.source);
   destroy_module(world, link.source);
 }
