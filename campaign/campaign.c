@@ -148,8 +148,8 @@ static bool conduct(Conductor *conductor, GError **error) {
   double checkpointed_s = 0;
   double learned_s = 0;
   double stopped_s = G_MAXDOUBLE;
-  for (double now = 0; tend_lanes(conductor, now > stopped_s + grace_s);
-       now = lane_elapsed(conductor->lanes)) {
+  while (tend_lanes(conductor, lane_elapsed(conductor->lanes) > stopped_s + grace_s)) {
+    double now = lane_elapsed(conductor->lanes);
     if (!fine || now >= campaign->seconds || campaign->should_stop(campaign->context))
       conductor->board->stopping = true;
     if (conductor->board->stopping)

@@ -113,8 +113,10 @@ void fuzzer_serve(Worker *worker, void *context) {
   const Recipe *recipe = &lane->campaign->recipe;
   fuzzer = (Fuzzer){.lane = lane,
                     .worker = worker,
-                    .trial = {recipe, &fuzzer.execution, &lane->logbook->learning.steering},
-                    .feedback = {lane->logbook->learning.counters}};
+                    .trial = {.recipe = recipe,
+                              .execution = &fuzzer.execution,
+                              .steering = &lane->logbook->learning.steering},
+                    .feedback = {.counters = lane->logbook->learning.counters}};
   fuzzer.execution.observer_context = &fuzzer;
   worker->flight->patience_ticks = worker_patience(
       HANG_MILLISECONDS, recipe->modules ? transcript_size(recipe) / GENOME_MODULES : 0);

@@ -2,7 +2,7 @@
 
 #include "runner/worker.h"
 
-enum { PATIENCE_MILLISECONDS = 500 };
+enum { PATIENCE_MILLISECONDS = 20 };
 
 typedef struct Order {
   const Target *target;
@@ -27,8 +27,10 @@ Case *generate_case(const Target *target, const Recipe *recipe, const Genome *ge
   worker_start(&worker, serve, &order);
   char nothing = 0;
   worker_receive(&worker, &nothing, 1); // returns when the worker ends
-  worker_free(&worker);
   Case *test_case = transcript_case(order.transcript);
+  if (test_case && worker.flight->verdict.outcome == OUTCOME_MISUSE) // only the verifier could tell
+    g_ptr_array_remove_index(test_case->steps, test_case->steps->len - 1);
+  worker_free(&worker);
   shared_memory_free(order.transcript, transcript_size(recipe));
   return test_case;
 }

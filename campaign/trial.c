@@ -137,12 +137,8 @@ GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, 
       provide_part(&run, action.operands[0].text);
     if (trial->steering)
       steering_note_step(trial->steering, &transcript->track, &action, steering_situation(&action));
-    size_t start = transcript->steps_length - trial->line->len - 1;
-    if (execution_perform(trial->execution, &action))
-      continue;
-    if (flight->verdict.outcome == OUTCOME_MISUSE) // only the verifier could tell
-      transcript->steps_length = start;
-    return execution_end(trial->execution);
+    if (!execution_perform(trial->execution, &action))
+      return execution_end(trial->execution);
   }
   transcript->track.last_kind = STEP_KIND_COUNT;
   return execution_end(trial->execution);

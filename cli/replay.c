@@ -116,7 +116,10 @@ static void start_attempt(Replay *replay, Entry *entry) {
     runner_restart(replay->runners[index]);
   for (unsigned i = 0; i < entry->history->len; i++)
     runner_run(replay->runners[index], entry->history->pdata[i], PATIENCE_FULL);
-  runner_start(replay->runners[index], entry->subject->test_case, PATIENCE_FULL);
+  // A hang that the header announces need not be sat out.
+  const Case *test_case = entry->subject->test_case;
+  bool is_known = case_expected_outcome(test_case, attempt->target->release) == OUTCOME_FINDING;
+  runner_start(replay->runners[index], test_case, is_known ? PATIENCE_SHORT : PATIENCE_FULL);
   replay->busy++;
 }
 

@@ -61,7 +61,7 @@ static inline bool ref_is_alive(const Heap *heap, Ref ref) {
   KIND(HANDLE, "handle", 1)                                                                        \
   KIND(MAP, "map", 0)                                                                              \
   KIND(HELD_NODE, "held node", 0)                                                                  \
-  KIND(MODULE, "module", 3)                                                                        \
+  KIND(MODULE, "module", 4)                                                                        \
   KIND(COMDAT, "comdat", 1)                                                                        \
   KIND(NAMED, "named metadata", 0)                                                                 \
   KIND(RECORD, "debug record", 1)                                                                  \
@@ -120,7 +120,12 @@ enum {
   GLOBAL_FIELD_COUNT,
   MAX_FIELDS = GLOBAL_FIELD_COUNT
 };
-enum { MODULE_LAYOUT, MODULE_TRIPLE, MODULE_UNFINDABLE }; // the last: names that lookup gets wrong
+enum {
+  MODULE_LAYOUT,
+  MODULE_TRIPLE,
+  MODULE_SOURCE,
+  MODULE_UNFINDABLE
+}; // the last: names that lookup gets wrong
 enum { COMDAT_SELECTION };
 enum { OPERATION_OPCODE, OPERATION_FLAGS, OPERATION_OPTIONS, OPERATION_DETAIL };
 enum { NODE_CLASS, NODE_LINE, NODE_DETAIL, NODE_ATOM_GROUP };

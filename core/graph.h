@@ -30,13 +30,13 @@ enum {
   MARK_UNSPECIFIED = 1 << 6    // all that it holds
 };
 
-// Of a module.
-typedef enum Standing {
+// Node.standing, of a module.
+enum {
   STANDING_READ,
   STANDING_LAZY,          // LLVM has not read it yet
   STANDING_LAZY_UPGRADED, // and will change it when it does
   STANDING_MOVED_FROM     // it can only be dropped
-} Standing;
+};
 
 // A rule of the contract that gave a node its state. It names and explains a difference there.
 typedef struct Rule {

@@ -24,7 +24,8 @@ const char *field_name(Kind kind, unsigned field) {
                                        "code_model",   "cc",           "gc"};
   static const char *const operation[] = {"opcode", "flags", "options", "detail"};
   static const char *const node[] = {"class", "line", "fields", "atomGroup"};
-  static const char *const module[] = {"datalayout", "triple", "names_not_found"};
+  static const char *const module[] = {"datalayout", "triple", "source_filename",
+                                       "names_not_found"};
   if (kind >= KIND_VARIABLE && kind <= KIND_FUNCTION)
     return global[field];
   return kind == KIND_INSTRUCTION || kind == KIND_EXPRESSION ? operation[field]

@@ -85,6 +85,14 @@ static const char *culprit_frame(const Stack *stack) {
   return entry_frame(stack);
 }
 
+static bool is_in_mapper(const Stack *stack) {
+  enum { NEAR_THE_TOP = 3 };
+  for (unsigned i = 0; i < MIN(stack->count, NEAR_THE_TOP); i++)
+    if (g_str_has_prefix(frame_at(stack, i), "Mapper::"))
+      return true;
+  return false;
+}
+
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
 static const char *recursing_frame(const Stack *stack) {
   const char *first = frame_at(stack, 0);
@@ -208,7 +216,10 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
     bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
     Step step;
-    if (is_whole && flight->ending)
+    if (flight->unmapped_wrapper && is_in_mapper(&stack))
+      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s of unmapped global",
+               kind_name(flight->unmapped_wrapper));
+    else if (is_whole && flight->ending)
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s",
                culprit_frame(&stack));
     else

@@ -15,6 +15,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
                      Scrutiny scrutiny, GuardPolicy policy) {
   verdict_clear(&flight->verdict);
   flight->memory_fault = GUARD_CLEAN;
+  flight->unmapped_wrapper = KIND_UNREAD;
   flight->policy = policy;
   flight->progress++;
   Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
@@ -171,7 +172,9 @@ bool execution_perform(Execution *execution, const Action *action) {
     discard_linkers(execution, action->kind, &touched);
 
   execution->flight->progress++;
+  execution->flight->unmapped_wrapper = world->prediction.unmapped_wrapper;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
+  execution->flight->unmapped_wrapper = KIND_UNREAD;
   execution->flight->progress++;
 
   Fault fault;

@@ -19,6 +19,7 @@ typedef struct Flight {
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
+  Kind unmapped_wrapper; // from the prediction, while LLVM runs the step
 
   // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.
   volatile uint32_t progress;

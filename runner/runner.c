@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <poll.h>
 
-enum { FULL_PATIENCE_MS = 2000, SHORT_PATIENCE_MS = 20 };
+enum { FULL_PATIENCE_MS = 400, SHORT_PATIENCE_MS = 10 };
 
 typedef struct Request {
   bool is_module; // to be printed, not a case to be run
@@ -190,8 +190,7 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 }
 
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
-  // Bitcode is dense, so it is given more time for its size.
-  send_request(runner, (Request){true, length}, bytes, FULL_PATIENCE_MS + (unsigned)(length / 100));
+  send_request(runner, (Request){true, length}, bytes, FULL_PATIENCE_MS);
   Reply reply;
   const Verdict *verdict = &runner->worker.flight->verdict;
   const char *text = NULL;

@@ -8,8 +8,8 @@
 typedef struct Runner Runner;
 
 typedef enum Patience {
-  PATIENCE_FULL, // a step counts as hung after seconds
-  PATIENCE_SHORT // after tens of milliseconds: for many trials of a case that is known
+  PATIENCE_FULL, // a step counts as hung after thousands of times what it should take
+  PATIENCE_SHORT // after a hundred times: for a case that is known to fail, and trials of it
 } Patience;
 
 // `target` is loaded and outlives the runner. The process starts with the first case.

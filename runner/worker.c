@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_PER_MILLISECOND = 1000 };
+enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_FOR_AS_MUCH_AGAIN = 20000 };
 
 // Without processes or memory there is nothing to go on with.
 static _Noreturn void give_up(const char *what) {
@@ -126,5 +126,6 @@ bool worker_is_worn(void) {
 }
 
 uint32_t worker_patience(unsigned milliseconds, size_t case_bytes) {
-  return (uint32_t)((milliseconds + case_bytes / BYTES_PER_MILLISECOND) / WORKER_TICK_MS);
+  return (uint32_t)(milliseconds * (1 + (double)case_bytes / BYTES_FOR_AS_MUCH_AGAIN) /
+                    WORKER_TICK_MS);
 }

@@ -41,5 +41,5 @@ char *worker_read_log(const Worker *worker);
 // Whether a worker should make way for a fresh one, since abandoned cases hold on to its memory.
 bool worker_is_worn(void);
 
-// For Flight.patience_ticks: so many milliseconds, and more for a case of that size.
+// For Flight.patience_ticks: so many milliseconds, and as many again for each 20 kB of the case.
 uint32_t worker_patience(unsigned milliseconds, size_t case_bytes);

@@ -54,6 +54,9 @@ static Node *rebuild(Mapper *mapper, Node *original) {
     if (!image && is_local(part))
       image = part;
     if (!image && part) {
+      Prediction *prediction = &mapper->world->prediction;
+      if (is_between(original, KIND_BLOCK_ADDRESS, KIND_NO_CFI) && !prediction->unmapped_wrapper)
+        prediction->unmapped_wrapper = original->kind;
       if (copy)
         node_kill(graph, copy);
       return NULL;

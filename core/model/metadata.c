@@ -101,22 +101,24 @@ void metadata_replace_uses(World *world, Node *old, Node *replacement) {
       metadata_set(world, *use, replacement);
 }
 
+static bool is_salvaged(const World *world, const Edge *use) {
+  const Node *user = use->user;
+  if (use->role == ROLE_METADATA_ARGUMENT)
+    return world_has(world, TRAIT_SWEEP_SALVAGES_ARGUMENTS);
+  return user->kind == KIND_NODE && user->code >= CODE_DI_ENTITY && is_uniqued(user) &&
+         world_has(world, TRAIT_SWEEP_SALVAGES_DEBUG_NODES);
+}
+
 // What stands in for a destroyed value: poison, undef, or nothing (KIND_DEAD).
 static Kind placeholder_kind(const World *world, const Edge *use, bool swept) {
   Trait poison = TRAIT_SWEEP_LEAVES_POISON;
-  const Node *user = use->user;
   if (use->value->kind == KIND_INSTRUCTION)
     poison = TRAIT_ERASED_INSTRUCTION_LEAVES_POISON;
-  else if (user->kind == KIND_RECORD)
+  else if (use->user->kind == KIND_RECORD)
     return KIND_POISON;
-  else if (user->kind == KIND_ARGUMENT_LIST)
+  else if (use->user->kind == KIND_ARGUMENT_LIST)
     poison = TRAIT_ARGUMENT_LIST_LEAVES_POISON;
-  else if (!swept)
-    return KIND_DEAD;
-  else if (use->role == ROLE_METADATA_ARGUMENT
-               ? !world_has(world, TRAIT_SWEEP_SALVAGES_ARGUMENTS)
-               : user->kind != KIND_NODE || user->code < CODE_DI_ENTITY || !is_uniqued(user) ||
-                     !world_has(world, TRAIT_SWEEP_SALVAGES_DEBUG_NODES))
+  else if (!swept || !is_salvaged(world, use))
     return KIND_DEAD;
   return world_has(world, poison) ? KIND_POISON : KIND_UNDEF;
 }

@@ -38,9 +38,13 @@ typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
 // What the graph alone does not say about a step's result.
 typedef struct Prediction {
   Success success;
-  const Rule *rule;      // why it must fail; or, if not NULL, what an error would go against
+  const Rule *rule; // why it must fail; or, if not NULL, what an error would go against
+  // The kind of constant that the step has to map although its global maps to nothing, or
+  // KIND_UNREAD. Mappers are inlined beyond telling apart, so this names a crash in the step.
+  Kind unmapped_wrapper;
   bool unspecified;      // LLVM promises a valid result, but no particular one
   bool merges_types;     // a type may become another of the same structure
+  bool fills_structs;    // and an opaque struct may get a body
   bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
   Node *made, *kept_map; // as in CallResult
 } Prediction;

@@ -59,13 +59,13 @@ static uint64_t evaluate_expression(Evaluation *evaluation, const Node *expressi
                                         : left ^ right;
 }
 
-// Gives each of LLVM's globals and blocks a made-up, well aligned address.
+// Gives each of LLVM's globals and blocks a made-up address, with low bits that make sums carry.
 static uint64_t address_of(Evaluation *evaluation, const Node *object) {
   const Node *partner =
       evaluation->comparison ? actual_partner(evaluation->comparison, object) : NULL;
   Ref ref = partner ? partner->ref : object->ref;
   evaluation->unknown |= !ref;
-  return ref * 0x9e3779b97f4a7c15U << 16;
+  return ref * 0x9e3779b97f4a7c15U | 0xf;
 }
 
 static uint64_t evaluate(Evaluation *evaluation, const Node *constant) {
@@ -101,8 +101,7 @@ static bool differ_in_value(const Comparison *comparison, const Trail *trail) {
 }
 
 static bool same_operands(const Comparison *comparison, const Node *expected, const Node *actual) {
-  if (expected->kind != actual->kind || expected->code != actual->code ||
-      expected->edge_count != actual->edge_count)
+  if (expected->kind != actual->kind || expected->edge_count != actual->edge_count)
     return false;
   for (uint32_t i = 0; i < expected->edge_count; i++) {
     const Node *operand = expected->edges[i].value;
@@ -166,11 +165,13 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
                   (actual->kind == KIND_EXPRESSION && !is_constant_data(expected));
   if (same_form && !may_fold)
     return false;
-  // Folding may add inbounds, but takes nothing away.
-  if (same_form && same_operands(comparison, expected, actual) &&
-      (expected->fields[OPERATION_FLAGS] & ~actual->fields[OPERATION_FLAGS] ||
-       expected->fields[OPERATION_DETAIL] != actual->fields[OPERATION_DETAIL]))
-    return false;
+  // With the same operands nothing has been folded, though inbounds may have been worked out.
+  if (expected->kind == KIND_EXPRESSION && same_operands(comparison, expected, actual))
+    may_fold = same_form &&
+               expected->fields[OPERATION_OPCODE] == actual->fields[OPERATION_OPCODE] &&
+               !(expected->fields[OPERATION_FLAGS] & ~actual->fields[OPERATION_FLAGS]) &&
+               expected->fields[OPERATION_OPTIONS] == actual->fields[OPERATION_OPTIONS] &&
+               expected->fields[OPERATION_DETAIL] == actual->fields[OPERATION_DETAIL];
   if (may_fold && !differ_in_value(comparison, trail))
     return true;
   return same_form ? false : report_other_constant(comparison, trail);

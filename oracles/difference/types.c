@@ -14,7 +14,7 @@ static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
        actual->kind == KIND_STRUCT)) { // named and literal merge too
     if (!world->prediction.merges_types)
       return false;
-    if (world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS) &&
+    if (world->prediction.fills_structs &&
         (expected->fields[STRUCT_OPAQUE] || actual->fields[STRUCT_OPAQUE]))
       return true;
   } else if (expected->kind != actual->kind || !same_text(expected, actual)) {
@@ -74,8 +74,12 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   }
   // A merge goes wrong for all that has the type, so it is named after the type.
   if (comparison->world->prediction.merges_types && trail->role != ROLE_COUNT)
-    comparison_fail(comparison, trail, "%s type changed",
-                    expected->code == CODE_OTHER ? "target" : kind_name(expected->kind));
+    comparison_fail(comparison, trail, "%s type %s",
+                    expected->code == CODE_OTHER    ? "target"
+                    : expected->code == CODE_STRUCT ? "struct"
+                                                    : "plain",
+                    trail->actual && trail->actual->code == expected->code ? "changed"
+                                                                           : "of another kind");
   else
     comparison_fail(comparison, trail, "%s", place);
   g_autoptr(GString) text = g_string_new(NULL);

@@ -49,6 +49,16 @@ inline unsigned digest_type(const DIType *type, Digest &detail) {
 #endif
   if (const auto *basic = dyn_cast<DIBasicType>(type)) {
     detail.add(basic->getEncoding());
+#if LLVM_VERSION_MAJOR >= 22
+    detail.add(basic->getDataSizeInBits());
+#endif
+#if LLVM_VERSION_MAJOR >= 21
+    if (const auto *fixed = dyn_cast<DIFixedPointType>(type)) {
+      detail.add(fixed->getKind(), fixed->getFactorRaw());
+      detail.add_wide(fixed->getNumeratorRaw());
+      detail.add_wide(fixed->getDenominatorRaw());
+    }
+#endif
   } else if (const auto *string = dyn_cast<DIStringType>(type)) {
     detail.add(string->getEncoding());
   } else if (const auto *composite = dyn_cast<DICompositeType>(type)) {
@@ -86,7 +96,8 @@ inline unsigned digest_scope(const DIScope *scope, Digest &detail) {
   }
   if (const auto *unit = dyn_cast<DICompileUnit>(scope)) {
 #if LLVM_VERSION_MAJOR >= 22
-    detail.add(unit->getSourceLanguage().getName());
+    DISourceLanguageName language = unit->getSourceLanguage();
+    detail.add(language.getName(), language.hasVersionedName() ? language.getVersion() + 1 : 0);
 #else
     detail.add(unit->getSourceLanguage());
 #endif

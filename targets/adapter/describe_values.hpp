@@ -18,6 +18,7 @@ inline void describe_module(Session &session, Module *module) {
   Description &out = session.description;
   out.kind = KIND_MODULE;
   set_text(out, module->getModuleInlineAsm());
+  out.fields[MODULE_SOURCE] = hash_text(module->getSourceFileName());
   out.fields[MODULE_LAYOUT] = hash_text(module->getDataLayoutStr());
 #if LLVM_VERSION_MAJOR >= 21
   out.fields[MODULE_TRIPLE] = hash_text(module->getTargetTriple().str());

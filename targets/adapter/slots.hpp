@@ -58,7 +58,7 @@ template <class Map, Code code> struct MapSlot : Slot {
 };
 
 struct NoFollow : ValueMapConfig<Value *> {
-  enum { FollowRAUW = false };
+  enum { FollowRAUW = false }; // NOLINT(readability-identifier-naming): LLVM's name
 };
 
 using ValueMapSlot = MapSlot<ValueToValueMapTy, CODE_VALUE_MAP>;

@@ -41,6 +41,7 @@ static const FieldRow rows[] = {
     {GLOBALS, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
     {"MODULE", MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
     {"MODULE", MODULE_TRIPLE, 0, "tripleOf(*%s)", "text"},
+    {"MODULE", MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
     {"MODULE", MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
     {"COMDAT", COMDAT_SELECTION, 0, "%s->getSelectionKind()",
      "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},

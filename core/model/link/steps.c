@@ -217,6 +217,7 @@ void apply_link(World *world, const Action *action) {
                .symbols = symbols};
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
+  prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED;
