@@ -188,7 +188,6 @@ static Node *follow_argument_indices(const Mapper *mapper, const Node *original,
 
 // Gives the clone its arguments, type and attributes: an argument that has an image is left out.
 static void copy_signature(Mapper *mapper, Node *clone, const Node *original) {
-  enum { FIRST_PARAMETER_SET = 2 };
   Graph *graph = &mapper->world->graph;
   Node *type = node_copy(graph, value_type_of(original));
   const Node *old_list = node_value(original, ROLE_ATTRIBUTES);

@@ -211,12 +211,21 @@ static bool check_constant_uses(World *world, Node *old, Node *replacement, bool
   return true;
 }
 
+static bool is_pinned_argument(const Edge *use) {
+  static const char *const names[] = {"inalloca", "preallocated", "swifterror", "immarg"};
+  uint32_t set = FIRST_PARAMETER_SET + (uint32_t)(use - use->user->edges);
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (find_attribute(node_value(use->user, ROLE_ATTRIBUTES), set, names[i]))
+      return true;
+  return false;
+}
+
 // Intrinsics, and operands that must stay what they are, such as a lifetime marker's alloca.
 static bool check_instruction_uses(World *world, const Node *old, const Node *replacement) {
   FOR_USES(use, old) {
     const Node *callee = is_call(use->user) ? callee_of(use->user) : NULL;
     if (use->role == ROLE_OPERAND && callee &&
-        (use->user->code == CODE_MUSTTAIL_CALL ||
+        (use->user->code == CODE_MUSTTAIL_CALL || is_pinned_argument(use) ||
          (old->code == CODE_ALLOCA && replacement->code != CODE_ALLOCA && is_reserved(callee))))
       return refuse(world, "This call's operands cannot be exchanged freely.", old, use->user);
   }

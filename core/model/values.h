@@ -63,6 +63,7 @@ Node *base_object(Node *constant);
 // An alias counts as a member of its object's comdat.
 Node *comdat_of(Node *global);
 Node *callee_of(const Node *call);
+enum { FIRST_PARAMETER_SET = 2 };
 // The attribute of that name in the list's set at `index` (0 is the function's), or NULL.
 Node *find_attribute(const Node *list, uint32_t index, const char *name);
 

@@ -112,6 +112,12 @@ static bool same_operands(const Comparison *comparison, const Node *expected, co
   return true;
 }
 
+static bool is_in_metadata(const Trail *trail) {
+  while (trail->up && is_compound(trail->up->actual))
+    trail = trail->up;
+  return !role_is_use(trail->role);
+}
+
 static bool report_other_constant(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
   if (is_constant_data(expected) && is_constant_data(trail->actual) &&
@@ -125,7 +131,7 @@ static bool report_other_constant(Comparison *comparison, const Trail *trail) {
                                          : kind_name(expected->kind));
   else
     comparison_fail(comparison, trail, "wrong constant in %s",
-                    trail->role == ROLE_OPERAND ? "IR" : "metadata");
+                    is_in_metadata(trail) ? "metadata" : "IR");
   if (expected->kind != trail->actual->kind || !is_constant_data(expected))
     return fault_claim(comparison->fault, "kind %s", kind_id(expected->kind));
   return fault_claim(comparison->fault, "number %" G_GUINT64_FORMAT, constant_bits(expected));
@@ -142,6 +148,19 @@ static bool compare_elements(Comparison *comparison, const Trail *trail) {
       return false;
   }
   return true;
+}
+
+// No folding leaves a cast that the factory would refuse.
+static bool is_well_typed(const Node *constant) {
+  if (constant->kind != KIND_EXPRESSION)
+    return true;
+  const Node *from = first_operand(constant)->type;
+  if (from->code == CODE_POINTER &&
+      (constant->code == CODE_BITCAST || constant->code == CODE_ADDRSPACECAST) &&
+      (from == constant->type || (from->fields[TYPE_SIZE] == constant->type->fields[TYPE_SIZE]) !=
+                                     (constant->code == CODE_BITCAST)))
+    return false;
+  return is_well_typed(first_operand(constant));
 }
 
 static bool has_elements(const Node *constant) {
@@ -172,7 +191,7 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
                !(expected->fields[OPERATION_FLAGS] & ~actual->fields[OPERATION_FLAGS]) &&
                expected->fields[OPERATION_OPTIONS] == actual->fields[OPERATION_OPTIONS] &&
                expected->fields[OPERATION_DETAIL] == actual->fields[OPERATION_DETAIL];
-  if (may_fold && !differ_in_value(comparison, trail))
+  if (may_fold && is_well_typed(actual) && !differ_in_value(comparison, trail))
     return true;
   return same_form ? false : report_other_constant(comparison, trail);
 }

@@ -13,7 +13,7 @@ typedef struct Symbol {
   bool was_defined;
   Node *result;                  // what its uses come to refer to
   Node *private_copy;            // what aliases refer to, if the definition is not wanted
-  Node *declaration;             // made before that copy took the body
+  Node *declaration;             // of it, if one has been made
   struct Symbol *next_in_comdat; // the linkonce members, which come along with any member
 } Symbol;
 
@@ -21,16 +21,17 @@ typedef struct Link {
   World *world;
   Node *destination, *source;
   bool only_needed, override;
-  bool pulls_in_lazily; // the Linker does; a bare IRMover takes only what it is given
-  bool for_alias;       // an aliasee or a resolver is being mapped
-  bool bodies_done;     // references no longer bring anything in
-  bool is_open;         // see link_leave_open
-  GHashTable *symbols;  // by source global, and the first linkonce member by source comdat
-  NameIndex names;      // the destination's globals
-  NodeList wanted;      // source globals, in the order found
-  NodeList arrivals;    // new globals, which join the destination at the end
-  NodeList unmapped;    // those of them whose references are still the source's
-  NodeList losers;      // a destination global, then its replacement
+  bool pulls_in_lazily;      // the Linker does; a bare IRMover takes only what it is given
+  bool for_alias;            // an aliasee or a resolver is being mapped
+  bool bodies_done;          // references no longer bring anything in
+  bool is_open;              // see link_leave_open
+  const Rule *rule_at_stake; // explains invalid IR, should the result be left open
+  GHashTable *symbols;       // by source global, and the first linkonce member by source comdat
+  NameIndex names;           // the destination's globals
+  NodeList wanted;           // source globals, in the order found
+  NodeList arrivals;         // new globals, which join the destination at the end
+  NodeList unmapped;         // those of them whose references are still the source's
+  NodeList losers;           // a destination global, then its replacement
   Mapper mapper;
 } Link;
 

@@ -109,13 +109,17 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   return global;
 }
 
-static Node *declare(Link *link, const Symbol *symbol) {
+static Node *declare(Link *link, Symbol *symbol) {
+  if (symbol->declaration)
+    return symbol->declaration;
   Graph *graph = graph_of(link);
-  Node *global = symbol->declaration ? symbol->declaration : global_declare(graph, symbol->source);
+  Node *global = symbol->declaration = global_declare(graph, symbol->source);
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
       edge_set(graph, edge, NULL);
   global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
+  if (symbol->was_defined && node_edge(global, ROLE_ATTACHMENT))
+    link->rule_at_stake = &left_behind;
   return global;
 }
 
@@ -218,7 +222,7 @@ static Node *link_regular(Link *link, Symbol *symbol) {
 // An alias needs a definition, so it gets an internal copy of one that is not linked.
 static Node *link_private_copy(Link *link, Symbol *symbol) {
   if (!symbol->private_copy) {
-    symbol->declaration = global_declare(graph_of(link), symbol->source);
+    declare(link, symbol); // while there is a definition to declare
     symbol->private_copy = take_definition(link, symbol);
     global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
     node_leave_open(graph_of(link), symbol->private_copy, GLOBAL_DLL_STORAGE);
@@ -232,6 +236,8 @@ static Node *materialize(Mapper *mapper, Node *global) {
   Symbol *symbol = link_symbol(link, global);
   if (!symbol)
     return global;
+  if (link->for_alias && linkage_of(global) == LINKAGE_APPENDING)
+    link_leave_open(link);
   if (link->for_alias && !takes_definition(link, symbol))
     return link_private_copy(link, symbol);
   if (!symbol->result) {

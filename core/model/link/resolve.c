@@ -106,8 +106,9 @@ static void drop_member(Link *link, Node *member) {
   bool has_users = false;
   FOR_USES(use, member)
     has_users |= role_is_use(use->role);
-  // What becomes of these two kinds shows all over the module.
-  if (has_users && (!is_used || has_local_linkage(member)))
+  if (has_users)
+    link->rule_at_stake = &replaced_member;
+  if (is_used && has_local_linkage(member)) // it may now link by name, which shows anywhere
     node_explain(graph, link->destination, &replaced_member);
   if (!is_used) {
     // It goes unless a dead constant still uses it, and not all of those can be seen.
@@ -262,9 +263,10 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
   symbol->comdat = NULL;
   if (link->override) // whether it then comes along unreferenced is not promised
     link_leave_open(link);
-  const Node *namesake = name_index_find(&link->names, source);
+  Node *namesake = name_index_find(&link->names, source);
   if (namesake && !has_local_linkage(namesake)) {
     node_explain(graph, source, &private_namesake);
+    node_explain(graph, namesake, &private_namesake);
     node_explain(graph, link->destination, &private_namesake);
   }
 }

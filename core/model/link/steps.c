@@ -244,6 +244,8 @@ void apply_link(World *world, const Action *action) {
     prediction->success = MAY_FAIL;
     prediction->unspecified = true;
   }
+  if (prediction->unspecified && !link.destination->rule)
+    node_explain(&world->graph, link.destination, link.rule_at_stake);
   // Other modules may share the source's structs, and depend on their names.
   FOR_NODES(module, world->modules)
     if (has_intrinsic_named_after_struct(module))
