@@ -267,6 +267,9 @@ static inline bool is_uniqued(const Node *node) {
 static inline bool is_unresolved(const Node *node) {
   return node && (node->storage == STORAGE_UNRESOLVED || node->storage == STORAGE_TEMPORARY);
 }
+static inline Role role_in_module(const Node *child) {
+  return is_global(child) ? ROLE_GLOBAL : child->kind == KIND_NAMED ? ROLE_NAMED : ROLE_OWN_COMDAT;
+}
 static inline bool has_text(const Node *node, const char *text, size_t length) {
   return node->text_length == length && (!length || memcmp(node->text, text, length) == 0);
 }

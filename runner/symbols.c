@@ -24,6 +24,34 @@ static Dwfl_Module *find_module(uintptr_t address) {
   return dwfl_addrmodule(process, address);
 }
 
+typedef struct Symbol {
+  uintptr_t start, size;
+  const char *name;
+} Symbol;
+
+// libdw's own look-up decodes the whole symbol table each time, so it is decoded once here.
+static const char *find_symbol(Dwfl_Module *module, uintptr_t address) {
+  void **cache = NULL;
+  dwfl_module_info(module, &cache, NULL, NULL, NULL, NULL, NULL, NULL);
+  if (!*cache) {
+    *cache = g_array_new(false, false, sizeof(Symbol));
+    for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
+      GElf_Sym entry;
+      GElf_Addr start = 0;
+      const char *name = dwfl_module_getsym_info(module, i, &entry, &start, NULL, NULL, NULL);
+      if (name && GELF_ST_TYPE(entry.st_info) == STT_FUNC)
+        g_array_append_vals(*cache, &(Symbol){start, entry.st_size, name}, 1);
+    }
+  }
+  const GArray *symbols = *cache;
+  for (unsigned i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = &g_array_index(symbols, Symbol, i);
+    if (address - symbol->start < symbol->size)
+      return symbol->name;
+  }
+  return NULL;
+}
+
 // Leaves out what differs between builds: template arguments, and the compiler's suffixes.
 static void simplify(char *name) {
   static const char anonymous[] = "(anonymous namespace)::";
@@ -73,7 +101,7 @@ const Frame *symbols_name_frame(const Target *target, const void *address, bool 
   if (frame)
     return frame;
   Dwfl_Module *module = find_module((uintptr_t)inside);
-  const char *found = module ? dwfl_module_addrname(module, (uintptr_t)inside) : NULL;
+  const char *found = module ? find_symbol(module, (uintptr_t)inside) : NULL;
   g_autofree char *symbol = found ? g_strndup(found, strcspn(found, ".@")) : g_strdup("?");
   char name[LONGEST_NAME];
   target->adapter->demangle(symbol, name, sizeof name);

@@ -208,6 +208,11 @@ Node *mapper_copy(Mapper *mapper, Node *original) {
   return copy;
 }
 
+Node *mapper_copy_once(Mapper *mapper, Node *comdat) {
+  Node *copy = mapper_image(mapper, comdat);
+  return copy ? copy : remember(mapper, comdat, node_copy(graph_of(mapper), comdat));
+}
+
 static Node *map_attachment(Mapper *mapper, const Edge *edge) {
   Node *node = map_metadata(mapper, edge->value);
   if (!mapper->renumbers_atoms || edge->tag != ATTACHMENT_DBG || !node->fields[NODE_ATOM_GROUP])

@@ -39,6 +39,8 @@ Node *map_type(Mapper *mapper, Node *type);
 
 // Copies a block, an instruction or an argument with all that it owns, and records the images.
 Node *mapper_copy(Mapper *mapper, Node *original);
+// A copy of a comdat, the same one each time.
+Node *mapper_copy_once(Mapper *mapper, Node *comdat);
 // Maps the references of a node, and of all that it owns, in place. Unmapped locals stay.
 void mapper_remap(Mapper *mapper, Node *node);
 

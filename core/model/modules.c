@@ -105,7 +105,7 @@ static bool is_refused(const Action *action, const Node *global) {
   return false;
 }
 
-static Node *copy_global(Mapper *mapper, Node *clone, Node *global, bool refused) {
+static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
   Graph *graph = &mapper->world->graph;
   Node *copy = NULL;
   if (refused || is_declaration(global)) {
@@ -115,7 +115,7 @@ static Node *copy_global(Mapper *mapper, Node *clone, Node *global, bool refused
     copy = mapper_copy(mapper, global);
     Edge *comdat = node_edge(copy, ROLE_COMDAT);
     if (comdat && comdat->value)
-      edge_set(graph, comdat, module_comdat(graph, clone, comdat->value));
+      edge_set(graph, comdat, mapper_copy_once(mapper, comdat->value));
   }
   if (refused && is_indirect(global))
     node_explain(graph, copy, &filtered_rule);
@@ -126,22 +126,15 @@ static Node *copy_global(Mapper *mapper, Node *clone, Node *global, bool refused
 static Node *copy_module(Mapper *mapper, Node *source, const Action *filter) {
   Graph *graph = &mapper->world->graph;
   Node *clone = node_copy(graph, source);
-  NodeList copies = {0};
   FOR_ROLE(edge, source, ROLE_GLOBAL) {
     bool refused = is_refused(filter, edge->value);
-    list_push(&graph->scratch, &copies, copy_global(mapper, clone, edge->value, refused));
+    node_add_edge(graph, clone, ROLE_GLOBAL, copy_global(mapper, edge->value, refused));
     if (refused && is_indirect(edge->value))
       node_mark(graph, clone, MARK_ANY_ORDER);
   }
-  // The comdats are in place; the globals go before them.
-  NodeList comdats = {0};
-  FOR_EDGES(edge, clone)
-    list_push(&graph->scratch, &comdats, edge->value);
-  node_remove_edges(graph, clone, 0, clone->edge_count);
-  FOR_NODES(copy, copies)
-    node_add_edge(graph, clone, ROLE_GLOBAL, copy);
-  FOR_NODES(comdat, comdats)
-    node_add_edge(graph, clone, ROLE_OWN_COMDAT, comdat);
+  FOR_ROLE(edge, source, ROLE_OWN_COMDAT) // only those that have a member
+    if (mapper_image(mapper, edge->value))
+      node_add_edge(graph, clone, ROLE_OWN_COMDAT, edge->value->image);
   FOR_ROLE(edge, source, ROLE_NAMED)
     node_add_edge(graph, clone, ROLE_NAMED, node_copy(graph, edge->value));
   mapper_remap(mapper, clone);

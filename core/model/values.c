@@ -80,24 +80,6 @@ void module_add_global(Graph *graph, Node *module, Node *global) {
   global->parent = module;
 }
 
-// Comdats are listed by name.
-Node *module_comdat(Graph *graph, Node *module, const Node *namesake) {
-  uint32_t index = module->edge_count;
-  for (; index; index--) {
-    const Edge *before = &module->edges[index - 1];
-    int order = before->role == ROLE_OWN_COMDAT ? strcmp(before->value->text, namesake->text)
-                                                : (int)before->role - (int)ROLE_OWN_COMDAT;
-    if (order == 0)
-      return before->value;
-    if (order < 0)
-      break;
-  }
-  Node *comdat = node_copy(graph, namesake);
-  node_insert_edge(graph, module, index, ROLE_OWN_COMDAT, 0, comdat);
-  comdat->parent = module;
-  return comdat;
-}
-
 Node *module_named(Graph *graph, Node *module, const char *name) {
   Node *named = find_child(module, ROLE_NAMED, name, strlen(name));
   if (!named) {

@@ -53,8 +53,7 @@ void global_set_field(Graph *graph, Node *global, unsigned field, uint32_t value
 Node *global_declare(Graph *graph, const Node *original);
 // Puts a global behind the others of its kind.
 void module_add_global(Graph *graph, Node *module, Node *global);
-// These find the module's own, or add one.
-Node *module_comdat(Graph *graph, Node *module, const Node *namesake);
+// Finds the module's own, or adds one.
 Node *module_named(Graph *graph, Node *module, const char *name);
 
 Node *strip_casts(Node *constant);

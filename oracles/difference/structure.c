@@ -85,17 +85,15 @@ static bool pair_owned(Comparison *comparison, const Trail *trail) {
 
 static bool pair_in_module(Comparison *comparison, const Trail *module, Node *expected,
                            Node *actual) {
-  Role role = is_global(expected)            ? ROLE_GLOBAL
-              : expected->kind == KIND_NAMED ? ROLE_NAMED
-                                             : ROLE_OWN_COMDAT;
   Trail *trail = trail_extend(comparison->actual, module, NULL, expected, actual);
-  trail->role = role;
+  trail->role = role_in_module(expected);
   if (actual && actual->parent == module->actual)
     return pair_owned(comparison, trail);
   trail->actual = NULL;
   comparison_fail(comparison, trail, "%s missing", kind_name(expected->kind));
-  bool is_supplanted = is_global(expected) && expected->ref && expected->text_length &&
-                       find_child(module->actual, role, expected->text, expected->text_length);
+  bool is_supplanted =
+      is_global(expected) && expected->ref && expected->text_length &&
+      find_child(module->actual, ROLE_GLOBAL, expected->text, expected->text_length);
   return fault_claim(comparison->fault, is_supplanted ? "kept" : "present");
 }
 

@@ -28,6 +28,7 @@ typedef struct Link {
   const Rule *rule_at_stake; // explains invalid IR, should the result be left open
   GHashTable *symbols;       // by source global, and the first linkonce member by source comdat
   NameIndex names;           // the destination's globals
+  NameIndex comdats;         // and its comdats
   NodeList wanted;           // source globals, in the order found
   NodeList arrivals;         // new globals, which join the destination at the end
   NodeList unmapped;         // those of them whose references are still the source's

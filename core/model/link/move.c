@@ -99,7 +99,10 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   node_remove_role(graph, source, ROLE_ARGUMENT);
   Edge *comdat = node_edge(global, ROLE_COMDAT);
   if (comdat && comdat->value) {
-    Node *ours = module_comdat(graph, link->destination, comdat->value);
+    Node *ours = name_index_find(&link->comdats, comdat->value);
+    ours = ours ? ours : mapper_copy_once(&link->mapper, comdat->value);
+    if (!ours->parent)
+      node_add_edge(graph, link->destination, ROLE_OWN_COMDAT, ours);
     if (ours->fields[COMDAT_SELECTION] != comdat->value->fields[COMDAT_SELECTION])
       node_leave_open(graph, ours, COMDAT_SELECTION);
     edge_set(graph, comdat, ours);
@@ -318,15 +321,12 @@ static void exchange_globals(Link *link) {
   }
   NodeList children = link->arrivals;
   FOR_EDGES(edge, module)
-    if (edge->value->kind != KIND_DEAD)
-      list_push(&graph->scratch, &children, edge->value);
+    list_push(&graph->scratch, &children, edge->value);
   node_remove_edges(graph, module, 0, module->edge_count);
-  FOR_NODES(child, children)
-    node_add_edge(graph, module,
-                  is_global(child)            ? ROLE_GLOBAL
-                  : child->kind == KIND_NAMED ? ROLE_NAMED
-                                              : ROLE_OWN_COMDAT,
-                  child);
+  for (Role role = ROLE_GLOBAL; role <= ROLE_NAMED; role++)
+    FOR_NODES(child, children)
+      if (child->kind != KIND_DEAD && role_in_module(child) == role)
+        node_add_edge(graph, module, role, child);
   node_mark(graph, module, MARK_ANY_ORDER);
 }
 

@@ -154,10 +154,9 @@ static bool is_aliased(Graph *graph, Node *global) {
 // Leaves each source comdat's winner in `winners`.
 static bool resolve_comdats(Link *link, GHashTable *winners) {
   Graph *graph = &link->world->graph;
-  NameIndex rivals = name_index_build(graph, link->destination, ROLE_OWN_COMDAT);
   NodeList replaced = {0};
   FOR_ROLE(edge, link->source, ROLE_OWN_COMDAT) {
-    Node *rival = name_index_find(&rivals, edge->value);
+    Node *rival = name_index_find(&link->comdats, edge->value);
     Winner winner = rival ? pick_comdat(link, edge->value, rival) : SOURCE;
     if (winner == NEITHER)
       return link_fail(link, &comdat_conflict);

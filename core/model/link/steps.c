@@ -214,7 +214,8 @@ void apply_link(World *world, const Action *action) {
                .only_needed = action_has(action, KEYWORD_ONLY_NEEDED),
                .override = action_has(action, KEYWORD_OVERRIDE),
                .pulls_in_lazily = action->kind == STEP_LINK,
-               .symbols = symbols};
+               .symbols = symbols,
+               .comdats = name_index_build(&world->graph, action_node(action, 0), ROLE_OWN_COMDAT)};
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
