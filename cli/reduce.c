@@ -117,7 +117,7 @@ static Status run(const Invocation *invocation, GError **error) {
   watch.start = watch.last_shown = g_get_monotonic_time();
   const ReduceOptions options = {show_progress, should_stop, &watch};
   Reduction reduction = reduce_finding(runner, subject->test_case, &options, verdict);
-  g_autoptr(Case) best = reduction.best;
+  G_GNUC_UNUSED g_autoptr(Case) best = reduction.best;
   clear_line(&watch);
   if (verdict->outcome != OUTCOME_FINDING) {
     explain_no_finding(subject, target, verdict, error);

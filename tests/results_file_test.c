@@ -47,7 +47,7 @@ static void truncated_files_are_refused(void **state) {
   }
   assert_int_equal(truncate("a.db", 0), 0);
   assert_refused("a.db", STORE_READ, "empty");
-  g_auto(Run) run = begin_run("a.db", "22", 22);
+  G_GNUC_UNUSED g_auto(Run) run = begin_run("a.db", "22", 22);
 }
 
 static void readers_create_nothing(void **state) {
@@ -67,7 +67,7 @@ static void readers_create_nothing(void **state) {
 static void names_are_only_file_names(G_GNUC_UNUSED void **state) {
   const char *const names[] = {":memory:", "file:a.db?mode=memory", "it's é.db"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_auto(Run) run = begin_run(names[i], "22", 22);
+    G_GNUC_UNUSED g_auto(Run) run = begin_run(names[i], "22", 22);
     assert_true(g_file_test(names[i], G_FILE_TEST_IS_REGULAR));
   }
 }

@@ -130,7 +130,7 @@ static void a_sighting_outweighs_bisection(G_GNUC_UNUSED void **state) {
 
 // The report asks for a thousand rows of the matrix, one at a time.
 static void a_matrix_row_is_found_by_key(G_GNUC_UNUSED void **state) {
-  g_auto(Run) run = begin_run("a.db", "22", 22);
+  G_GNUC_UNUSED g_auto(Run) run = begin_run("a.db", "22", 22);
   g_autofree char *plan =
       run_sql("a.db", "EXPLAIN QUERY PLAN SELECT * FROM release_matrix WHERE finding = 1");
   assert_contains(plan, "SEARCH v ");
