@@ -64,6 +64,9 @@ file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   targets/adapter/* targets/adapter.h core/description.h core/step_table.h targets/coverage_hooks.*)
 embed(irshake_targets embedded_sources ${embedded})
 embed(irshake_triage export_sources triage/export/helpers.hpp)
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  harness/* generators/genome.* generators/features.* core/random.h)
+embed(irshake_campaign harness_sources ${embedded})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(irshake ${cli_sources})

@@ -48,15 +48,15 @@ static bool open_records(Conductor *conductor, GBytes **learning, GError **error
       "%u/%u", campaign->shard ? campaign->shard : campaign->shard_count, campaign->shard_count);
   g_autofree char *key = learning_key(campaign);
   return store && store_load_state(store, key, learning, error) &&
-         store_begin_campaign(store,
-                              &(StoredCampaign){campaign->seed,
-                                                campaign->shard_count > 1 ? shard : NULL, "builtin",
-                                                campaign->command_line},
-                              &conductor->id, error);
+         store_begin_campaign(
+             store,
+             &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : NULL,
+                               engine_name(campaign->engine.kind), campaign->command_line},
+             &conductor->id, error);
 }
 
 static void start_lane(const Conductor *conductor, unsigned index) {
-  const Lane *lane = &conductor->lanes[index];
+  Lane *lane = &conductor->lanes[index];
   conductor->processes[index] = fork_dependent();
   if (conductor->processes[index])
     return;
@@ -116,6 +116,17 @@ static void gather(Conductor *conductor) {
     status->new_findings += posting->is_new;
     campaign->on_finding(posting, campaign->context);
   }
+}
+
+static unsigned count_met(const Conductor *conductor, unsigned begin, unsigned end) {
+  unsigned count = 0;
+  for (unsigned counter = begin; counter < end; counter++) {
+    bool is_met = false;
+    for (unsigned i = 0; i < conductor->campaign->jobs; i++)
+      is_met |= conductor->lanes[i].logbook->learning.counters[counter] != 0;
+    count += is_met;
+  }
+  return count;
 }
 
 static bool checkpoint(Conductor *conductor, bool with_learning, GError **error) {
@@ -196,10 +207,13 @@ bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **err
                                 transcript_size(&campaign->recipe),
                                 conductor.id,
                                 conductor.target_ids,
-                                start_time};
+                                start_time,
+                                .keeper = 0};
     start_lane(&conductor, i);
   }
   bool fine = conduct(&conductor, error);
+  status->combinations = count_met(&conductor, 0, FEEDBACK_COMBINATIONS);
+  status->edges = count_met(&conductor, FEEDBACK_COMBINATIONS, FEEDBACK_COUNTERS);
   for (unsigned i = 0; i < campaign->jobs; i++)
     shared_memory_free(conductor.lanes[i].logbook, logbook_size(&campaign->recipe));
   g_hash_table_unref(conductor.signatures);

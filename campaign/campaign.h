@@ -3,6 +3,7 @@
 #pragma once
 
 #include "campaign/board.h"
+#include "campaign/engine.h"
 #include "campaign/trial.h"
 #include "results/store.h"
 
@@ -22,11 +23,13 @@ typedef struct CampaignStatus {
   Totals totals;
   double elapsed_s, cpu_seconds;
   unsigned findings, new_findings; // distinct signatures
+  unsigned combinations, edges;    // met so far, as in campaign/feedback.h; only at the end
 } CampaignStatus;
 
 typedef struct Campaign {
   const GPtrArray *targets; // of loaded Target; every case runs on all
   Recipe recipe;
+  Engine engine;           // built
   const GPtrArray *corpus; // of Case, replayed first; or NULL
   const char *database, *command_line;
   double seconds;

@@ -2,10 +2,15 @@
 
 #include "campaign/steering.h"
 
+static void meet(Feedback *feedback, size_t index, uint8_t count) {
+  feedback->news += !feedback->counters[index];
+  feedback->counters[index] = 1;
+  if (feedback->of_case)
+    feedback->of_case[index] = count;
+}
+
 static void note(Feedback *feedback, uint64_t combination) {
-  uint8_t *counter = &feedback->counters[(combination * 0x9e3779b97f4a7c15U) >> 48];
-  feedback->news += !*counter;
-  *counter = 1;
+  meet(feedback, (combination * 0x9e3779b97f4a7c15U) >> 48, 1);
 }
 
 static uint64_t describe(const Node *node) {
@@ -19,7 +24,7 @@ static uint64_t describe(const Node *node) {
 }
 
 void feedback_observe(void *context, const World *world, const Action *action) {
-  _Static_assert(FEEDBACK_COUNTERS == 1 << 16, "note() keeps 16 bits");
+  _Static_assert(FEEDBACK_COMBINATIONS == 1 << 16, "note() keeps 16 bits");
   Feedback *feedback = context;
   note(feedback, (uint64_t)steering_situation(action) << 2 | world->prediction.success);
   if (action->kind == STEP_LOAD) // that would only describe the generator
@@ -27,4 +32,29 @@ void feedback_observe(void *context, const World *world, const Action *action) {
   FOR_NODES(node, world->graph.changed)
     if (node->kind != KIND_DEAD)
       note(feedback, describe(node) | (uint64_t)action->kind << 56);
+}
+
+void feedback_begin(Feedback *feedback, const Target *target) {
+  feedback->news = 0;
+  if (feedback->of_case)
+    memset(feedback->of_case, 0, FEEDBACK_COUNTERS);
+  if (target->edges)
+    memset(target->edges, 0, target->edge_count);
+}
+
+void feedback_end(Feedback *feedback, const Target *target, unsigned place) {
+  const size_t count = target->edge_count;
+  for (size_t i = 0; (i = feedback_next_set(target->edges, i, count)) < count; i++)
+    meet(feedback,
+         FEEDBACK_COMBINATIONS + (place * count + i) % (FEEDBACK_COUNTERS - FEEDBACK_COMBINATIONS),
+         target->edges[i]);
+}
+
+size_t feedback_next_set(const uint8_t *counters, size_t index, size_t count) {
+  static const uint64_t zeros;
+  while (index + sizeof zeros <= count && memcmp(counters + index, &zeros, sizeof zeros) == 0)
+    index += sizeof zeros;
+  while (index < count && !counters[index])
+    index++;
+  return index;
 }

@@ -1,5 +1,5 @@
 // The worker's loop: no process, file or system call for a case that finds nothing new.
-#include "campaign/lane.h"
+#include "campaign/relay.h"
 
 #include <unistd.h>
 
@@ -13,15 +13,10 @@ typedef struct Fuzzer {
   Feedback feedback;
 } Fuzzer;
 
-// Each lane of each shard takes every n-th of one sequence of cases, so none is run twice.
 static Genome next_genome(const Lane *lane) {
-  const Campaign *campaign = lane->campaign;
   const Learning *learning = &lane->logbook->learning;
-  uint64_t in_shard = lane->logbook->next_case * campaign->jobs + lane->index;
-  Random random = {campaign->seed};
-  random.state = random_next(&random) + in_shard * campaign->shard_count + campaign->shard;
-  uint64_t seed = random_next(&random);
-  random.state = seed;
+  uint64_t seed = lane_case_seed(lane);
+  Random random = {seed};
   uint32_t pooled = MIN(learning->pool_count, POOL_CAPACITY);
   if (!pooled || !random_percent(&random, MUTATION_PERCENT))
     return genome_from_seed(seed);
@@ -82,16 +77,29 @@ static void run_case(Fuzzer *fuzzer) {
   const GPtrArray *targets = lane->campaign->targets;
   Logbook *logbook = lane->logbook;
   Flight *flight = fuzzer->worker->flight;
-  Genome genome = next_genome(lane);
-  unsigned leader = (unsigned)(logbook->next_case++ % targets->len);
+  bool is_builtin = lane->campaign->engine.kind == ENGINE_BUILTIN;
+  Genome genome;
+  if (is_builtin) {
+    genome = next_genome(lane);
+  } else if (!relay_next(lane, &genome)) {
+    flight->progress++; // waiting is no hang
+    return;
+  }
+  // An engine's input must make the same case each time.
+  unsigned leader = is_builtin ? (unsigned)(logbook->next_case % targets->len) : 0;
+  logbook->next_case++;
   Transcript *transcript = lane_transcript(lane, 0);
   logbook->totals.programs++;
-  fuzzer->feedback.news = 0;
+  feedback_begin(&fuzzer->feedback, targets->pdata[leader]);
   fuzzer->execution.observer = observe;
   flight->target = leader;
   GuardReport report = trial_run(&fuzzer->trial, &genome, targets->pdata[leader], flight,
                                  SCRUTINY_QUICK, transcript);
-  steering_note_case(&logbook->learning.steering, &transcript->track);
+  feedback_end(&fuzzer->feedback, targets->pdata[leader], leader);
+  if (is_builtin)
+    steering_note_case(&logbook->learning.steering, &transcript->track);
+  else if (flight->verdict.outcome == OUTCOME_PASS) // so that an engine does not breed defects
+    relay_report(lane, fuzzer->feedback.of_case);
   if (fuzzer->feedback.news && flight->verdict.outcome == OUTCOME_PASS)
     logbook->learning.pool[logbook->learning.pool_count++ % POOL_CAPACITY] = genome;
   follow_up(fuzzer, report);
@@ -111,12 +119,13 @@ void fuzzer_serve(Worker *worker, void *context) {
   static Fuzzer fuzzer;
   const Lane *lane = context;
   const Recipe *recipe = &lane->campaign->recipe;
-  fuzzer = (Fuzzer){.lane = lane,
-                    .worker = worker,
-                    .trial = {.recipe = recipe,
-                              .execution = &fuzzer.execution,
-                              .steering = &lane->logbook->learning.steering},
-                    .feedback = {.counters = lane->logbook->learning.counters}};
+  fuzzer = (Fuzzer){
+      .lane = lane,
+      .worker = worker,
+      .trial = {.recipe = recipe, .execution = &fuzzer.execution, .steering = lane_steering(lane)},
+      .feedback = {.counters = lane->logbook->learning.counters}};
+  if (lane->campaign->engine.kind != ENGINE_BUILTIN)
+    fuzzer.feedback.of_case = g_malloc(FEEDBACK_COUNTERS);
   fuzzer.execution.observer_context = &fuzzer;
   worker->flight->patience_ticks = worker_patience(
       HANG_MILLISECONDS, recipe->modules ? transcript_size(recipe) / GENOME_MODULES : 0);

@@ -1,6 +1,7 @@
 #include "campaign/lane.h"
 
 #include "campaign/intake.h"
+#include "campaign/keeper.h"
 #include "runner/autopsy.h"
 
 #include <sys/times.h>
@@ -27,7 +28,21 @@ double cpu_seconds_used(void) {
          (double)sysconf(_SC_CLK_TCK);
 }
 
+uint64_t lane_case_seed(const Lane *lane) {
+  const Campaign *campaign = lane->campaign;
+  uint64_t in_shard = lane->logbook->next_case * campaign->jobs + lane->index;
+  Random random = {campaign->seed};
+  random.state = random_next(&random) + in_shard * campaign->shard_count + campaign->shard;
+  return random_next(&random);
+}
+
+Steering *lane_steering(const Lane *lane) {
+  return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->logbook->learning.steering : NULL;
+}
+
 void lane_note_known(const Lane *lane, const Verdict *verdict) {
+  if (!lane_steering(lane))
+    return;
   // A finding cuts its case short. A crash also costs a process, and a hang the wait as well.
   float cost = strcmp(verdict->oracle, "hang") == 0 ? 600 : *verdict->stack ? 100 : 25;
   steering_note_cost(&lane->logbook->learning.steering, &lane_transcript(lane, 0)->track, cost);
@@ -96,7 +111,7 @@ static bool attend(const Lane *lane, Intake *intake, Worker *worker, GError **er
          intake_reduce(intake, error);
 }
 
-bool lane_run(const Lane *lane, GError **error) {
+bool lane_run(Lane *lane, GError **error) {
   const Campaign *campaign = lane->campaign;
   g_autoptr(Intake) intake = intake_new(lane, error);
   bool fine = intake;
@@ -104,6 +119,7 @@ bool lane_run(const Lane *lane, GError **error) {
        fine && campaign->corpus && i < campaign->corpus->len && !lane->board->stopping;
        i += campaign->jobs)
     fine = intake_case(intake, campaign->corpus->pdata[i], error);
+  fine = fine && keeper_start(lane, error);
   Worker worker;
   worker_init(&worker);
   while (fine && !lane->board->stopping) {
@@ -116,5 +132,6 @@ bool lane_run(const Lane *lane, GError **error) {
     fine = attend(lane, intake, &worker, error);
   }
   worker_free(&worker);
+  keeper_stop(lane);
   return fine;
 }

@@ -3,6 +3,7 @@
 
 #include "campaign/campaign.h"
 #include "campaign/feedback.h"
+#include "harness/protocol.h"
 #include "runner/worker.h"
 
 enum { POOL_CAPACITY = 2048, HISTORY_CASES = 8 };
@@ -24,6 +25,8 @@ typedef struct Logbook {
   double lane_cpu_seconds;         // with those of its workers that have ended
   double worker_cpu_seconds;       // of the one that is running
   char error[1024];                // why the lane has given up
+  Answer answer;                   // to the engine, for the case in flight
+  uint32_t findings_told;          // how much of the board the answers have covered
   _Alignas(64) char transcripts[]; // the last HISTORY_CASES cases
 } Logbook;
 
@@ -36,6 +39,8 @@ typedef struct Lane {
   int64_t campaign_id;
   const int64_t *target_ids;
   double start_time; // of the campaign, in seconds on the monotonic clock
+  int channel;       // to the harness of libFuzzer or AFL++
+  pid_t keeper;      // of that engine, or 0
 } Lane;
 
 size_t logbook_size(const Recipe *recipe);
@@ -44,11 +49,15 @@ Transcript *lane_transcript(const Lane *lane, unsigned age);
 // Of this process, and of the children that it has reaped.
 double cpu_seconds_used(void);
 double lane_elapsed(const Lane *lane);
+// Of the next case. Each lane of each shard takes every n-th of one sequence, so none is run twice.
+uint64_t lane_case_seed(const Lane *lane);
+// NULL with libFuzzer and AFL++: their feedback and crash files need the genome alone to decide.
+Steering *lane_steering(const Lane *lane);
 // Tells the steering that the case in flight has ended on a known defect.
 void lane_note_known(const Lane *lane, const Verdict *verdict);
 
 // Runs in the lane's own process until the board says stop.
-bool lane_run(const Lane *lane, GError **error);
+bool lane_run(Lane *lane, GError **error);
 
 // A Worker's `serve`, with the Lane as its context. It sends a Summons, and waits for a
 // byte in reply.

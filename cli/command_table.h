@@ -15,6 +15,7 @@
   COMMAND(mark) \
   COMMAND(report) \
   COMMAND(merge) \
+  COMMAND(harness) \
   COMMAND(steps) \
   /* end */
 // clang-format on

@@ -4,6 +4,7 @@
 #include "cli/interrupt.h"
 #include "cli/material.h"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum { DEFAULT_SECONDS = 60, MAX_SHARDS = 1 << 20 };
@@ -43,6 +44,25 @@ static bool read_corpus(const Invocation *invocation, GPtrArray *corpus, GError 
   return true;
 }
 
+static bool read_engine(const Invocation *invocation, Campaign *campaign, Engine *engine,
+                        GError **error) {
+  const char *name = option_text(invocation, "engine");
+  if (name && !engine_parse(name, &engine->kind, error))
+    return false;
+  if (!option_given(invocation, "serve"))
+    return engine_build(engine, error);
+  int type = 0;
+  getsockopt(STDIN_FILENO, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type});
+  if (type != SOCK_SEQPACKET || engine->kind == ENGINE_BUILTIN)
+    return fail(error, "--serve is for a harness to give; see 'irshake harness --help'");
+  if (option_given(invocation, "time") || option_given(invocation, "jobs"))
+    return fail(error, "an engine that is run by hand has its own options for --time and --jobs");
+  engine->is_caller = true;
+  campaign->jobs = 1;
+  campaign->seconds = G_MAXDOUBLE;
+  return true;
+}
+
 static char *own_command_line(void) {
   char *line = NULL;
   gsize length = 0;
@@ -69,9 +89,11 @@ static Status run(const Invocation *invocation, GError **error) {
                        .on_finding = display_finding,
                        .on_status = display_status,
                        .context = &display};
+  g_auto(Engine) engine = {0};
   if (!option_seconds(invocation, "time", &campaign.seconds, error) ||
       !option_number(invocation, "seed", 0, UINT64_MAX, &campaign.seed, error) ||
-      !read_shard(invocation, &campaign, error) || !read_corpus(invocation, corpus, error))
+      !read_shard(invocation, &campaign, error) || !read_corpus(invocation, corpus, error) ||
+      !read_engine(invocation, &campaign, &engine, error))
     return STATUS_ERROR;
   g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, NULL, error);
   g_auto(Recipe) recipe = {0};
@@ -81,6 +103,8 @@ static Status run(const Invocation *invocation, GError **error) {
     return fail(error, "a campaign takes at most %d targets", CAMPAIGN_MAX_TARGETS);
   campaign.targets = targets;
   campaign.recipe = recipe;
+  campaign.engine = engine;
+  display.live &= !engine.is_caller;
   display.campaign = &campaign;
 
   interrupt_catch();
@@ -104,6 +128,8 @@ const Command fuzz_command = {
         {"time", "D", "Stop after this long, such as 90s, 10m or 8h (default 1m)", 0}, OPTION_JOBS,
         {"seed", "S", "Where the sequence of cases starts (default: anywhere)", 0}, OPTION_MODULES,
         {"corpus", "DIR", "Replay these cases first", 0},
+        {"engine", "E", "What chooses the cases: builtin (default), libfuzzer or afl", 0},
+        {"serve", NULL, "Run the inputs of the harness that has started this command", 0},
         {"shard", "I/N", "Run the I-th of N disjoint parts of the sequence", 0},
         {"fail-on-new", NULL, "Exit with 1 if a finding is new to the database", 0},
         {"no-reduce", NULL, "Store findings as they come; 'irshake reduce' can follow", 0},

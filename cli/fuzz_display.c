@@ -23,7 +23,7 @@ static void print_duration(FILE *stream, double seconds) {
 
 void display_start(const Display *display) {
   const Campaign *campaign = display->campaign;
-  if (display->json)
+  if (display->json || campaign->engine.is_caller)
     return;
   printf("Fuzzing LLVM");
   for (unsigned i = 0; i < campaign->targets->len; i++)
@@ -67,6 +67,8 @@ void display_finding(const Posting *posting, void *context) {
 
 void display_status(const CampaignStatus *status, void *context) {
   Display *display = context;
+  if (display->campaign->engine.is_caller) // it shows its own
+    return;
   // Plain lines thin out, so that a night's log stays short.
   if (!display->live && (display->json || status->elapsed_s - display->last_line_s <
                                               CLAMP(status->elapsed_s / 4, 10, 600)))
@@ -85,12 +87,13 @@ static void print_json_end(const CampaignStatus *status) {
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
     json_object_set_new(mix, step_row(kind)->name,
                         json_integer((json_int_t)totals->steps_by_kind[kind]));
-  output_json(json_pack("{s:I, s:I, s:f, s:i, s:i, s:f, s:I, s:I, s:o}", "programs",
+  output_json(json_pack("{s:I, s:I, s:f, s:i, s:i, s:f, s:I, s:I, s:i, s:i, s:o}", "programs",
                         (json_int_t)totals->programs, "steps", (json_int_t)totals->steps,
                         "cpu_seconds", status->cpu_seconds, "findings", (int)status->findings,
                         "new_findings", (int)status->new_findings, "elapsed_s", status->elapsed_s,
                         "invalid", (json_int_t)totals->invalid, "own_faults",
-                        (json_int_t)totals->own_faults, "mix", mix));
+                        (json_int_t)totals->own_faults, "combinations", (int)status->combinations,
+                        "edges", (int)status->edges, "mix", mix));
 }
 
 void display_end(const Display *display, const CampaignStatus *status) {

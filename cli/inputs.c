@@ -1,5 +1,9 @@
 #include "cli/inputs.h"
 
+#include "campaign/engine.h"
+#include "campaign/generate.h"
+#include "cli/material.h"
+
 #include <string.h>
 
 bool subject_is_id(const char *argument) {
@@ -17,11 +21,28 @@ static Case *read_finding(const char *db, const char *id, Finding **finding, GEr
   return case_parse(origin, text, strlen(text), error);
 }
 
+// An engine's input makes the same case again, given the same --llvm and --modules.
+static Case *read_file(const Invocation *invocation, const char *path, GError **error) {
+  Genome genome;
+  if (!engine_read_input(path, &genome))
+    return case_read(path, error);
+  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, NULL, error);
+  g_auto(Recipe) recipe = {0};
+  if (!targets || !material_read(invocation, targets, &recipe, error))
+    return NULL;
+  Case *test_case = generate_case(targets->pdata[0], &recipe, &genome);
+  if (!test_case)
+    return fail(error, "%s: LLVM died before the first step", path), NULL;
+  g_free(test_case->origin);
+  test_case->origin = g_strdup(path);
+  return test_case;
+}
+
 Subject *subject_read(const Invocation *invocation, const char *argument, GError **error) {
   g_autoptr(Subject) subject = g_new0(Subject, 1);
   subject->test_case = subject_is_id(argument)
                            ? read_finding(invocation->db, argument, &subject->finding, error)
-                           : case_read(argument, error);
+                           : read_file(invocation, argument, error);
   return subject->test_case ? g_steal_pointer(&subject) : NULL;
 }
 

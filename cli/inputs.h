@@ -14,7 +14,7 @@ typedef struct Subject {
 
 // Whether the argument is a number that names no file.
 bool subject_is_id(const char *argument);
-// Reads the file of that name, else the finding with that id in --db.
+// Reads the case or the engine's input of that name, else the finding with that id in --db.
 Subject *subject_read(const Invocation *invocation, const char *argument, GError **error);
 // The stored signature, else the header's, else NULL.
 const char *subject_signature(const Subject *subject);

@@ -7,6 +7,8 @@
 // clang-format off
 #define OPTION_MODULES \
   {"modules", "PATH", "Use this .ll or .bc file, or those in this folder, beside generated modules", 0}
+#define OPTION_ENGINE_MODULES \
+  {"modules", "PATH", "For an engine's crash file: the --modules that the engine ran with", 0}
 // clang-format on
 
 // Fills in a recipe for the loaded targets. Each unusable module is named on stderr and skipped.

@@ -1,6 +1,7 @@
 #include "triage/reduce.h"
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
+#include "cli/material.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
 #include "core/printable.h"
@@ -142,8 +143,8 @@ const Command reduce_command = {
                "as the releases that fail, is left out; 'irshake bisect' finds it out.",
     .options = OPTIONS(OPTION_LLVM("The default is the finding's, else the newest found"),
                        OPTION_OUTPUT("Write the case to FILE instead of standard output"),
-                       {"time", "D", "Stop after this long, such as 30s or 5m", 0}, OPTION_DB,
-                       OPTION_JSON),
+                       {"time", "D", "Stop after this long, such as 30s or 5m", 0},
+                       OPTION_ENGINE_MODULES, OPTION_DB, OPTION_JSON),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

@@ -1,5 +1,6 @@
 // Keeps the workers busy with a window of cases, and reports them in the order given.
 #include "cli/case_paths.h"
+#include "cli/material.h"
 #include "cli/replay_report.h"
 #include "runner/runner.h"
 
@@ -216,14 +217,15 @@ const Command replay_command = {
     .usage = "PATH|ID...",
     .summary = "Run cases and compare with what they expect",
     .details =
-        "A PATH is a case, or a folder that is searched for *.case. A case expects what its "
+        "A PATH is a case, an engine's crash file, or a folder that is searched for *.case. A case "
+        "expects what its "
         "header says under fails:, passes: and misuse:, and a pass if it lists no release. "
         "A finding expects itself, and runs after the cases that are stored as its history.\n\n"
         "The exit status is 1 after a FAIL or an XPASS, and 2 if a case could not be read.",
     .options = OPTIONS(
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
         {"junit", "FILE", "Also write a JUnit XML report", 0},
-        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTION_JOBS, OPTION_DB,
-        OPTION_JSON),
+        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTION_ENGINE_MODULES,
+        OPTION_JOBS, OPTION_DB, OPTION_JSON),
     .max_arguments = ANY_NUMBER,
     .run = run};

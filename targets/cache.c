@@ -34,7 +34,7 @@ static int remove_path(const char *path, G_GNUC_UNUSED const struct stat *status
   return 0;
 }
 
-static void remove_tree(const char *path) {
+void remove_tree(const char *path) {
   nftw(path, remove_path, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -93,7 +93,7 @@ static GArray *list_entries(void) {
   g_autofree char *cache = cache_path("");
   g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
   g_autoptr(GRegex) ours =
-      g_regex_new("-[0-9a-f]{32}\\.(o|so)(\\.lock|\\.work-\\w{6})?$", G_REGEX_RAW, 0, NULL);
+      g_regex_new("-[0-9a-f]{32}\\.(o|so|bin)(\\.lock|\\.work-\\w{6})?$", G_REGEX_RAW, 0, NULL);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     Entry entry = {.path = cache_path(name)};
     if (g_regex_match(ours, name, 0, NULL) && lstat(entry.path, &entry.status) == 0)

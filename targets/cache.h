@@ -27,6 +27,9 @@ bool workspace_publish(const Workspace *workspace, const char *name, const char 
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 
+// Removes a folder with all that is in it, as far as it can.
+void remove_tree(const char *path);
+
 // Removes what killed builds left, then the entries unused for longest until `limit` bytes remain.
 // It touches no file that it did not name, and none that is pinned.
 void cache_prune(uint64_t limit);

@@ -1,0 +1,153 @@
+#include "campaign/engine.h"
+
+#include "targets/cache.h"
+#include "targets/process.h"
+#include "targets/unit.h"
+
+enum { FRESH_SEEDS = 32 };
+
+// harness/ and what it includes, put here by cmake/embed.cmake.
+extern const SourceFile harness_sources[];
+
+static const char *const names[] = {"builtin", "libfuzzer", "afl"};
+
+const char *engine_name(EngineKind kind) {
+  return names[kind];
+}
+
+bool engine_parse(const char *name, EngineKind *kind, GError **error) {
+  for (*kind = 0; *kind < G_N_ELEMENTS(names); ++*kind)
+    if (strcmp(name, names[*kind]) == 0)
+      return true;
+  return fail(error, "the engines are builtin, libfuzzer and afl; not '%s'", name);
+}
+
+// --- Building
+
+static char *find_program(const char *name, const char *package, GError **error) {
+  g_autofree char *path = g_find_program_in_path(name);
+  if (!path)
+    return fail(error, "%s was not found; install the package %s", name, package), NULL;
+  return g_canonicalize_filename(path, NULL);
+}
+
+static char *name_entry(const char *pattern, const char *compiler, const char *arguments) {
+  g_autoptr(GString) all = g_string_new(compiler);
+  g_string_append(all, arguments);
+  for (const SourceFile *file = harness_sources; file->name; file++)
+    g_string_append_len(all, file->bytes, (gssize)file->size);
+  g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_MD5, all->str, (gssize)all->len);
+  g_string_replace(g_string_assign(all, pattern), "*", key, 1);
+  return cache_path(all->str);
+}
+
+// Returns the entry, named by `pattern` with a hash for its star. It stays pinned while we run.
+static char *compile(const char *pattern, const char *compiler, const char *arguments,
+                     GError **error) {
+  g_autoptr(Unit) unit = unit_new(NULL, UNIT_OURS);
+  for (const SourceFile *file = harness_sources; file->name; file++)
+    g_array_append_vals(unit->files, file, 1);
+  g_autofree char *entry = name_entry(pattern, compiler, arguments);
+  if (cache_pin(entry) >= 0)
+    return g_steal_pointer(&entry);
+  g_autoptr(Workspace) workspace = workspace_open(entry, error);
+  g_autoptr(GPtrArray) command = words_new();
+  g_autoptr(GPtrArray) commands = g_ptr_array_new();
+  g_ptr_array_add(commands, command);
+  words_add(command, compiler, "-std=gnu11", "-O2", "-D_GNU_SOURCE", "-I.", "-o", "result",
+            "generators/genome.c", "generators/features.c", NULL);
+  bool succeeded = false;
+  if (!workspace || !words_add_split(command, arguments, error) ||
+      !unit_write(unit, workspace->folder, error))
+    return NULL;
+  // Another process may have built it while this one waited.
+  if (!g_file_test(entry, G_FILE_TEST_EXISTS) &&
+      (!process_run_all(commands, workspace->folder, &succeeded, error) ||
+       !workspace_publish(workspace, "result", entry, error)))
+    return NULL;
+  cache_pin(entry);
+  return g_steal_pointer(&entry);
+}
+
+// Debian's clang only recommends the package that holds libFuzzer.
+static bool find_libfuzzer(const char *clang, GError **error) {
+  g_autoptr(GPtrArray) command = words_new();
+  words_add(command, clang, "-print-runtime-dir", NULL);
+  g_autofree char *path = process_output(command, error);
+  g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
+  for (const char *name; folder && (name = g_dir_read_name(folder));)
+    if (g_str_has_prefix(name, "libclang_rt.fuzzer"))
+      return true;
+  return path && fail(error,
+                      "libFuzzer is not in %s; install the package libclang-rt-N-dev for this "
+                      "clang (Debian 12: libclang-rt-14-dev)",
+                      path);
+}
+
+static bool build_libfuzzer(Engine *engine, GError **error) {
+  g_autofree char *clang = find_program("clang", "clang, and libclang-rt-14-dev with it", error);
+  return clang && find_libfuzzer(clang, error) &&
+         (engine->harness =
+              compile("libfuzzer-*.bin", clang,
+                      "-fsanitize=fuzzer harness/harness.c harness/mutator.c", error));
+}
+
+static bool build_afl(Engine *engine, GError **error) {
+  g_autofree char *fuzzer = find_program("afl-fuzz", "afl++", error);
+  g_autofree char *wrapper = fuzzer ? find_program("afl-clang-fast", "afl++", error) : NULL;
+  g_autofree char *clang = wrapper ? find_program("clang", "clang", error) : NULL;
+  // To the wrapper, this flag means AFL++'s driver for persistent mode.
+  return clang &&
+         (engine->harness =
+              compile("afl-*.bin", wrapper, "-fsanitize=fuzzer harness/harness.c", error)) &&
+         (engine->mutator =
+              compile("afl-mutator-*.so", clang, "-shared -fPIC harness/mutator.c", error));
+}
+
+bool engine_build(Engine *engine, GError **error) {
+  if (engine->kind == ENGINE_BUILTIN ||
+      (engine->kind == ENGINE_AFL ? build_afl : build_libfuzzer)(engine, error))
+    return true;
+  g_prefix_error(error, "cannot use engine %s: ", engine_name(engine->kind));
+  return false;
+}
+
+void engine_clear(Engine *engine) {
+  g_clear_pointer(&engine->harness, g_free);
+  g_clear_pointer(&engine->mutator, g_free);
+}
+
+// --- Inputs
+
+bool engine_write_seeds(const char *folder, const Genome *genomes, unsigned count, uint64_t seed,
+                        GError **error) {
+  g_autoptr(Unit) unit = unit_new(NULL, UNIT_OURS);
+  Genome fresh[FRESH_SEEDS];
+  Random random = {seed};
+  for (unsigned i = 0; i < FRESH_SEEDS + count; i++) {
+    if (i < FRESH_SEEDS)
+      fresh[i] = genome_from_seed(random_next(&random));
+    const Genome *genome = i < FRESH_SEEDS ? &fresh[i] : &genomes[i - FRESH_SEEDS];
+    SourceFile file = {g_strdup_printf("seeds/%u", i), (const char *)genome, sizeof *genome};
+    g_array_append_val(unit->files, file);
+    g_ptr_array_add(unit->storage, (char *)file.name);
+  }
+  return unit_write(unit, folder, error);
+}
+
+// Any bytes are a genome, so a damaged case must not be taken for one. An input is known by the
+// name that its engine gave it, or else by being binary and of just the size that the mutator
+// makes.
+bool engine_read_input(const char *path, Genome *genome) {
+  g_autofree char *name = g_path_get_basename(path);
+  if (g_str_has_suffix(name, ".case") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    return false;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+  if (!file)
+    return false;
+  const char *bytes = g_mapped_file_get_contents(file);
+  size_t size = g_mapped_file_get_length(file);
+  *genome = genome_from_bytes(bytes, size);
+  return g_regex_match_simple("^(crash-[0-9a-f]{40}$|id:[0-9]{6})", name, G_REGEX_RAW, 0) ||
+         (size == sizeof *genome && !g_utf8_validate_len(bytes, size, NULL));
+}

@@ -1,0 +1,203 @@
+#include "campaign/keeper.h"
+
+#include "targets/cache.h"
+#include "targets/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+  POOL_SEEDS = 256, // an engine runs each several times before it starts to mutate
+  LONGEST_LOG = 1 << 20,
+  QUOTED_LOG = 700,
+  GRACE_SECONDS = 2
+};
+#define CHANNEL_DESCRIPTOR 3
+
+typedef struct Keeper {
+  const Lane *lane;
+  int channel; // the harness's end
+  int log;
+  char *folder;
+  Random random;
+  GPid engine; // 0 while there is none
+  int status;
+} Keeper;
+
+// --- The engines' command lines. An input may wait for a reduction, and irshake sees to hangs
+// itself, so the engines' own limits are out of the way.
+
+static void describe_libfuzzer(const Engine *engine, unsigned seed, GPtrArray *command) {
+  words_add(command, engine->harness, "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=3600",
+            "-reload=0", "-verbosity=0", "seeds", NULL);
+  g_ptr_array_add(command, g_strdup_printf("-seed=%u", seed));
+}
+
+static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command) {
+  // With the first three, AFL++ takes the system's settings as they are.
+  static const char *const switches[] = {"AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES",
+                                         "AFL_SKIP_CPUFREQ",
+                                         "AFL_NO_AFFINITY",
+                                         "AFL_NO_UI",
+                                         "AFL_NO_COLOR",
+                                         "AFL_FAST_CAL",
+                                         "AFL_AUTORESUME",
+                                         "AFL_CUSTOM_MUTATOR_ONLY"};
+  g_auto(GStrv) inherited = g_listenv();
+  for (char **name = inherited; *name; name++)
+    if (g_str_has_prefix(*name, "AFL_"))
+      g_unsetenv(*name);
+  for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+    g_setenv(switches[i], "1", true);
+  g_setenv("AFL_CUSTOM_MUTATOR_LIBRARY", engine->mutator, true);
+  g_autofree char *seed_text = g_strdup_printf("%u", seed);
+  words_add(command, "afl-fuzz", "-i", "seeds", "-o", "out", "-t", "600000", "-s", seed_text, "--",
+            engine->harness, NULL);
+}
+
+// --- Keeping
+
+static void prepare_engine(G_GNUC_UNUSED void *data) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static bool start_engine(Keeper *keeper, GError **error) {
+  const Engine *engine = &keeper->lane->campaign->engine;
+  g_autoptr(GPtrArray) command = words_new();
+  (engine->kind == ENGINE_AFL ? describe_afl : describe_libfuzzer)(
+      engine, 1 + random_below(&keeper->random, G_MAXINT), command);
+  g_ptr_array_add(command, NULL);
+  g_setenv(PROTOCOL_VARIABLE, G_STRINGIFY(CHANNEL_DESCRIPTOR), true);
+  return g_spawn_async_with_pipes_and_fds(keeper->folder, (const char *const *)command->pdata, NULL,
+                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+                                          prepare_engine, NULL, -1, keeper->log, keeper->log,
+                                          &keeper->channel, &(int){CHANNEL_DESCRIPTOR}, 1,
+                                          &keeper->engine, NULL, NULL, NULL, error);
+}
+
+// Whether the signal comes within that time. Both that are asked for are blocked.
+static bool signal_comes(int number, time_t seconds) {
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, number);
+  return sigtimedwait(&wanted, NULL, &(struct timespec){seconds, 0}) == number;
+}
+
+static void reap(Keeper *keeper) {
+  int status = 0;
+  for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+    if (ended == keeper->engine) {
+      keeper->engine = 0;
+      keeper->status = status;
+    }
+}
+
+static bool explain_end(const Keeper *keeper, GError **error) {
+  char tail[QUOTED_LOG + 1] = "";
+  if (pread(keeper->log, tail, QUOTED_LOG, MAX(lseek(keeper->log, 0, SEEK_END) - QUOTED_LOG, 0)) <
+      0)
+    *tail = '\0';
+  return fail(error, "it has ended early. The last that it printed:\n%s", g_strstrip(tail));
+}
+
+// Until SIGTERM. An engine that is killed starts again, like a worker.
+static bool watch(Keeper *keeper, GError **error) {
+  if (!start_engine(keeper, error))
+    return false;
+  while (!signal_comes(SIGTERM, 1)) {
+    if (!keeper->engine) { // only now, since a batch system may have sent SIGTERM to it first
+      if (!WIFSIGNALED(keeper->status) || WTERMSIG(keeper->status) != SIGKILL)
+        return explain_end(keeper, error);
+      if (!start_engine(keeper, error))
+        return false;
+    }
+    reap(keeper);
+    if (lseek(keeper->log, 0, SEEK_END) > LONGEST_LOG && ftruncate(keeper->log, 0))
+      return fail(error, "its log: %s", g_strerror(errno));
+  }
+  return true;
+}
+
+// AFL++ must have the chance to remove its shared memory.
+static void end_engine(Keeper *keeper) {
+  if (keeper->engine)
+    kill(keeper->engine, SIGTERM);
+  for (reap(keeper); keeper->engine; reap(keeper))
+    if (!signal_comes(SIGCHLD, GRACE_SECONDS))
+      kill(keeper->engine, SIGKILL);
+  shutdown(keeper->channel, SHUT_RDWR); // which ends a harness that is left waiting
+  while (wait(NULL) > 0)
+    continue;
+}
+
+static bool furnish(Keeper *keeper, GError **error) {
+  if (!(keeper->folder = g_dir_make_tmp("irshake-engine-XXXXXX", error)))
+    return false;
+  g_autofree char *log = g_build_filename(keeper->folder, "log", NULL);
+  if ((keeper->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
+    return fail(error, "%s: %s", log, g_strerror(errno));
+  // The newest of what earlier campaigns have learned.
+  const Learning *learning = &keeper->lane->logbook->learning;
+  uint32_t pooled = learning->pool_count;
+  Genome seeds[POOL_SEEDS];
+  unsigned count = MIN(pooled, POOL_SEEDS);
+  for (unsigned i = 0; i < count; i++)
+    seeds[i] = learning->pool[(pooled - 1 - i) % POOL_CAPACITY];
+  return engine_write_seeds(keeper->folder, seeds, count, random_next(&keeper->random), error);
+}
+
+static void keep(const Lane *lane, int channel) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGTERM);
+  sigaddset(&awaited, SIGCHLD);
+  sigprocmask(SIG_BLOCK, &awaited, NULL);
+  signal(SIGTERM, SIG_DFL);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // What kills irshake by its group or by its name leaves this process to clean up.
+  setsid();
+  prctl(PR_SET_NAME, "engine-keeper");
+
+  Keeper keeper = {.lane = lane, .channel = channel, .random = {lane_case_seed(lane)}};
+  g_autoptr(GError) error = NULL;
+  if (!furnish(&keeper, &error) || !watch(&keeper, &error))
+    g_snprintf(lane->logbook->error, sizeof lane->logbook->error, "engine %s: %s",
+               engine_name(lane->campaign->engine.kind), error->message);
+  end_engine(&keeper);
+  if (keeper.folder)
+    remove_tree(keeper.folder);
+}
+
+bool keeper_start(Lane *lane, GError **error) {
+  const Engine *engine = &lane->campaign->engine;
+  lane->channel = STDIN_FILENO;
+  if (engine->kind == ENGINE_BUILTIN || engine->is_caller)
+    return true;
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+    return fail(error, "cannot connect to the engine: %s", g_strerror(errno));
+  lane->keeper = fork_dependent();
+  close(ends[!!lane->keeper]);
+  lane->channel = ends[!lane->keeper];
+  if (lane->keeper)
+    return true;
+  keep(lane, lane->channel);
+  _exit(0);
+}
+
+void keeper_stop(const Lane *lane) {
+  // The signal is repeated, since a keeper that has only just started still ignores it.
+  while (lane->keeper && waitpid(lane->keeper, NULL, WNOHANG) == 0) {
+    kill(lane->keeper, SIGTERM);
+    g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+  }
+}

@@ -1,0 +1,10 @@
+// The process that runs libFuzzer or AFL++ for one lane. However the lane ends, it stops the
+// engine, waits for all that the engine has started, and removes the engine's files.
+#pragma once
+
+#include "campaign/lane.h"
+
+// Sets lane->channel for the campaign's engine, and starts that engine if it is irshake's to start.
+// One that fails later closes the channel, and leaves the reason in the logbook.
+bool keeper_start(Lane *lane, GError **error);
+void keeper_stop(const Lane *lane);
