@@ -44,7 +44,6 @@ static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command
                                          "AFL_SKIP_CPUFREQ",
                                          "AFL_NO_AFFINITY",
                                          "AFL_NO_UI",
-                                         "AFL_NO_COLOR",
                                          "AFL_FAST_CAL",
                                          "AFL_AUTORESUME",
                                          "AFL_CUSTOM_MUTATOR_ONLY"};
@@ -105,7 +104,9 @@ static bool explain_end(const Keeper *keeper, GError **error) {
   if (pread(keeper->log, tail, QUOTED_LOG, MAX(lseek(keeper->log, 0, SEEK_END) - QUOTED_LOG, 0)) <
       0)
     *tail = '\0';
-  return fail(error, "it has ended early. The last that it printed:\n%s", g_strstrip(tail));
+  g_autoptr(GRegex) escapes = g_regex_new("\\e[[(][0-9;?]*[A-Za-z]|\\x0f", G_REGEX_RAW, 0, NULL);
+  g_autofree char *plain = g_regex_replace_literal(escapes, tail, -1, 0, "", 0, NULL);
+  return fail(error, "it has ended early. The last that it printed:\n%s", g_strstrip(plain));
 }
 
 // Until SIGTERM. An engine that is killed starts again, like a worker.

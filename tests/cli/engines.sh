@@ -15,8 +15,7 @@ eventually() {
   fail "it never came true: $*"
 }
 nothing_is_left() {
-  [[ -z $(ls tmp) && -z $(grep -lszxF "IRSHAKE_TEST_MARK=$SCRATCH" \
-    /proc/[0-9]*/environ) ]]
+  [[ -z $(ls tmp) ]] && ! grep -qszxF "IRSHAKE_TEST_MARK=$SCRATCH" /proc/[0-9]*/environ
 }
 has_two_findings() { (($(grep -c signature "$OUT") >= 2)); }
 # The mark is in the environment of the processes that irshake starts, and of no other.
@@ -55,7 +54,7 @@ for engine in libfuzzer afl; do
 done
 
 mkdir broken
-printf '#!/bin/sh\necho out of order\n' >broken/afl-fuzz
+printf '#!/bin/sh\nprintf "out of \\033[1morder"\n' >broken/afl-fuzz
 chmod +x broken/afl-fuzz
 PATH=$PWD/broken:$PATH run 2 "${fuzz[@]}" --engine afl
 stderr_has 'out of order'
