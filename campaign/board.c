@@ -2,6 +2,7 @@
 
 #include <glib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 static uint64_t key_of(const char *signature, unsigned target) {
@@ -24,9 +25,12 @@ Posting *board_find(Board *board, const char *signature, unsigned target) {
   return posting && posting->key == key ? posting : NULL;
 }
 
-bool board_count(Board *board, const char *signature, unsigned target) {
+bool board_count(Board *board, const char *signature, unsigned target, size_t case_bytes) {
   Posting *posting = board_find(board, signature, target);
-  if (!posting || posting->state == POSTING_OPEN)
+  PostingState stored = POSTING_STORED;
+  if (!posting || posting->state == POSTING_OPEN ||
+      (case_bytes < posting->wanted_below &&
+       atomic_compare_exchange_strong(&posting->state, &stored, POSTING_OPEN)))
     return false;
   posting->count++;
   return true;
@@ -36,28 +40,36 @@ Posting *board_claim(Board *board, const char *signature, unsigned target) {
   uint64_t key = key_of(signature, target);
   for (Posting *posting = NULL; (posting = place_of(board, key));) {
     uint64_t found = 0;
+    PostingState open = POSTING_OPEN;
     if (atomic_compare_exchange_strong(&posting->key, &found, key)) {
       g_strlcpy(posting->signature, signature, sizeof posting->signature);
       posting->target = target;
-      return posting;
+    } else if (found != key) {
+      continue;
+    } else if (!atomic_compare_exchange_strong(&posting->state, &open, POSTING_CLAIMED)) {
+      return NULL;
     }
-    PostingState open = POSTING_OPEN;
-    if (found == key)
-      return atomic_compare_exchange_strong(&posting->state, &open, POSTING_CLAIMED) ? posting
-                                                                                     : NULL;
+    posting->claimant = getpid();
+    return posting;
   }
   return NULL;
 }
 
 void board_publish(Board *board, Posting *posting) {
+  if (!posting->attempts++)
+    board->stored[board->stored_count++] = (uint32_t)(posting - board->postings) + 1;
   posting->state = POSTING_STORED;
-  board->stored[board->stored_count++] = (uint32_t)(posting - board->postings) + 1;
 }
 
-void board_release_claims(Board *board) {
-  for (Posting *posting = board->postings; posting < board->postings + BOARD_CAPACITY; posting++) {
-    PostingState claimed = POSTING_CLAIMED;
-    if (posting->key)
-      atomic_compare_exchange_strong(&posting->state, &claimed, POSTING_OPEN);
-  }
+void board_release(Posting *posting) {
+  posting->wanted_below /= 2; // so that cases which only look like it stop costing time
+  if (!posting->attempts)
+    posting->count = 0;
+  posting->state = posting->attempts ? POSTING_STORED : POSTING_OPEN;
+}
+
+void board_release_claims(Board *board, pid_t lane) {
+  for (Posting *posting = board->postings; posting < board->postings + BOARD_CAPACITY; posting++)
+    if (posting->key && posting->claimant == lane && posting->state == POSTING_CLAIMED)
+      board_release(posting);
 }

@@ -81,7 +81,7 @@ static unsigned tend_lanes(Conductor *conductor, bool out_of_time) {
       if (WIFEXITED(status))
         conductor->board->stopping = true;
       if (!conductor->board->stopping) {
-        board_release_claims(conductor->board);
+        board_release_claims(conductor->board, process);
         // The child would inherit the connection, and SQLite's locks do not survive that.
         g_clear_pointer(&conductor->store, store_close);
         start_lane(conductor, i);

@@ -37,24 +37,18 @@ static void summon(const Fuzzer *fuzzer, Summons summons) {
     _exit(0);
 }
 
-static bool is_known(const Fuzzer *fuzzer) {
-  const Flight *flight = fuzzer->worker->flight;
-  return flight->verdict.outcome == OUTCOME_FINDING && !flight->memory_fault &&
-         board_count(fuzzer->lane->board, flight->verdict.signature, flight->target);
-}
-
 // A suspicion that is not on the board is put to the full test first, here and now.
 static void follow_up(Fuzzer *fuzzer, GuardReport report) {
   const Lane *lane = fuzzer->lane;
   Flight *flight = fuzzer->worker->flight;
-  bool known = is_known(fuzzer);
+  bool known = lane_count(lane, flight);
   if (!known && (flight->verdict.outcome == OUTCOME_FINDING || report.fault)) {
     g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
     fuzzer->execution.observer = NULL;
     if (test_case)
       execution_replay(&fuzzer->execution, lane->campaign->targets->pdata[flight->target], flight,
                        test_case, SCRUTINY_FULL);
-    known = is_known(fuzzer);
+    known = lane_count(lane, flight);
   }
   if (known)
     lane_note_known(lane, &flight->verdict);

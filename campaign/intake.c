@@ -7,6 +7,8 @@ static const double reduction_share = 0.3;
 static const double reduction_advance_s = 3;
 static const double longest_reduction_s = 20;
 
+enum { ATTEMPTS_FOR_THE_ELUSIVE = 8 };
+
 typedef struct Waiting {
   Case *test_case;
   unsigned target;
@@ -86,10 +88,17 @@ static bool store(Intake *intake, Posting *posting, const Case *test_case, Repro
                     error))
     return false;
   posting->id = recorded.id;
-  posting->is_new = recorded.is_new;
+  posting->is_new |= recorded.is_new;
   const KnownFinding *known = g_hash_table_lookup(intake->known, posting->signature);
-  if (reproducer.reproducibility == REPRO_REPRODUCIBLE && lane->campaign->reduces &&
-      (recorded.is_new || (known && !known->reduced)))
+  bool is_reproducible = reproducer.reproducibility == REPRO_REPRODUCIBLE;
+  bool is_reduced = known && known->reduced && !posting->is_new;
+  if (!is_reproducible)
+    posting->wanted_below = posting->attempts < ATTEMPTS_FOR_THE_ELUSIVE ? SIZE_MAX : 0;
+  else if (is_reduced || lane->campaign->reduces)
+    posting->wanted_below = 0;
+  else
+    posting->wanted_below = known ? MIN(known->case_bytes, text->len) : text->len;
+  if (is_reproducible && lane->campaign->reduces && !is_reduced)
     g_queue_push_tail(&intake->waiting, g_memdup2(&(Waiting){case_copy(test_case), posting->target},
                                                   sizeof(Waiting)));
   bool stored = compare_releases(intake, test_case, posting, error);
@@ -120,7 +129,9 @@ bool intake_suspicion(Intake *intake, const Case *test_case, unsigned target,
   Posting *posting = board_claim(board, suspicion->signature, target);
   if (!posting)
     return true;
-  posting->first_seen_s = lane_elapsed(intake->lane);
+  double now = lane_elapsed(intake->lane);
+  if (!posting->attempts)
+    posting->first_seen_s = now;
   // A hang that the database knows need not be sat out again.
   Patience patience =
       g_hash_table_contains(intake->known, suspicion->signature) ? PATIENCE_SHORT : PATIENCE_FULL;
@@ -128,18 +139,20 @@ bool intake_suspicion(Intake *intake, const Case *test_case, unsigned target,
   if (verdict->outcome == OUTCOME_PASS && strcmp(suspicion->oracle, "hang") != 0)
     return store_elusive(intake, posting, test_case, suspicion, history, error);
   if (verdict->outcome != OUTCOME_FINDING) { // it was slow, or the case had gone wrong before
-    posting->count = 0;
-    posting->state = POSTING_OPEN;
+    board_release(posting);
     return true;
   }
   Posting *confirmed = posting;
   if (strcmp(verdict->signature, posting->signature) != 0) {
     // What this case shows says nothing certain of the next that looks the same.
     confirmed = board_claim(board, verdict->signature, target);
-    posting->state = POSTING_OPEN;
-    if (!confirmed)
-      return board_count(board, verdict->signature, target), true;
-    confirmed->first_seen_s = posting->first_seen_s;
+    board_release(posting);
+    if (!confirmed) {
+      board_count(board, verdict->signature, target, SIZE_MAX);
+      return true;
+    }
+    if (!confirmed->attempts)
+      confirmed->first_seen_s = now;
   }
   return store(intake, confirmed, test_case,
                (Reproducer){.verdict = verdict, .reproducibility = REPRO_REPRODUCIBLE}, error);
@@ -153,7 +166,7 @@ bool intake_case(Intake *intake, const Case *test_case, GError **error) {
   for (unsigned i = 0; i < intake->lane->campaign->targets->len; i++) {
     g_autofree Verdict *verdict = g_memdup2(intake_replay(intake, test_case, i), sizeof(Verdict));
     if (verdict->outcome == OUTCOME_FINDING &&
-        !board_count(intake->lane->board, verdict->signature, i) &&
+        !board_count(intake->lane->board, verdict->signature, i, 0) &&
         !intake_suspicion(intake, test_case, i, verdict, NULL, error))
       return false;
   }

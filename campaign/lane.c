@@ -40,6 +40,12 @@ Steering *lane_steering(const Lane *lane) {
   return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->logbook->learning.steering : NULL;
 }
 
+bool lane_count(const Lane *lane, const Flight *flight) {
+  return flight->verdict.outcome == OUTCOME_FINDING && !flight->memory_fault &&
+         board_count(lane->board, flight->verdict.signature, flight->target,
+                     transcript_length(lane_transcript(lane, 0)));
+}
+
 void lane_note_known(const Lane *lane, const Verdict *verdict) {
   if (!lane_steering(lane))
     return;
@@ -77,8 +83,7 @@ static void note_own_fault(const Lane *lane, Intake *intake, const Case *test_ca
 
 static bool take_in(const Lane *lane, Intake *intake, const Flight *flight, GError **error) {
   const Verdict *verdict = &flight->verdict;
-  if (verdict->outcome == OUTCOME_FINDING &&
-      board_count(lane->board, verdict->signature, flight->target)) {
+  if (lane_count(lane, flight)) {
     lane_note_known(lane, verdict);
     return true;
   }

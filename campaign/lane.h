@@ -53,6 +53,8 @@ double lane_elapsed(const Lane *lane);
 uint64_t lane_case_seed(const Lane *lane);
 // NULL with libFuzzer and AFL++: their feedback and crash files need the genome alone to decide.
 Steering *lane_steering(const Lane *lane);
+// board_count for the case in flight; false if it has no finding.
+bool lane_count(const Lane *lane, const Flight *flight);
 // Tells the steering that the case in flight has ended on a known defect.
 void lane_note_known(const Lane *lane, const Verdict *verdict);
 

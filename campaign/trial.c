@@ -9,6 +9,8 @@ enum {
   LONGEST_STEP = 1000
 };
 
+static const char steps_marker[] = ";--- steps\n";
+
 static size_t parts_capacity(const Recipe *recipe) {
   size_t largest = GENERATED_MODULE_BYTES;
   for (unsigned i = 0; recipe->modules && i < recipe->modules->len; i++)
@@ -20,9 +22,13 @@ size_t transcript_size(const Recipe *recipe) {
   return (sizeof(Transcript) + parts_capacity(recipe) + 63) / 64 * 64;
 }
 
+size_t transcript_length(const Transcript *transcript) {
+  return transcript->parts_length + strlen(steps_marker) + transcript->steps_length;
+}
+
 void transcript_print(const Transcript *transcript, GString *out) {
   g_string_append_len(out, transcript->parts, (gssize)transcript->parts_length);
-  g_string_append(out, ";--- steps\n");
+  g_string_append(out, steps_marker);
   g_string_append_len(out, transcript->steps, (gssize)transcript->steps_length);
 }
 
@@ -131,6 +137,7 @@ GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, 
   transcript->track = (Track){.features = run.plan.features, .last_kind = STEP_KIND_COUNT};
   execution_begin(trial->execution, target, flight, trial->parts, scrutiny,
                   genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE);
+  trial->execution->world.cautious = true;
   Action action;
   for (unsigned i = 0; i < genome_step_count(genome) && choose_step(&run, i, &action); i++) {
     if (action.kind == STEP_LOAD)

@@ -20,6 +20,7 @@ typedef struct Transcript {
 } Transcript;
 
 size_t transcript_size(const Recipe *recipe);
+size_t transcript_length(const Transcript *transcript);
 // Appends the case file.
 void transcript_print(const Transcript *transcript, GString *out);
 // NULL if it has no step yet.

@@ -42,7 +42,8 @@ enum {
 typedef struct Rule {
   const char *name, *text;
   uint32_t roles; // a bit for each role of the node's edges that it speaks of; 0 for the whole node
-  bool per_class; // it has a separate case for each class of node
+  bool of_validity; // it explains only what the verifier says
+  bool per_class;   // it has a separate case for each class of node
 } Rule;
 
 struct Node {

@@ -31,7 +31,7 @@
   OPERAND(REPLACEMENT, "a value, null, undef or poison")                                           \
   OPERAND(CONSTANT, "a constant")                                                                  \
   OPERAND(GLOBAL, "a global, such as a:@g")                                                        \
-  OPERAND(FUNCTION, "a function with a body, such as a:@f")                                        \
+  OPERAND(FUNCTION, "a function, such as a:@f")                                                    \
   OPERAND(ARGUMENT, "an argument, such as a:@f:%x")                                                \
   OPERAND(BLOCK, "a block, such as a:@f:%entry")                                                   \
   OPERAND(CALL, "a call or an invoke, such as a:@f:#0")                                            \

@@ -42,7 +42,7 @@
        "Value::replaceUsesWithIf: all uses but those in REPLACEMENT, or those in FUNCTION's code") \
   STEP(ERASE, "erase", "UNUSED", erase, 16, "eraseFromParent; a global is swept first") \
   STEP(DELETE_BODY, "delete-body", "FUNCTION", delete_body, 2, "Function::deleteBody") \
-  STEP(SWEEP, "sweep", "GLOBAL", sweep, 4, "Constant::removeDeadConstantUsers") \
+  STEP(SWEEP, "sweep", "CONSTANT", sweep, 4, "Constant::removeDeadConstantUsers") \
   STEP(HOLD, "hold", "NEW-SLOT VALUE [weak] [tracking] [asserting] [callback]", hold, 8, \
        "hold a value in a WeakTrackingVH, or a WeakVH, TrackingVH, AssertingVH or CallbackVH") \
   STEP(RELEASE, "release", "SLOT", release, 1, "destroy a handle, a map or a held node") \

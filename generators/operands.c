@@ -354,9 +354,11 @@ static Node *pick_existing(Draft *draft, OperandType type) {
   case OPERAND_USED:
     return write_name(draft, pick_used(draft));
   case OPERAND_CONSTANT:
-    return pick_path(draft, is_built);
+    return chance(draft, draft->kind == STEP_SWEEP ? 85 : 10)
+               ? write_name(draft, pick_global(draft, is_used))
+               : pick_path(draft, is_built);
   case OPERAND_GLOBAL:
-    return write_name(draft, pick_global(draft, draft->first ? has_struct_type : is_used));
+    return write_name(draft, pick_global(draft, has_struct_type));
   case OPERAND_FUNCTION:
     return write_name(draft, pick_global(draft, has_body));
   case OPERAND_ARGUMENT:

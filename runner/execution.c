@@ -159,6 +159,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 // After a failed link both modules are gone, and nothing is promised of what they shared.
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
   list_remove(&world->modules, destination);
+  list_push(&world->graph.arena, &world->discarded, destination);
   *touched = (NodeList){0};
   world->prediction.unspecified = true;
 }
@@ -211,14 +212,28 @@ GuardReport execution_end(Execution *execution) {
   return passing ? report : (GuardReport){0};
 }
 
+// A failed link has dropped its destination already.
+static bool drops_discarded_module(const Execution *execution) {
+  const StepOperand *name = execution->step.operands;
+  const World *world = &execution->world;
+  return execution->step.kind == STEP_DROP &&
+         !world_find(&world->modules, name->text, name->length) &&
+         world_find(&world->discarded, name->text, name->length);
+}
+
 static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,
                             const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
   execution_begin(execution, target, flight, test_case, scrutiny, policy);
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Action action;
-    if (!execution_prepare(execution, ((const CaseStep *)test_case->steps->pdata[i])->text,
-                           &action))
+    const char *line = ((const CaseStep *)test_case->steps->pdata[i])->text;
+    if (!execution_prepare(execution, line, &action)) {
+      if (drops_discarded_module(execution)) {
+        execution->steps_done++;
+        continue;
+      }
       execution_refuse(execution);
+    }
     if (flight->verdict.outcome != OUTCOME_PASS || !execution_perform(execution, &action))
       break;
   }

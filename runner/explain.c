@@ -42,11 +42,10 @@ void explain_refusal(const Refusal *refusal, Verdict *verdict) {
   g_strlcpy(verdict->rule, text->str, sizeof verdict->rule);
 }
 
-void explain_invalid_request(const char *report, Verdict *verdict) {
+void explain_invalid_request(const char *rule, const char *report, Verdict *verdict) {
   verdict->outcome = OUTCOME_MISUSE;
-  g_snprintf(verdict->rule, sizeof verdict->rule,
-             "LLVM did exactly what this step asks for, and that is not valid IR. The verifier "
-             "says:\n%s",
+  g_snprintf(verdict->rule, sizeof verdict->rule, "%s The verifier says:\n%s",
+             rule ? rule : "LLVM did exactly what this step asks for, and that is not valid IR.",
              report);
 }
 

@@ -5,8 +5,9 @@
 
 void explain_refusal(const Refusal *refusal, Verdict *verdict);
 
-// LLVM has done just what a step asked for, and the verifier rejects the result.
-void explain_invalid_request(const char *report, Verdict *verdict);
+// LLVM has done just what a step asked for, and the verifier rejects the result. `rule` may be
+// NULL.
+void explain_invalid_request(const char *rule, const char *report, Verdict *verdict);
 
 // Steps that run the same code share a name, so that one defect has one signature. STEP_KIND_COUNT
 // is the teardown.

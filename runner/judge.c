@@ -15,6 +15,8 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   const Rule *rule = strcmp(fault->oracle, "uniquing") != 0
                          ? trail_rule(&execution->world.graph, fault->trail)
                          : NULL;
+  if (rule && rule->of_validity && strcmp(fault->oracle, "verifier") != 0)
+    rule = NULL;
   if (rule) {
     named.rule = rule->text;
     g_snprintf(named.what, sizeof named.what, "%s%s", rule->name,
@@ -79,8 +81,6 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
       !oracle_uniquing(&world->probe, actual, &actual_roots, &walked,
                        execution->scrutiny == SCRUTINY_FULL, &fault))
     return condemn(execution, kind, &fault, &observation);
-  if (world->prediction.merges_types)
-    reread_structs(&world->graph, &world->probe);
   world_adopt(world, roots);
   return true;
 }
@@ -128,7 +128,7 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
       continue;
     if (!is_callers_fault)
       return judge_condemn(execution, kind, &fault);
-    explain_invalid_request(fault.report, &execution->flight->verdict);
+    explain_invalid_request(world->doubted_rule, fault.report, &execution->flight->verdict);
     return false;
   }
   return true;
@@ -141,7 +141,11 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
     roots = all_roots(world);
   else
     add_readable(&world->graph, &roots, touched);
-  return judge_roots(execution, kind, &roots) && judge_validity(execution, kind, touched);
+  if (!judge_roots(execution, kind, &roots))
+    return false;
+  if (world->prediction.merges_types)
+    reread_structs(&world->graph, &world->probe);
+  return judge_validity(execution, kind, touched);
 }
 
 bool judge_everything(Execution *execution) {

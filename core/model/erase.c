@@ -219,7 +219,9 @@ void apply_delete_body(World *world, const Action *action) {
 }
 
 bool check_sweep(World *world, const Action *action) {
-  (void)action;
+  if (is_constant_data(action_node(action, 0)))
+    return refuse(world, "A plain constant has no list of users to sweep.", action_node(action, 0),
+                  NULL);
   return check_nothing_pinned(world, is_inside, NULL);
 }
 

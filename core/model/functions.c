@@ -50,36 +50,58 @@ static bool mentions_type(Graph *graph, Node *type, const Node *wanted, bool ins
   return false;
 }
 
-static bool check_retype(World *world, const Cloning *cloning, const NodeList *reached) {
-  const Node *old = cloning->old_type;
-  const Node *new = cloning->new_type;
-  bool fits = old != new && old->kind == KIND_STRUCT &&new->kind == KIND_STRUCT &&
-              !old->fields[STRUCT_OPAQUE] && !new->fields[STRUCT_OPAQUE] &&
-              old->edge_count <= new->edge_count;
+// A mapper gives a constant its new type, but keeps its elements and cannot convert a number.
+static bool can_be_retyped(Mapper *mapper, Node *constant) {
+  const Node *type = map_type(mapper, constant->type);
+  if (constant->kind != KIND_AGGREGATE)
+    return type == constant->type ||
+           (constant->kind != KIND_NUMBER && constant->kind != KIND_DATA &&
+            (constant->kind != KIND_ZERO ||
+             (constant->type->code >= CODE_POINTER && type->code >= CODE_POINTER &&
+              (constant->type->code == CODE_POINTER) == (type->code == CODE_POINTER))));
+  if (type->code != constant->type->code || type_element_count(type) != constant->edge_count)
+    return false;
+  for (uint32_t i = 0; i < constant->edge_count; i++)
+    if (map_type(mapper, constant->edges[i].value->type) !=
+        type->edges[type->code == CODE_STRUCT ? i : 0].value)
+      return false;
+  return true;
+}
+
+static bool check_retype(Mapper *mapper, const Node *original, const NodeList *reached) {
+  static const char rule[] =
+      "A type can be retyped only where the new one fits: a struct that begins with the old one's "
+      "members, and no constant, other struct or unmapped global built on the old one.";
+  World *world = mapper->world;
+  const Node *old = mapper->old_type;
+  const Node *fresh = mapper->new_type;
+  FOR_NODES(node, *reached)
+    if (is_global(node) ? node != original && !mapper_image(mapper, node) &&
+                              map_type(mapper, node->type) != node->type
+                        : is_constant(node) && !can_be_retyped(mapper, node))
+      return refuse(world, rule, node, NULL);
+  bool fits = old != fresh && old->kind == KIND_STRUCT && fresh->kind == KIND_STRUCT &&
+              !old->fields[STRUCT_OPAQUE] && !fresh->fields[STRUCT_OPAQUE] &&
+              old->edge_count <= fresh->edge_count;
   for (uint32_t i = 0; fits && i < old->edge_count; i++)
-    fits = old->edges[i].value == new->edges[i].value;
+    fits = old->edges[i].value == fresh->edges[i].value;
   Graph *graph = &world->graph;
   graph_begin_walk(graph);
   FOR_NODES(node, *reached) {
-    if (!fits || node == cloning->original)
-      continue;
-    bool is_fixed = is_global(node) || node->kind == KIND_AGGREGATE;
-    fits = !mentions_type(graph, node->type, old, !is_fixed) &&
-           !(node->kind == KIND_FUNCTION && mentions_type(graph, value_type_of(node), old, false));
+    fits = fits && !mentions_type(graph, node->type, old, true) &&
+           !(node->kind == KIND_FUNCTION && node != original &&
+             mentions_type(graph, value_type_of(node), old, false));
     FOR_EDGES(edge, node)
-      fits &= edge->role != ROLE_TYPE || !mentions_type(graph, edge->value, old, true);
+      fits = fits && (edge->role != ROLE_TYPE || !mentions_type(graph, edge->value, old, true));
   }
-  return fits ||
-         refuse(world,
-                "A named struct can be retyped only to one that begins with its members, "
-                "and only if no other struct, global or literal aggregate that the function "
-                "uses is built on it.",
-                old, NULL);
+  return fits || doubt(world, rule, old, NULL);
 }
 
 // Explicit images first; then, across modules, each global's namesake.
 static Mapper begin_cloning(World *world, const Action *action, const Cloning *cloning) {
   Mapper mapper = mapper_begin(world);
+  mapper.old_type = cloning->old_type;
+  mapper.new_type = cloning->new_type;
   mapper_set_clause(&mapper, action, KEYWORD_MAP);
   if (cloning->destination == cloning->original->parent)
     return mapper;
@@ -92,8 +114,9 @@ static Mapper begin_cloning(World *world, const Action *action, const Cloning *c
   return mapper;
 }
 
-static bool check_image(World *world, const Cloning *cloning, Node *original, Node *image) {
-  if (original->type != image->type || !is_constant(image) ||
+static bool check_image(Mapper *mapper, const Cloning *cloning, Node *original, Node *image) {
+  World *world = mapper->world;
+  if (map_type(mapper, original->type) != image->type || !is_constant(image) ||
       (original->kind == KIND_ARGUMENT && original->parent != cloning->original))
     return refuse(world,
                   "A global, or an argument of the function, maps to a constant of its own type.",
@@ -109,21 +132,21 @@ bool check_clone_into(World *world, const Action *action) {
     return refuse(world, "The clone needs a name that is free.", NULL, NULL);
   if (!check_block_addresses_stay_inside(world, original) || !check_resolved(world, original))
     return false;
+  Mapper mapper = begin_cloning(world, action, &cloning);
   for (const Operand *pair = action->operands; pair < action->operands + action->count; pair++)
     if (pair->clause == KEYWORD_MAP && pair->type != OPERAND_REPLACEMENT &&
-        !check_image(world, &cloning, pair[0].node, pair[1].node))
+        !check_image(&mapper, &cloning, pair[0].node, pair[1].node))
       return false;
   NodeList reached = walk_reached(&world->graph, original);
-  if (cloning.old_type && !check_retype(world, &cloning, &reached))
+  if (cloning.old_type && !check_retype(&mapper, original, &reached))
     return false;
-  Mapper mapper = begin_cloning(world, action, &cloning);
   bool across = cloning.destination != original->parent;
   bool takes_name = has_text(original, cloning.name->text, cloning.name->length);
   FOR_NODES(node, reached) {
     Node *image =
         is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : NULL;
     if (image && is_global(node) &&
-        (!check_image(world, &cloning, node, image) || !check_wrappers_fit(world, node, image)))
+        (!check_image(&mapper, &cloning, node, image) || !check_wrappers_fit(world, node, image)))
       return false;
     bool is_used = node != original || original->uses;
     if (across && is_global(node) && !image && is_used &&
@@ -136,8 +159,9 @@ bool check_clone_into(World *world, const Action *action) {
         has_text(node, cloning.name->text, cloning.name->length) && node != original)
       return refuse(world, "The clone needs a name that is free.", node, NULL);
     if (node->code == CODE_MUSTTAIL_CALL && node->kind == KIND_INSTRUCTION &&
-        action_has(action, KEYWORD_MAP))
-      return refuse(world, "A musttail call ties down the function's signature.", node, NULL);
+        action_has(action, KEYWORD_MAP) &&
+        !doubt(world, "A musttail call ties down the function's signature.", node, NULL))
+      return false;
   }
   return true;
 }
@@ -250,8 +274,6 @@ void apply_clone_into(World *world, const Action *action) {
 
   Mapper mapper = begin_cloning(world, action, &cloning);
   mapper.renumbers_atoms = true;
-  mapper.old_type = cloning.old_type;
-  mapper.new_type = cloning.new_type;
   if (!across) {
     mapper.shares = belongs_to_module;
     mapper.context = node_attachment(original, ATTACHMENT_DBG);
@@ -268,6 +290,8 @@ void apply_clone_into(World *world, const Action *action) {
       node_explain(graph, use->user, &own_block_rule);
   if (across)
     list_new_units(&mapper, cloning.destination);
+  if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
+    node_mark(graph, clone, MARK_UNSPECIFIED);
   world->prediction.caller_vouches = across || tailored;
   mapper_keep_if_asked(&mapper, action);
 }
@@ -321,22 +345,33 @@ void apply_clone_block(World *world, const Action *action) {
   erase_block(world, block);
 }
 
+// Up to 14, callbr names its indirect targets by their addresses; that does not count.
+static bool is_address_taken(const Node *block) {
+  const Node *address = block_address_of(block);
+  for (const Edge *use = address ? address->uses : NULL; use; use = use->next_use)
+    if (use->user->code != CODE_CALLBR)
+      return true;
+  return false;
+}
+
 // The reasons for which isInlineViable says no; InlineFunction relies on its caller to ask.
 static const Node *find_obstacle(World *world, Node *callee) {
   static const char *const intrinsics[] = {"llvm.localescape", "llvm.icall.branch.funnel",
                                            "llvm.va_start"};
   NodeList code = walk_owned(&world->graph, callee);
   FOR_NODES(node, code) {
-    if (node->kind == KIND_BLOCK && block_address_of(node))
+    if (node->kind == KIND_BLOCK && is_address_taken(node))
       return node;
     if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "indirectbr") == 0)
       return node;
     Node *called = is_call(node) ? callee_of(node) : NULL;
-    if (called == callee || (called && has_function_attribute(node, "returns_twice")))
+    bool may_return_twice = has_function_attribute(callee, "returns_twice");
+    if (called == callee ||
+        (called && !may_return_twice && has_function_attribute(node, "returns_twice")))
       return node;
     if (!is_kind(called, KIND_FUNCTION))
       continue;
-    if (has_function_attribute(called, "returns_twice"))
+    if (!may_return_twice && has_function_attribute(called, "returns_twice"))
       return node;
     for (size_t i = 0; i < G_N_ELEMENTS(intrinsics); i++)
       if (g_str_has_prefix(called->text, intrinsics[i]))
@@ -353,6 +388,16 @@ static bool tracks_assignments(Graph *graph, Node *function) {
   return false;
 }
 
+// A bit for landing pads, and one for funclets.
+static unsigned exception_styles(const Node *function) {
+  unsigned styles = 0;
+  FOR_ROLE(block, function, ROLE_BLOCK)
+    FOR_EDGES(edge, block->value)
+      if (edge->value->code == CODE_PAD || edge->value->code == CODE_CATCHSWITCH)
+        styles |= edge->value->type->code == CODE_TOKEN ? 2 : 1;
+  return styles;
+}
+
 bool check_inline(World *world, const Action *action) {
   Node *call = action_node(action, 0);
   Node *caller = node_enclosing(call, KIND_FUNCTION);
@@ -367,6 +412,12 @@ bool check_inline(World *world, const Action *action) {
                   "A callee that takes a block's address, branches indirectly, calls itself, "
                   "returns twice or starts a va_list cannot be inlined. Ask isInlineViable first.",
                   callee, obstacle);
+  if ((exception_styles(caller) | exception_styles(callee)) == 3 &&
+      node_value(caller, ROLE_PERSONALITY) && node_value(callee, ROLE_PERSONALITY) &&
+      strip_casts(node_value(caller, ROLE_PERSONALITY)) ==
+          strip_casts(node_value(callee, ROLE_PERSONALITY)))
+    return refuse(world, "One personality works with landing pads or with funclets, not both.",
+                  callee, caller);
   if (has_function_attribute(callee, "strictfp") && !has_function_attribute(caller, "strictfp"))
     return refuse(world,
                   "A strictfp function can only be inlined into another. Ask "

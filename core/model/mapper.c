@@ -75,7 +75,7 @@ static Node *rebuild(Mapper *mapper, Node *original) {
 }
 
 Node *map_type(Mapper *mapper, Node *type) {
-  if (!mapper->old_type || !type || type->kind == KIND_STRUCT)
+  if (!mapper->old_type || !type || type == mapper->old_type || type->kind == KIND_STRUCT)
     return type && type == mapper->old_type ? mapper->new_type : type;
   Node *image = mapper_image(mapper, type);
   if (!image)

@@ -181,6 +181,13 @@ static Node *read_value_in(Lookup *lookup, const Node *scope, bool by_position) 
 static Node *read_module(Lookup *lookup) {
   read_name(lookup, false);
   Node *module = world_find(&lookup->world->modules, lookup->name, lookup->name_length);
+  if (!module && world_find(&lookup->world->discarded, lookup->name, lookup->name_length)) {
+    refuse(lookup->world,
+           "After a failed link the destination is in no usable state, and has been dropped. Link "
+           "into a clone if the original is needed afterwards.",
+           NULL, NULL);
+    return NULL;
+  }
   return module ? module : not_found(lookup, "no module of that name exists at this step");
 }
 
@@ -296,7 +303,7 @@ static bool is_what_is_asked(const Node *node, OperandType type) {
   case OPERAND_SYMBOL:
     return is_global(node);
   case OPERAND_FUNCTION:
-    return node->kind == KIND_FUNCTION && !is_declaration(node);
+    return node->kind == KIND_FUNCTION;
   case OPERAND_ARGUMENT:
     return node->kind == KIND_ARGUMENT;
   case OPERAND_BLOCK:

@@ -132,32 +132,35 @@ static bool check_block_replacement(World *world, Node *old, Node *replacement, 
   bool named_by_phi = false;
   FOR_USES(use, old)
     named_by_phi |= use->role == ROLE_INCOMING && !selective;
-  if (replacement->kind != KIND_BLOCK || replacement == node_value(old->parent, ROLE_BLOCK) ||
+  if (replacement == node_value(old->parent, ROLE_BLOCK) ||
       old == node_value(old->parent, ROLE_BLOCK) || named_by_phi || starts_with_phi_or_pad(old) ||
       starts_with_phi_or_pad(replacement) || needs_earlier_values(&world->graph, replacement))
-    return refuse(world,
-                  "Replacing a block redirects branches and repairs nothing else: neither block "
-                  "may be the entry, an exception pad or tied to a phi, and no definition may be "
-                  "bypassed.",
-                  old, NULL);
+    return doubt(world,
+                 "Replacing a block redirects branches and repairs nothing else: neither block "
+                 "may be the entry, an exception pad or tied to a phi, and no definition may be "
+                 "bypassed.",
+                 old, NULL);
   return true;
 }
 
 // Whether an alias may point at this, given that `old` is about to become it.
 static bool check_aliasee(World *world, Node *alias, const Node *old, Node *replacement) {
+  static const char rule[] = "An alias or an ifunc must still lead to a suitable definition, and "
+                             "not to itself. Use replaceUsesWithIf to leave it alone.";
   Node *object = base_object(replacement);
-  bool usable = object && !is_declaration_for_linker(object) && object->kind != KIND_IFUNC;
-  for (Node *link = replacement; usable && link != object; link = first_operand(link))
-    usable = link != old && link != alias && is_constant(link) && !is_constant_data(link) &&
-             !(link->kind == KIND_ALIAS && is_interposable(link));
+  bool usable = object && !is_declaration_for_linker(object) && object->kind != KIND_IFUNC &&
+                linkage_of(alias) != LINKAGE_AVAILABLE_EXTERNALLY;
+  for (Node *link = replacement; object && !is_constant_data(link); link = first_operand(link)) {
+    if (link == old || link == alias)
+      return refuse(world, rule, old, alias);
+    if (link == object)
+      break;
+    usable &= link->kind != KIND_ALIAS || !is_interposable(link);
+  }
   if (usable && alias->kind == KIND_IFUNC)
     usable = object->kind == KIND_FUNCTION && base_object(first_operand(alias)) &&
              value_type_of(object) == value_type_of(base_object(first_operand(alias)));
-  return (usable && object != old && linkage_of(alias) != LINKAGE_AVAILABLE_EXTERNALLY) ||
-         refuse(world,
-                "An alias or an ifunc must still lead to a suitable definition, and not to itself. "
-                "Use replaceUsesWithIf to leave it alone.",
-                old, alias);
+  return usable || doubt(world, rule, old, alias);
 }
 
 // The use is of `old`, or of a constant built from it.
@@ -176,16 +179,20 @@ static bool check_constant_use(World *world, const Edge *use, const Node *old, N
   } else if (user->kind == KIND_BLOCK_ADDRESS) {
     fits = stripped->kind == KIND_FUNCTION || old->kind == KIND_BLOCK;
   } else if (user->kind == KIND_VARIABLE && is_reserved(user)) {
-    fits = is_global(stripped) && stripped->text_length;
+    return (is_global(stripped) && stripped->text_length) ||
+           doubt(world,
+                 "The lists that LLVM reads, such as llvm.used, need a particular kind of operand: "
+                 "a named global.",
+                 replacement, user);
   } else if (use->role == ROLE_PERSONALITY) {
-    fits = stripped->kind == KIND_FUNCTION && same_text(stripped, old);
+    return same_text(stripped, old) ||
+           doubt(world, "Exception pads are written for one personality.", replacement, user);
   }
-  return fits ||
-         refuse(world,
-                "This user needs a particular kind of operand: a function for "
-                "dso_local_equivalent and blockaddress, a global for no_cfi, a named "
-                "global for llvm.used, the same personality. If it is dead, sweep it first.",
-                replacement, user);
+  return fits || refuse(world,
+                        "This user needs a particular kind of operand: a function for "
+                        "dso_local_equivalent and blockaddress, a global for no_cfi. If it is "
+                        "dead, sweep it first.",
+                        replacement, user);
 }
 
 static bool check_constant_uses(World *world, Node *old, Node *replacement, bool selective) {
@@ -224,18 +231,26 @@ static bool is_pinned_argument(const Edge *use) {
 static bool check_instruction_uses(World *world, const Node *old, const Node *replacement) {
   FOR_USES(use, old) {
     const Node *callee = is_call(use->user) ? callee_of(use->user) : NULL;
-    if (use->role == ROLE_OPERAND && callee &&
-        (use->user->code == CODE_MUSTTAIL_CALL || is_pinned_argument(use) ||
-         (old->code == CODE_ALLOCA && replacement->code != CODE_ALLOCA && is_reserved(callee))))
-      return refuse(world, "This call's operands cannot be exchanged freely.", old, use->user);
+    if (use->role != ROLE_OPERAND || !callee)
+      continue;
+    static const char rule[] = "This call's operands cannot be exchanged freely.";
+    if (is_pinned_argument(use))
+      return refuse(world, rule, old, use->user);
+    if (old->code == CODE_ALLOCA && replacement->code != CODE_ALLOCA && is_reserved(callee) &&
+        !doubt(world, rule, old, use->user))
+      return false;
   }
   return true;
 }
 
 static bool is_exchangeable(const Node *value) {
   return value->type->code != CODE_VOID && value->type->code != CODE_TOKEN &&
-         value->kind != KIND_INLINE_ASM && !(is_global(value) && is_reserved(value)) &&
-         !(value->kind == KIND_INSTRUCTION && value->code == CODE_MUSTTAIL_CALL);
+         value->kind != KIND_INLINE_ASM;
+}
+
+static bool is_special(const Node *value) {
+  return (is_global(value) && is_reserved(value)) ||
+         (value->kind == KIND_INSTRUCTION && value->code == CODE_MUSTTAIL_CALL);
 }
 
 bool check_replacement(World *world, Node *old, Node *replacement, const Node *function,
@@ -244,10 +259,13 @@ bool check_replacement(World *world, Node *old, Node *replacement, const Node *f
     return refuse(world, "A replacement must be another value of the same type.", replacement,
                   NULL);
   if (is_constant_data(old) || !is_exchangeable(old) || !is_exchangeable(replacement))
-    return refuse(world,
-                  "Plain constants, tokens, inline assembly and LLVM's own symbols cannot be "
-                  "replaced.",
-                  old, NULL);
+    return refuse(world, "Plain constants, tokens and inline assembly cannot be replaced.", old,
+                  NULL);
+  if ((is_special(old) || is_special(replacement)) &&
+      !doubt(world,
+             "LLVM's own symbols and the results of musttail calls can stand only in their places.",
+             old, NULL))
+    return false;
   const Node *home = function ? function : node_enclosing(old->parent, KIND_FUNCTION);
   if (is_local(replacement) && (!home || !is_inside(replacement, home)))
     return refuse(world, "A local value can only take over uses in its own function.", replacement,

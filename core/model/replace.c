@@ -13,6 +13,11 @@ static const Rule wrapper_rule = {
     .text = "Replacing the global under dso_local_equivalent or no_cfi keeps the "
             "constant's type, since its users rely on it."};
 
+static const Rule once_rule = {
+    .name = "replaced-once",
+    .text =
+        "Each use is replaced once, even where a rebuilt constant turns out to be the old value."};
+
 static bool names_block_owner(const Edge *edge) {
   return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
 }
@@ -67,6 +72,8 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
     graph_intern(graph, constant);
     return;
   }
+  if (successor == old)
+    node_explain(graph, successor, &once_rule);
   replace_uses(world, constant, successor);
   slots_forget(world, constant);
   node_kill(graph, constant);

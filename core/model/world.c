@@ -34,6 +34,11 @@ bool refuse(World *world, const char *rule, const Node *culprit, const Node *hol
   return false;
 }
 
+bool doubt(World *world, const char *rule, const Node *culprit, const Node *holder) {
+  world->doubted_rule = rule;
+  return !world->cautious || refuse(world, rule, culprit, holder);
+}
+
 Node *world_add(World *world, Node *node, const char *name) {
   node->label = arena_copy_text(&world->graph.arena, name, strlen(name));
   list_push(&world->graph.arena, is_slot(node) ? &world->slots : &world->modules, node);
@@ -48,6 +53,7 @@ Node *world_find(const NodeList *list, const char *name, size_t length) {
 }
 
 bool world_check(World *world, const Action *action) {
+  world->doubted_rule = NULL;
   return models[action->kind].check(world, action);
 }
 

@@ -42,9 +42,10 @@ typedef struct Prediction {
   // The kind of constant that the step has to map although its global maps to nothing, or
   // KIND_UNREAD. Mappers are inlined beyond telling apart, so this names a crash in the step.
   Kind unmapped_wrapper;
-  bool unspecified;      // LLVM promises a valid result, but no particular one
-  bool merges_types;     // a type may become another of the same structure
-  bool fills_structs;    // and an opaque struct may get a body
+  bool unspecified;        // LLVM promises a valid result, but no particular one
+  bool merges_types;       // a type may become another of the same structure
+  bool fills_structs;      // and an opaque struct may get a body
+  bool renames_intrinsics; // one that is named after a struct may become any other of its type
   bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
   Node *made, *kept_map; // as in CallResult
 } Prediction;
@@ -74,6 +75,9 @@ typedef struct World {
   uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
   bool odr_types, has_identified_types, has_made_temporaries;
   Prediction prediction;
+  bool cautious;            // set while steps are being generated
+  const char *doubted_rule; // of the step in hand, or NULL
+  NodeList discarded;       // the destinations of failed links: dead, but for their names
   Refusal refusal;
 } World;
 
@@ -88,6 +92,10 @@ extern const char world_lazy_rule[];
 
 // Records a broken precondition, and returns false.
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder);
+
+// For a step that LLVM can carry out, but that probably leaves invalid IR. A cautious world refuses
+// it. Any other lets the verifier decide, and keeps the rule to explain a rejection.
+bool doubt(World *world, const char *rule, const Node *culprit, const Node *holder);
 
 // Adds a module or a slot under a name that lasts for the step at least.
 Node *world_add(World *world, Node *node, const char *name);

@@ -1,6 +1,11 @@
 #include "oracles/difference/comparison.h"
 
+#include "core/model/values.h"
 #include "core/print.h"
+
+bool is_renamed_intrinsic(const Comparison *comparison, const Node *expected) {
+  return comparison->world->prediction.renames_intrinsics && is_named_after_struct(expected);
+}
 
 static void *pair_key(const Node *expected, const Node *actual) {
   return GSIZE_TO_POINTER((uintptr_t)expected * 0x9e3779b97f4a7c15U + (uintptr_t)actual);

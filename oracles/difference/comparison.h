@@ -22,6 +22,9 @@ static inline Node *expected_partner(const Comparison *comparison, const Node *a
   return actual->image_epoch == comparison->actual_epoch ? actual->image : NULL;
 }
 
+// Whether the step leaves open which declaration stands for this intrinsic.
+bool is_renamed_intrinsic(const Comparison *comparison, const Node *expected);
+
 // Records a pair of uniqued nodes; false if it was known already.
 bool comparison_pair(Comparison *comparison, Node *expected, Node *actual);
 void comparison_unpair(Comparison *comparison, Node *expected, const Node *actual);

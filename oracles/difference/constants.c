@@ -174,7 +174,8 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
                      trail_extend(comparison->actual, trail, NULL, expected->type, actual->type)))
     return false;
   if ((expected->kind == KIND_AGGREGATE || actual->kind == KIND_AGGREGATE) &&
-      has_elements(expected) && has_elements(actual))
+      has_elements(expected) && has_elements(actual) &&
+      !is_between(expected, KIND_UNDEF, KIND_POISON))
     return compare_elements(comparison, trail);
   bool same_form = expected->kind == actual->kind && expected->code == actual->code &&
                    same_text(expected, actual);

@@ -105,7 +105,8 @@ static bool pair_by_name(Comparison *comparison, const Trail *module, Role role)
   NameIndex names = name_index_build(comparison->actual, module->actual, role);
   FOR_EDGES(edge, module->expected) {
     Node *expected = edge->value;
-    if (edge->role != role || has_unknown_name(expected))
+    if (edge->role != role || has_unknown_name(expected) ||
+        is_renamed_intrinsic(comparison, expected))
       continue;
     Node *actual = expected->ref ? graph_find(comparison->actual, expected->ref)
                                  : name_index_find(&names, expected);
@@ -155,6 +156,9 @@ bool compare_reference(Comparison *comparison, const Trail *trail) {
     return compare_types(comparison, trail);
   if (!expected || !actual)
     return expected == actual || report_kind(comparison, trail);
+  if (is_constant(expected) && is_constant(actual) &&
+      is_renamed_intrinsic(comparison, strip_casts(expected)))
+    return is_reserved(strip_casts(actual)) || report_kind(comparison, trail);
   if (is_owned(expected) && is_owned(actual)) {
     if (!expected->ref && !actual_partner(comparison, expected) && is_global(expected) &&
         root_of(trail)->actual == actual->parent && is_new_in_llvm(comparison, actual))
@@ -199,6 +203,8 @@ static bool compare_entries(Comparison *comparison, const Trail *trail) {
   FOR_EDGES(edge, trail->expected) {
     if (edge->role != ROLE_KEY)
       continue;
+    if (is_renamed_intrinsic(comparison, edge->value))
+      return true;
     count++;
     const Node *key = counterpart(comparison, edge->value);
     if (!key && is_compound(edge->value)) // a constant that the step has built, and may have folded
@@ -289,7 +295,7 @@ static bool could_be(const Comparison *comparison, const Node *expected, const N
 // A renamed global that nothing refers to is known by what is left of its name.
 static bool pair_leftovers(Comparison *comparison, const Trail *module) {
   FOR_EDGES(edge, module->expected) {
-    if (actual_partner(comparison, edge->value))
+    if (actual_partner(comparison, edge->value) || is_renamed_intrinsic(comparison, edge->value))
       continue;
     Node *candidate = NULL;
     FOR_ROLE(other, module->actual, ROLE_GLOBAL)

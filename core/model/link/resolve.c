@@ -25,6 +25,12 @@ static const Rule declared_loser = {.name = "nodeduplicate-declaration",
                                     .text = "A declaration that a nodeduplicate comdat defines has "
                                             "no content to keep, and is simply replaced."};
 
+static const Rule dll_visibility = {.name = "dll-visibility",
+                                    .text =
+                                        "Where one module gives a symbol a DLL storage class and "
+                                        "the other hides it, the link gives valid IR or fails.",
+                                    .of_validity = true};
+
 typedef enum Winner { DESTINATION, SOURCE, BOTH, NEITHER } Winner;
 
 static uint64_t size_of(const Link *link, const Node *module, const Node *variable) {
@@ -224,8 +230,12 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
   bool appends = linkage_of(source) == LINKAGE_APPENDING;
   if (link->only_needed && !appends && (!rival || !is_declaration(rival)))
     return true;
-  if (rival && !appends)
+  if (rival && !appends) {
+    if ((source->fields[GLOBAL_DLL_STORAGE] || rival->fields[GLOBAL_DLL_STORAGE]) &&
+        source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY])
+      node_explain(&link->world->graph, link->destination, &dll_visibility);
     merge_properties(&link->world->graph, source, rival);
+  }
   bool comes_on_demand = has_local_linkage(source) || is_linkonce(source) ||
                          linkage_of(source) == LINKAGE_AVAILABLE_EXTERNALLY;
   if ((comes_on_demand && !rival && !link->override) || is_declaration(source) ||

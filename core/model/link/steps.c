@@ -38,6 +38,11 @@ Symbol *link_add_symbol(Link *link, Node *global) {
                      .rival = rival_of(&link->names, global),
                      .comdat = comdat_of(global),
                      .was_defined = !is_declaration(global)};
+  if (symbol->rival && symbol->rival->kind != global->kind &&
+      (linkage_of(global) == LINKAGE_APPENDING || linkage_of(symbol->rival) == LINKAGE_APPENDING)) {
+    link_leave_open(link); // nothing says what an appending array and a function make
+    symbol->rival = NULL;
+  }
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
   if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
       !is_reserved(global) && has_function_attribute(symbol->rival, "nocallback"))
@@ -82,19 +87,6 @@ static bool may_die(const Node *value, const void *context) {
   return is_inside(value, sides->source) || is_inside(value, sides->destination);
 }
 
-// Two modules that disagree on what a symbol is are not parts of one program.
-static bool check_symbols_agree(World *world, Node *source, Node *rival) {
-  if (source->fields[GLOBAL_DLL_STORAGE] != rival->fields[GLOBAL_DLL_STORAGE] &&
-      source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY])
-    return refuse(world, "A symbol cannot have both a DLL storage class and a narrower visibility.",
-                  source, rival);
-  if ((linkage_of(source) == LINKAGE_APPENDING || linkage_of(rival) == LINKAGE_APPENDING) &&
-      source->kind != rival->kind)
-    return refuse(world, "An appending array can only be linked with a variable.", source, rival);
-  return check_keys_fit(world, rival, source->type == rival->type ? source : NULL) &&
-         check_keys_fit(world, rival, source);
-}
-
 bool check_link(World *world, const Action *action) {
   Sides sides = {.destination = action_node(action, 0), .source = action_node(action, 1)};
   if (!check_resolved(world, action_node(action, 0)) ||
@@ -104,7 +96,8 @@ bool check_link(World *world, const Action *action) {
   NameIndex names = name_index_build(&world->graph, sides.destination, ROLE_GLOBAL);
   FOR_ROLE(edge, sides.source, ROLE_GLOBAL) {
     Node *rival = rival_of(&names, edge->value);
-    if (rival && !check_symbols_agree(world, edge->value, rival))
+    if (rival &&
+        !check_keys_fit(world, rival, edge->value->type == rival->type ? edge->value : NULL))
       return false;
   }
   return true;
@@ -222,8 +215,11 @@ void apply_link(World *world, const Action *action) {
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED;
-  // An intrinsic is renamed after the struct that its own is merged into.
-  prediction->unspecified |= has_intrinsic_named_after_struct(link.source);
+  FOR_ROLE(edge, link.source, ROLE_GLOBAL)
+    if (is_named_after_struct(edge->value)) {
+      node_mark(&world->graph, link.destination, MARK_MAY_HAVE_MORE);
+      prediction->renames_intrinsics = true;
+    }
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_compound(edge->value)) // the linker may free those that it has replaced
