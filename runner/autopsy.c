@@ -214,18 +214,21 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
              !conclude_from_log(verdict, &stack, log)) {
     // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
+    // Nor does the place where the verifier stumbles over what a step has left.
     bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
     Step step;
     if (flight->unmapped_wrapper && is_in_mapper(&stack))
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s of unmapped global",
                kind_name(flight->unmapped_wrapper));
-    else if (is_whole && flight->ending)
+    else if (is_whole && flight->ending && strcmp(entry_frame(&stack), "verifyModule") != 0)
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s",
                culprit_frame(&stack));
     else
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s",
                explain_family(step_parse(verdict->step, &step, NULL) ? step.kind : STEP_KIND_COUNT),
-               flight->ending ? "wild jump" : "exit");
+               !flight->ending ? "exit"
+               : is_whole      ? "verifier dies"
+                               : "wild jump");
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
