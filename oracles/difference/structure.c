@@ -193,9 +193,9 @@ static bool name_fits(const Node *expected, const Node *actual) {
 }
 
 static Node *counterpart(const Comparison *comparison, const Node *expected) {
-  Node *partner =
-      is_settled(expected) && expected->ref ? NULL : actual_partner(comparison, expected);
-  return partner ? partner : graph_find(comparison->actual, expected->ref);
+  // A constant may have been paired with another of equal value, so its own ref comes first.
+  Node *same = expected->ref ? graph_find(comparison->actual, expected->ref) : NULL;
+  return same ? same : actual_partner(comparison, expected);
 }
 
 static bool compare_entries(Comparison *comparison, const Trail *trail) {
