@@ -10,9 +10,8 @@
 //                       named metadata, or a mapped value's key as a step would name it. For
 //                       GLOBAL, INDEX counts only those without a name, and for ATTACHMENT those of
 //                       its kind.
-//   is KIND LABEL       after a hop that finds something: an ID of KIND_TABLE, and the opcode or
-//   the
-//                       class, or "-"
+//   is KIND LABEL       after a hop that finds something: an ID of KIND_TABLE, and the opcode
+//                       or the class, or "-"
 //
 // Where the model has an object at the path's end, the next line tells of it. The numbers are for
 // a type, and NAME is there if no other name will do:

@@ -49,6 +49,7 @@ static const FieldRow rows[] = {
     {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclassData(%s)", NULL},
     {"NODE", NODE_LINE, 0, "%s->getLine()", NULL},
     {"NODE", NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
+    {"ATTRIBUTE", 1, 0, "%s.getValueAsInt() >> 32", NULL},
     {"HANDLE", HANDLE_REPLACEMENTS, 0, "%s.replacements", NULL}};
 
 // The model knows a string by its hash alone, but the string stands in quotes in one of the

@@ -43,6 +43,10 @@ Symbol *link_add_symbol(Link *link, Node *global) {
     link_leave_open(link); // nothing says what an appending array and a function make
     symbol->rival = NULL;
   }
+  // Modules that disagree on whether a symbol is code or data are not parts of one program.
+  if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
+      MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
+    link->world->prediction.caller_vouches = true;
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
   if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
       !is_reserved(global) && has_function_attribute(symbol->rival, "nocallback"))
