@@ -52,7 +52,8 @@ struct Node {
   uint16_t open_fields; // a bit for each field that this step leaves unspecified
   bool interned;
   uint8_t standing;
-  uint32_t visited; // equals Graph.epoch once the current walk has been here
+  bool outlived_source; // a uniqued node that changed when a linked module was destroyed
+  uint32_t visited;     // equals Graph.epoch once the current walk has been here
   uint32_t edge_count;
   Edge *edges;
   Node *type, *parent;

@@ -8,7 +8,11 @@ static bool report_kind(Comparison *comparison, const Trail *trail) {
   const char *change = !trail->actual     ? "lost"
                        : !trail->expected ? "should be null"
                                           : "of another kind";
-  comparison_fail(comparison, trail, "%s %s", trail_place(comparison->actual, trail), change);
+  // A constant that is freed goes from all metadata at once, wherever that is attached.
+  if (!trail->actual && is_compound(trail->expected) && !role_is_use(trail->role))
+    comparison_fail(comparison, trail, "constant lost from metadata");
+  else
+    comparison_fail(comparison, trail, "%s %s", trail_place(comparison->actual, trail), change);
   if (!trail->expected || !trail->actual)
     return fault_claim(comparison->fault, trail->expected ? "present" : "null");
   return fault_claim(comparison->fault, "kind %s", kind_id(trail->expected->kind));
@@ -90,7 +94,9 @@ static bool pair_in_module(Comparison *comparison, const Trail *module, Node *ex
   if (actual && actual->parent == module->actual)
     return pair_owned(comparison, trail);
   trail->actual = NULL;
-  comparison_fail(comparison, trail, "%s missing", kind_name(expected->kind));
+  comparison_fail(comparison, trail, "%s missing",
+                  is_global(expected) && !is_indirect(expected) ? "global"
+                                                                : kind_name(expected->kind));
   bool is_supplanted =
       is_global(expected) && expected->ref && expected->text_length &&
       find_child(module->actual, ROLE_GLOBAL, expected->text, expected->text_length);

@@ -19,6 +19,10 @@ static const Rule declaration_attachments = {
     .text = "The attachments of a linked declaration are mapped like any other metadata.",
     .roles = 1 << ROLE_ATTACHMENT};
 
+static const Rule earlier_source = {
+    .name = "earlier-source",
+    .text = "What a node maps to does not depend on the modules that the linker has seen before."};
+
 static Graph *graph_of(const Link *link) {
   return &link->world->graph;
 }
@@ -344,5 +348,12 @@ bool link_move(Link *link) {
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);
+  FOR_NODES(node, link->mapper.nodes)
+    if (node->outlived_source) {
+      node_explain(graph_of(link), node, &earlier_source);
+      FOR_USES(use, node)
+        if (use->user->kind == KIND_NAMED)
+          node_explain(graph_of(link), use->user, &earlier_source);
+    }
   return link->world->prediction.success != MUST_FAIL;
 }

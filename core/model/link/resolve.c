@@ -205,13 +205,15 @@ static void merge_properties(Graph *graph, Node *source, Node *rival) {
 }
 
 // In a nodeduplicate comdat, the variable that loses its name keeps its content.
-static bool keep_loser(Link *link, Node *loser, NodeList *copies) {
+static void keep_loser(Link *link, Node *loser, NodeList *copies) {
   Graph *graph = &link->world->graph;
-  if (loser->kind != KIND_VARIABLE)
-    return link_fail(link, &comdat_conflict);
+  if (loser->kind != KIND_VARIABLE) { // an error, though the linker carries on to its end
+    link_fail(link, &comdat_conflict);
+    return;
+  }
   if (is_declaration(loser)) {
     node_explain(graph, link->destination, &declared_loser);
-    return true;
+    return;
   }
   Node *copy = node_copy(graph, loser);
   copy->rule = &kept_loser;
@@ -221,7 +223,6 @@ static bool keep_loser(Link *link, Node *loser, NodeList *copies) {
   global_set_field(graph, copy, GLOBAL_LINKAGE, LINKAGE_PRIVATE);
   copy->parent = loser->parent;
   list_push(&graph->scratch, copies, copy);
-  return true;
 }
 
 static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, NodeList *copies) {
@@ -246,8 +247,9 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
     return link_fail(link, &two_definitions);
   if (winner == SOURCE)
     link_want(link, symbol);
-  return !rival || !symbol->comdat || comdat_winner != BOTH ||
-         keep_loser(link, winner == SOURCE ? rival : source, copies);
+  if (rival && symbol->comdat && comdat_winner == BOTH)
+    keep_loser(link, winner == SOURCE ? rival : source, copies);
+  return true;
 }
 
 void link_want_comdat_of(Link *link, const Symbol *symbol) {

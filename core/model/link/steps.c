@@ -253,6 +253,9 @@ void apply_link(World *world, const Action *action) {
       node_mark(&world->graph, module, 0);
   expect_arrays_freed(world, link.source);
   destroy_module(world, link.source);
+  FOR_NODES(node, link.mapper.nodes)
+    node->outlived_source |=
+        node->kind == KIND_NODE && is_uniqued(node) && node->marks & MARK_MAY_COLLIDE;
 }
 
 void apply_move_globals(World *world, const Action *action) {
