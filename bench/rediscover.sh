@@ -1,24 +1,27 @@
 #!/usr/bin/env bash
-# rediscover.sh [--llvm T] [--seed S] [--time 10m] [--jobs N] [--build DIR]: how soon a campaign
-# that starts from nothing finds the defects of corpus/defects.
+# rediscover.sh [--llvm T] [--seed S] [--time 10m] [--jobs N] [--until all|starting]
+# [--build DIR]: how soon a campaign that starts from nothing finds the defects of corpus/defects.
 #
 # A defect is found when the campaign stores the signature that its case has on the target; the
-# campaign itself sees no case. It stops once all are found. Defects that irshake was the first to
-# find are counted apart, and one that is not found counts as the slowest in a median.
+# campaign itself sees no case. It stops once all are found, or all the starting ones. Defects that
+# irshake was the first to find are counted apart, and one that is not found counts as the slowest
+# in a median.
 # shellcheck source=bench/common.bash
 source "$(dirname "$(readlink -f "$0")")/common.bash"
 
-target=22 options=(--seed 1 --time 10m)
+target=22 until=all options=(--seed 1 --time 10m)
 while (($#)); do
   (($# > 1)) || usage
   case $1 in
   --llvm) target=$2 ;;
   --seed | --time | --jobs) options+=("$1" "$2") ;;
+  --until) until=$2 ;;
   --build) build=$2 ;;
   *) usage ;;
   esac
   shift 2
 done
+[[ $until == all || $until == starting ]] || usage
 [[ ! -d $target ]] || target=$(realpath "$target")
 prepare "$target"
 
@@ -28,7 +31,10 @@ jq -c 'select(.verdict == "finding")' verdicts.json >defects.json
 grep -liE '^; source:.*found by irshake' "$root"/corpus/defects/*.case >own || true
 
 declare -A missing
-while read -r signature; do missing[$signature]=1; done < <(jq .signature defects.json)
+while read -r signature; do missing[$signature]=1; done < <(
+  jq --rawfile own own --arg until "$until" \
+    'select($until == "all" or (.case | IN($own | split("\n")[]) | not)).signature' defects.json
+)
 
 mkfifo events
 "$irshake" fuzz --llvm "$target" --json "${options[@]}" >events &
