@@ -27,7 +27,7 @@ const char html_style[] =
     ".tiles,.plots{display:grid;gap:12px;margin-top:12px}\n"
     ".tiles{grid-template-columns:repeat(auto-fit,minmax(140px,1fr))}\n"
     ".tiles div{padding:12px 16px;color:var(--dim)}\n"
-    ".tiles b{display:block;font-size:26px;line-height:1.25;color:var(--ink)}\n"
+    ".tiles b{display:block;font-size:22px;white-space:nowrap;color:var(--ink)}\n"
     ".plots{grid-template-columns:repeat(auto-fit,minmax(min(420px,100%),1fr))}\n"
     "figure{padding:12px 16px}figcaption{font-weight:600}svg{display:block;width:100%}\n"
     "svg text{fill:var(--dim);font-size:11px}svg line{stroke:var(--line)}\n"
