@@ -276,9 +276,21 @@ static Node *pick_used(const Draft *draft) {
   return NULL;
 }
 
-static bool has_struct_type(const Draft *draft, const Node *global) {
-  return value_type_of(global)->kind == KIND_STRUCT &&
-         (!is_global(draft->previous) || value_type_of(global) != value_type_of(draft->previous));
+static bool names_type(const Node *node, const Node *type) {
+  FOR_EDGES(edge, node)
+    if (edge->value == type ||
+        (edge->value && (edge->role == ROLE_ATTRIBUTES || role_owns(edge->role)) &&
+         names_type(edge->value, type)))
+      return true;
+  return false;
+}
+
+// First a type that the function names, then another for it to become.
+static bool has_type_to_retype(const Draft *draft, const Node *global) {
+  const Node *type = value_type_of(global);
+  if (type->code == CODE_FUNCTION || is_reserved(global))
+    return false;
+  return draft->retypes ? type != value_type_of(draft->previous) : names_type(draft->first, type);
 }
 
 static bool pick_metadata(Draft *draft) {
@@ -358,7 +370,9 @@ static Node *pick_existing(Draft *draft, OperandType type) {
                ? write_name(draft, pick_global(draft, is_used))
                : pick_path(draft, is_built);
   case OPERAND_GLOBAL:
-    return write_name(draft, pick_global(draft, has_struct_type));
+    node = pick_child(draft, draft->first->parent, ROLE_GLOBAL, has_type_to_retype);
+    draft->retypes = node && !draft->retypes;
+    return write_name(draft, node);
   case OPERAND_FUNCTION:
     return write_name(draft, pick_global(draft, has_body));
   case OPERAND_ARGUMENT:

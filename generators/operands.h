@@ -13,6 +13,7 @@ typedef struct Draft {
   unsigned serial; // makes new names distinct
   Node *first;     // the first operand that is a node
   Node *previous;  // the one before this
+  bool retypes;    // the first operand of `retype` has been picked
   Node *module;    // where further operands should come from, or NULL for anywhere
 } Draft;
 

@@ -103,6 +103,7 @@ static bool draft_clause(Draft *draft, const Clause *clause) {
 bool step_draft(Draft *draft) {
   const StepRow *row = step_row(draft->kind);
   draft->first = draft->previous = draft->module = NULL;
+  draft->retypes = false;
   g_string_assign(draft->line, row->name);
   if (!draft_clause(draft, row->clauses))
     return false;

@@ -80,19 +80,21 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
                               map_type(mapper, node->type) != node->type
                         : is_constant(node) && !can_be_retyped(mapper, node))
       return refuse(world, rule, node, NULL);
-  bool fits = old != fresh && old->kind == KIND_STRUCT && fresh->kind == KIND_STRUCT &&
-              !old->fields[STRUCT_OPAQUE] && !fresh->fields[STRUCT_OPAQUE] &&
-              old->edge_count <= fresh->edge_count;
-  for (uint32_t i = 0; fits && i < old->edge_count; i++)
-    fits = old->edges[i].value == fresh->edges[i].value;
+  bool extends = old->kind == KIND_STRUCT && fresh->kind == KIND_STRUCT &&
+                 old->edge_count <= fresh->edge_count;
+  for (uint32_t i = 0; extends && i < old->edge_count; i++)
+    extends = old->edges[i].value == fresh->edges[i].value;
+  bool fits = type_has_zero(old) && type_has_zero(fresh);
   Graph *graph = &world->graph;
   graph_begin_walk(graph);
   FOR_NODES(node, *reached) {
-    fits = fits && !mentions_type(graph, node->type, old, true) &&
+    // Unless the new type extends the old one, only attributes can do with it.
+    fits = fits && !mentions_type(graph, node->type, old, extends) &&
            !(node->kind == KIND_FUNCTION && node != original &&
              mentions_type(graph, value_type_of(node), old, false));
     FOR_EDGES(edge, node)
-      fits = fits && (edge->role != ROLE_TYPE || !mentions_type(graph, edge->value, old, true));
+      fits = fits && (edge->role != ROLE_TYPE || (is_global(node) && node != original) ||
+                      !mentions_type(graph, edge->value, old, extends));
   }
   return fits || doubt(world, rule, old, NULL);
 }
