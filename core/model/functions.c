@@ -164,6 +164,12 @@ bool check_clone_into(World *world, const Action *action) {
         action_has(action, KEYWORD_MAP) &&
         !doubt(world, "A musttail call ties down the function's signature.", node, NULL))
       return false;
+    if (!across && action_has(action, KEYWORD_KEEP_MAP) && node->kind == KIND_NODE &&
+        node->storage == STORAGE_DISTINCT &&
+        (node->code == CODE_DI_TYPE || node->code == CODE_DI_IDENTIFIED_TYPE) &&
+        !doubt(world, "Nothing says which of its unit's types a clone leaves in the map.", node,
+               NULL))
+      return false;
   }
   return true;
 }
