@@ -9,7 +9,8 @@ static bool report_kind(Comparison *comparison, const Trail *trail) {
                        : !trail->expected ? "should be null"
                                           : "of another kind";
   // A constant that is freed goes from all metadata at once, wherever that is attached.
-  if (!trail->actual && is_compound(trail->expected) && !role_is_use(trail->role))
+  if (!trail->actual && is_constant(trail->expected) && !is_global(trail->expected) &&
+      !role_is_use(trail->role))
     comparison_fail(comparison, trail, "constant lost from metadata");
   else
     comparison_fail(comparison, trail, "%s %s", trail_place(comparison->actual, trail), change);
