@@ -25,6 +25,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
   execution->scrutiny = scrutiny;
   execution->steps_done = 0;
   execution->abandoned = false;
+  execution->unverified = (NodeList){0};
   graph_reset(&execution->actual);
   world_begin(&execution->world, &(Probe){&target->adapter->inspector, target->adapter->open(heap),
                                           heap, target->release});

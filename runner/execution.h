@@ -23,7 +23,8 @@ typedef struct Execution {
   const Case *parts; // where `load` finds its modules
   Scrutiny scrutiny;
   unsigned steps_done;
-  bool abandoned; // LLVM's state is unfit even to be destroyed
+  bool abandoned;      // LLVM's state is unfit even to be destroyed
+  NodeList unverified; // modules with an edit that the verifier could not yet look at
   Step step;
   // If set, called after each step that passed, while the graph's marks still stand.
   void (*observer)(void *context, const World *world, const Action *action);

@@ -117,14 +117,24 @@ bool judge_request(Execution *execution, Node *module, Outcome if_fatal, Fault *
 
 static bool judge_validity(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
-  bool is_callers_fault = world->prediction.caller_vouches;
-  if (kind == STEP_LOAD || (is_callers_fault && execution->scrutiny == SCRUTINY_QUICK))
+  bool vouches = world->prediction.caller_vouches;
+  if (kind == STEP_LOAD || (vouches && execution->scrutiny == SCRUTINY_QUICK))
     return true;
   FOR_NODES(module, *touched) {
+    if (module->kind != KIND_MODULE || module->standing)
+      continue;
+    bool was_edited = list_contains(&execution->unverified, module);
+    if (has_open_nodes(world, module)) {
+      if (vouches && !was_edited)
+        list_push(&world->graph.arena, &execution->unverified, module);
+      continue;
+    }
+    if (was_edited)
+      list_remove(&execution->unverified, module);
+    bool is_callers_fault = vouches || was_edited;
     Fault fault;
-    if (module->kind != KIND_MODULE || module->standing || has_open_nodes(world, module) ||
-        (is_callers_fault ? judge_request(execution, module, OUTCOME_MISUSE, &fault)
-                          : oracle_verifier(&world->probe, &world->graph, module, &fault)))
+    if (is_callers_fault ? judge_request(execution, module, OUTCOME_MISUSE, &fault)
+                         : oracle_verifier(&world->probe, &world->graph, module, &fault))
       continue;
     if (!is_callers_fault)
       return judge_condemn(execution, kind, &fault);
@@ -143,9 +153,12 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
     add_readable(&world->graph, &roots, touched);
   if (!judge_roots(execution, kind, &roots))
     return false;
-  if (world->prediction.merges_types)
-    reread_structs(&world->graph, &world->probe);
-  return judge_validity(execution, kind, touched);
+  if (!world->prediction.merges_types)
+    return judge_validity(execution, kind, touched);
+  reread_structs(&world->graph, &world->probe);
+  // Structs belong to the context, so a change to one can spoil any module.
+  return judge_validity(execution, kind,
+                        execution->scrutiny == SCRUTINY_FULL ? &world->modules : touched);
 }
 
 bool judge_everything(Execution *execution) {
