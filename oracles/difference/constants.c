@@ -175,7 +175,7 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
     return false;
   if ((expected->kind == KIND_AGGREGATE || actual->kind == KIND_AGGREGATE) &&
       has_elements(expected) && has_elements(actual) &&
-      (!is_between(expected, KIND_UNDEF, KIND_POISON) || constant_fold(comparison->actual, actual)))
+      (expected->kind != KIND_UNDEF || constant_fold(comparison->actual, actual)))
     return compare_elements(comparison, trail);
   bool same_form = expected->kind == actual->kind && expected->code == actual->code &&
                    same_text(expected, actual);
