@@ -15,12 +15,12 @@ void emit_comdats(Generator *gen) {
   }
 }
 
-// A name is either imported and exported, or given a visibility: the two do not mix in a link.
+// A name is either imported and exported, or given a visibility. Most modules agree on which.
 static bool crosses_libraries(Generator *gen, const Symbol *symbol) {
   Random outer = enter_family(gen, TOPIC_PROPERTIES, symbol->index);
   bool crosses = chance(gen, 25);
   gen->random = outer;
-  return crosses;
+  return crosses != departs(gen, 20);
 }
 
 static void emit_linkage(Generator *gen, const Symbol *symbol) {
@@ -265,8 +265,18 @@ static void emit_own_array(Generator *gen) {
     emit(gen, "@list_$u = global [$u x $t]* @list\n", gen->tag, count, element);
 }
 
+// What is an appending array to its family, this module knows as some other kind of global.
+static void emit_array_namesake(Generator *gen) {
+  if (departs(gen, 50))
+    emit(gen, "declare void @list()\n@list_$u = global void ()* @list\n", gen->tag);
+  else
+    emit(gen, "@list = `external global i8|weak global i8 0`\n@list_$u = global i8* @list\n", gen->tag);
+}
+
 void emit_appending_arrays(Generator *gen) {
-  if (USE(gen, APPENDING, 60))
+  if (HAS(gen, APPENDING) && HAS(gen, KIND_CLASHES) && departs(gen, 30))
+    emit_array_namesake(gen);
+  else if (USE(gen, APPENDING, 60))
     emit_own_array(gen);
   if (USE(gen, APPENDING, 65))
     emit_used(gen, "used");
