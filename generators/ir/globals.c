@@ -267,10 +267,11 @@ static void emit_own_array(Generator *gen) {
 
 // What is an appending array to its family, this module knows as some other kind of global.
 static void emit_array_namesake(Generator *gen) {
-  if (departs(gen, 50))
-    emit(gen, "declare void @list()\n@list_$u = global void ()* @list\n", gen->tag);
-  else
-    emit(gen, "@list = `external global i8|weak global i8 0`\n@list_$u = global i8* @list\n", gen->tag);
+  bool is_function = departs(gen, 50);
+  emit(gen,
+       is_function ? "declare void @list()\n" : "@list = `external global i8|weak global i8 0`\n");
+  const char *typed_pointer = is_function ? "void ()*" : "i8*";
+  emit(gen, "@list_$u = global $s @list\n", gen->tag, since(gen, 16) ? "ptr" : typed_pointer);
 }
 
 void emit_appending_arrays(Generator *gen) {

@@ -43,6 +43,10 @@ Symbol *link_add_symbol(Link *link, Node *global) {
     link_leave_open(link); // nothing says what an appending array and a function make
     symbol->rival = NULL;
   }
+  // The clash may be reported even if the definition is not needed.
+  if (symbol->rival && symbol->was_defined && link->only_needed &&
+      linkage_of(global) != LINKAGE_APPENDING && linkage_of(symbol->rival) == LINKAGE_APPENDING)
+    link_leave_open(link);
   // Modules that disagree on whether a symbol is code or data are not parts of one program.
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
