@@ -194,7 +194,7 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
                expected->fields[OPERATION_DETAIL] == actual->fields[OPERATION_DETAIL];
   if (may_fold && is_well_typed(actual) && !differ_in_value(comparison, trail))
     return true;
-  return same_form ? false : report_other_constant(comparison, trail);
+  return same_form && is_well_typed(actual) ? false : report_other_constant(comparison, trail);
 }
 
 bool compare_constants(Comparison *comparison, const Trail *trail) {
