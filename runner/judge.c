@@ -153,12 +153,12 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
     add_readable(&world->graph, &roots, touched);
   if (!judge_roots(execution, kind, &roots))
     return false;
-  if (!world->prediction.merges_types)
-    return judge_validity(execution, kind, touched);
-  reread_structs(&world->graph, &world->probe);
+  bool merges_types = world->prediction.merges_types;
+  if (merges_types)
+    reread_structs(&world->graph, &world->probe);
   // Structs belong to the context, so a change to one can spoil any module.
-  return judge_validity(execution, kind,
-                        execution->scrutiny == SCRUTINY_FULL ? &world->modules : touched);
+  bool verifies_all = merges_types && execution->scrutiny == SCRUTINY_FULL;
+  return judge_validity(execution, kind, verifies_all ? &world->modules : touched);
 }
 
 bool judge_everything(Execution *execution) {

@@ -1,18 +1,8 @@
 #include "generators/ir/flags.h"
 
+#include "core/module_flags.h"
 #include "generators/ir/constants.h"
 #include "generators/ir/emit.h"
-
-typedef enum Behaviour {
-  FLAG_ERROR = 1,
-  FLAG_WARNING,
-  FLAG_REQUIRE,
-  FLAG_OVERRIDE,
-  FLAG_APPEND,
-  FLAG_APPEND_UNIQUE,
-  FLAG_MAX,
-  FLAG_MIN,
-} Behaviour;
 
 enum { PLAIN_KEYS = 3, GLOBAL_KEY = PLAIN_KEYS, MAX_FLAGS = 16 };
 

@@ -1,18 +1,9 @@
 // Merges module flags by their behaviours, as LangRef defines them.
 #include "core/model/link/link.h"
 #include "core/model/values.h"
+#include "core/module_flags.h"
 
 enum { BEHAVIOUR, KEY, VALUE };
-typedef enum Behaviour {
-  FLAG_ERROR = 1,
-  FLAG_WARNING,
-  FLAG_REQUIRE,
-  FLAG_OVERRIDE,
-  FLAG_APPEND,
-  FLAG_APPEND_UNIQUE,
-  FLAG_MAX,
-  FLAG_MIN
-} Behaviour;
 
 static const Rule flag_conflict = {.name = "flag-conflict",
                                    .text = "Module flags of one key must meet their behaviours."};
