@@ -8,6 +8,13 @@ static int by_name(const FTSENT **first, const FTSENT **second) {
   return strcmp((*first)->fts_name, (*second)->fts_name);
 }
 
+// In any letter case, so that no file is passed over in silence.
+static bool has_suffix(const char *name, const char *const *suffixes) {
+  const char *suffix = strrchr(name, '.');
+  g_autofree char *lower = suffix ? g_ascii_strdown(suffix, -1) : NULL;
+  return lower && g_strv_contains(suffixes, lower);
+}
+
 static bool visit(GPtrArray *paths, const FTSENT *entry, const char *const *suffixes,
                   GError **error) {
   switch (entry->fts_info) {
@@ -22,8 +29,7 @@ static bool visit(GPtrArray *paths, const FTSENT *entry, const char *const *suff
   default:
     // Editors keep their locks and backups in hidden files.
     if (entry->fts_level == FTS_ROOTLEVEL ||
-        (entry->fts_name[0] != '.' && strrchr(entry->fts_name, '.') &&
-         g_strv_contains(suffixes, strrchr(entry->fts_name, '.'))))
+        (entry->fts_name[0] != '.' && has_suffix(entry->fts_name, suffixes)))
       g_ptr_array_add(paths, g_strdup(entry->fts_path));
     return true;
   }

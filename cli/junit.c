@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 struct Junit {
   char *path;
@@ -14,14 +15,15 @@ static bool holds_other_data(const char *path) {
   FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
   if (!file)
     return false;
-  int first = getc(file);
+  char opening[1024] = "";
+  size_t length = fread(opening, 1, sizeof opening - 1, file);
   fclose(file);
-  return first != EOF && first != '<';
+  return length > 0 && !(*opening == '<' && strstr(opening, "<testsuite"));
 }
 
 Junit *junit_open(const char *path, GError **error) {
   if (holds_other_data(path)) {
-    fail(error, "%s exists and is not XML, so --junit will not overwrite it", path);
+    fail(error, "%s exists and is not a JUnit report, so --junit will not overwrite it", path);
     return NULL;
   }
   g_autoptr(Junit) junit = g_new0(Junit, 1);

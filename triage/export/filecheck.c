@@ -2,17 +2,42 @@
 
 #include "core/description.h"
 
-// Other names are printed with quotes and escapes, and may hold FileCheck's own brackets.
+#include <string.h>
+
+// Other names are printed with escapes, and may hold FileCheck's own brackets.
 static bool is_plain(const char *name) {
-  return g_regex_match_simple("^[a-zA-Z_.][-a-zA-Z0-9_.]*\\z", name, 0, 0);
+  return g_regex_match_simple("^[-a-zA-Z_.][-a-zA-Z0-9_.]*\\z", name, 0, 0);
+}
+
+// The expression for a name as LLVM prints it. Only those of metadata are never in quotes.
+static char *name_expression(const char *name, bool of_metadata) {
+  const char *quote = of_metadata || is_plain(name) ? "" : "\"";
+  GString *out = g_string_new(quote);
+  for (const char *at = name; *at; at++) {
+    bool is_escaped = of_metadata ? !strchr("-$._", *at) : *at == '"' || !g_ascii_isprint(*at);
+    if (g_ascii_isalnum(*at) && !(of_metadata && at == name && g_ascii_isdigit(*at)))
+      g_string_append_c(out, *at);
+    else if (is_escaped)
+      g_string_append_printf(out, "\\\\%02X", (unsigned char)*at);
+    else
+      g_string_append_printf(out, *at == '\\' ? "\\\\\\%c" : "\\%c", *at);
+  }
+  return g_string_free(g_string_append(out, quote), false);
+}
+
+// The same for use outside an expression.
+static char *name_pattern(const Hop *hop) {
+  g_autofree char *expression = name_expression(hop->name, is_among(hop->role, "NAMED ATTACHMENT"));
+  return is_plain(hop->name) ? g_strdup(hop->name) : g_strdup_printf("{{%s}}", expression);
 }
 
 // The start of the line that defines what a module holds.
 static char *definition(const Hop *hop, const char *kind) {
+  g_autofree char *name = name_pattern(hop);
   if (is_among(hop->role, "NAMED OWN_COMDAT"))
-    return g_strdup_printf("{{^}}%c%s = ", *hop->role == 'N' ? '!' : '$', hop->name);
-  return is_among(kind, "FUNCTION") ? g_strdup_printf("{{^(define|declare) [^@]*}}@%s(", hop->name)
-                                    : g_strdup_printf("{{^}}@%s = ", hop->name);
+    return g_strdup_printf("{{^}}%c%s = ", *hop->role == 'N' ? '!' : '$', name);
+  return is_among(kind, "FUNCTION") ? g_strdup_printf("{{^(define|declare) [^@]*}}@%s(", name)
+                                    : g_strdup_printf("{{^}}@%s = ", name);
 }
 
 // The expression for a word that a global's line must have, or NULL.
@@ -41,7 +66,7 @@ static const char *constant_of(const Witness *witness) {
 
 static bool check_global(const Witness *witness, const char *start, GString *claim) {
   const Path *path = &witness->path;
-  const char *name = path->hops->name;
+  g_autofree char *name = name_pattern(path->hops);
   bool is_function = is_among(path->hops->found.kind, "FUNCTION");
   if (path->length == 2 && is_among(path->hops[1].role, "OPERAND") && constant_of(witness)) {
     g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start, constant_of(witness));
@@ -67,6 +92,16 @@ static void open_tuple(GString *out, const char *start, unsigned index) {
     g_string_append(out, "{{[^,]+}}, ");
 }
 
+// The pattern for a global's line up to the node of an attachment.
+static void open_attachment(GString *out, const char *start, const Hop *hop) {
+  g_autofree char *owner = name_expression(hop[-1].name, false);
+  g_autofree char *kind = name_pattern(hop);
+  if (is_among(hop[-1].found.kind, "FUNCTION")) // a declaration has them before its name
+    g_string_append_printf(out, "CHECK-DAG: {{^(declare.*|define.*@%s[(].*)}} !%s ", owner, kind);
+  else
+    g_string_append_printf(out, "CHECK-DAG: %s{{.*}} !%s ", start, kind);
+}
+
 static bool check_metadata(const Witness *witness, const char *first, GString *way,
                            GString *claim) {
   const Path *path = &witness->path;
@@ -74,7 +109,7 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
   bool of_node = is_among(witness->claim, "storage count");
   for (unsigned i = 1; i < path->length; i++) {
     const Hop *hop = &path->hops[i];
-    bool attached = is_among(hop->role, "ATTACHMENT") && i == 1 && is_plain(hop->name);
+    bool attached = is_among(hop->role, "ATTACHMENT") && i == 1;
     bool in_tuple = is_among(hop[-1].found.label, "MDTuple") || is_among(hop[-1].role, "NAMED");
     bool is_last = i + 1 == path->length && !of_node;
     if (is_last && !in_tuple && i > 1 && constant_of(witness)) { // a field of a debug node
@@ -85,13 +120,10 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
       return false;
     if (is_last)
       break;
-    if (!attached)
-      open_tuple(way, start, hop->index);
-    else if (is_among(hop[-1].found.kind, "FUNCTION")) // a declaration has them before its name
-      g_string_append_printf(way, "CHECK-DAG: {{^(declare.*|define.*@%s[(].*)}} !%s ", hop[-1].name,
-                             hop->name);
+    if (attached)
+      open_attachment(way, start, hop);
     else
-      g_string_append_printf(way, "CHECK-DAG: %s{{.*}} !%s ", start, hop->name);
+      open_tuple(way, start, hop->index);
     g_string_append_printf(way, "[[N%u:![0-9]+]]\n", i);
     g_free(start);
     start = g_strdup_printf("{{^}}[[N%u]] = {{(distinct )?}}", i);
@@ -115,7 +147,7 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
 
 bool filecheck_write(const Witness *witness, GString *way, GString *claim) {
   const Path *path = &witness->path;
-  if (path->from_slot || !path->length || !is_plain(path->hops->name))
+  if (path->from_slot || !path->length || !*path->hops->name)
     return false;
   const Hop *first = path->hops;
   g_autofree char *start =
