@@ -1,5 +1,6 @@
 // Chooses the command.
 #include "cli/command.h"
+#include "cli/out_of_memory.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -75,6 +76,7 @@ int main(int argc, char **argv) {
   argp_program_version = "irshake " IRSHAKE_VERSION;
   argp_err_exit_status = STATUS_ERROR;
   atexit(check_stdout);
+  out_of_memory_catch();
   Choice choice = choose_command(argc, argv);
   return (int)command_run(choice.command, argc - choice.position, argv + choice.position);
 }

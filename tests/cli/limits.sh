@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Deep or huge input, and a limit on memory, give a verdict or a plain error, and never a finding.
+# shellcheck source=tests/cli/common.bash
+source "$(dirname "$0")/common.bash"
+
+# with_module FILE: a case that loads and clones the module on standard input.
+with_module() { { echo ';--- a.ll' && cat && printf '\n;--- steps\nload a\nclone-module a b\n'; } >"$1"; }
+repeat() { awk -v count="$1" -v text="$2" 'BEGIN { while (count--) printf "%s", text }'; }
+
+{ echo '@g = external global' && repeat 300000 '[1 x ' && echo i8 && repeat 300000 ']'; } |
+  with_module deep.case
+run 1 replay deep.case --llvm 22 --json
+json_holds 'first | .verdict == "skipped" and (.rule | contains("stack-overflow"))'
+run 2 replay /dev/zero
+stderr_has '/dev/zero: a case may hold at most 256 MiB'
+
+# ASan cannot start under a limit on the address space.
+ldd "$IRSHAKE" | grep -q libasan && exit
+ulimit -v 200000
+echo '@g = global i8 0' | with_module small.case
+run 0 replay small.case --llvm 22
+run 2 replay /dev/zero
+stderr_has '^irshake: .*out of memory'
