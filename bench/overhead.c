@@ -162,7 +162,8 @@ int main(int count, char **arguments) {
   for (double end = cpu_now() + strtod(arguments[2], NULL); cases->len && cpu_now() < end;) {
     double start = cpu_now();
     for (unsigned i = 0; i < cases->len; i++) {
-      execution_replay(&execution, target, &flight, cases->pdata[i], SCRUTINY_QUICK);
+      execution_replay(&execution, target, &flight, cases->pdata[i], SCRUTINY_QUICK,
+                       GUARD_QUARANTINE);
       steps += execution.steps_done;
     }
     checked += cpu_now() - start;

@@ -47,7 +47,7 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report) {
     fuzzer->execution.observer = NULL;
     if (test_case)
       execution_replay(&fuzzer->execution, lane->campaign->targets->pdata[flight->target], flight,
-                       test_case, SCRUTINY_FULL);
+                       test_case, SCRUTINY_FULL, MAX(flight->policy, GUARD_REUSE));
     known = lane_count(lane, flight);
   }
   if (known)
@@ -103,7 +103,7 @@ static void run_case(Fuzzer *fuzzer) {
     flight->target = (leader + i) % targets->len;
     fuzzer->execution.observer = observe;
     execution_replay(&fuzzer->execution, targets->pdata[flight->target], flight, test_case,
-                     SCRUTINY_QUICK);
+                     SCRUTINY_QUICK, GUARD_QUARANTINE);
     if (flight->verdict.outcome == OUTCOME_FINDING)
       follow_up(fuzzer, (GuardReport){0});
   }

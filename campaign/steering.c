@@ -35,6 +35,8 @@ uint32_t steering_situation(const Action *action) {
   // Within a module or across two.
   if (action->kind == STEP_CLONE_INTO)
     hash += action_node(action, 0)->parent == action_node(action, 1) ? 1000 : 0;
+  if (action->kind == STEP_PASSES)
+    hash += g_str_hash(action->operands[1].text);
   return (uint32_t)((hash * 0x9e3779b97f4a7c15U) >> 40) % STEERING_SITUATIONS;
 }
 

@@ -2,12 +2,7 @@
 
 #include "generators/module.h"
 
-enum {
-  GENERATED_MODULE_BYTES = 1 << 17,
-  TRIES_FOR_A_STEP = 40,
-  MAX_REPAIRS = 8,
-  LONGEST_STEP = 1000
-};
+enum { GENERATED_MODULE_BYTES = 1 << 17, TRIES_FOR_A_STEP = 40, MAX_REPAIRS = 8 };
 
 static const char steps_marker[] = ";--- steps\n";
 
@@ -97,7 +92,7 @@ static bool choose_step(const Run *run, unsigned index, Action *action) {
       .world = &trial->execution->world, .random = &random, .line = trial->line, .serial = index};
   for (unsigned i = 0; i < TRIES_FOR_A_STEP; i++) {
     draft.kind = taste_pick(&run->taste, draft.world, &random);
-    bool is_drafted = step_draft(&draft);
+    bool is_drafted = step_draft(&draft, &trial->recipe->transforms);
     bool is_legal = is_drafted && prepare(run, start, action);
     for (unsigned repairs = 0;
          is_drafted && !is_legal && repairs < MAX_REPAIRS && step_repair(&draft); repairs++)
@@ -121,12 +116,20 @@ static void reset_parts(Trial *trial) {
     g_string_truncate(((CaseModule *)trial->parts->modules->pdata[i])->text, 0);
 }
 
+// The fence makes a case several times slower. It is worth more where code is new.
+static GuardPolicy choose_policy(const Recipe *recipe, const Genome *genome) {
+  Random random = {genome->family_seed + genome->allocator};
+  if (random_below(&random, recipe->transforms.pipelines ? 4 : 128) == 0)
+    return GUARD_FENCE;
+  return genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE;
+}
+
 GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
                       Scrutiny scrutiny, Transcript *transcript) {
   Run run = {trial, genome,
              (ModulePlan){trial->recipe->oldest_release, trial->recipe->newest_release,
                           genome->features, genome->family_seed},
-             taste_from_seed(genome->taste), transcript};
+             taste_from_seed(genome->taste, &trial->recipe->transforms), transcript};
   if (trial->steering) {
     run.plan.features =
         steering_features(trial->steering, genome->features, &(Random){genome->family_seed});
@@ -136,7 +139,7 @@ GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, 
   transcript->parts_length = transcript->steps_length = 0;
   transcript->track = (Track){.features = run.plan.features, .last_kind = STEP_KIND_COUNT};
   execution_begin(trial->execution, target, flight, trial->parts, scrutiny,
-                  genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE);
+                  choose_policy(trial->recipe, genome));
   trial->execution->world.cautious = true;
   Action action;
   for (unsigned i = 0; i < genome_step_count(genome) && choose_step(&run, i, &action); i++) {

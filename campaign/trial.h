@@ -9,13 +9,16 @@
 typedef struct Recipe {
   unsigned oldest_release, newest_release; // that must be able to read the modules
   GPtrArray *modules;                      // of GString: the user's own; or NULL
+  Transforms transforms;
 } Recipe;
+
+enum { LONGEST_STEP = 1 << 14 }; // room for all of default<O3>, written out
 
 // The case in flight. Each piece is written before it is run, to memory that outlives a crash.
 typedef struct Transcript {
   size_t parts_length, steps_length;
   Track track;
-  char steps[GENOME_MAX_STEPS * 1024];
+  char steps[GENOME_MAX_STEPS * (LONGEST_STEP + 1)];
   char parts[];
 } Transcript;
 

@@ -1,11 +1,15 @@
 #include "triage/bisect.h"
 #include "cli/inputs.h"
 #include "cli/output.h"
+#include "cli/passes.h"
 #include "core/printable.h"
 
-static GPtrArray *choose_targets(const Invocation *invocation, GError **error) {
-  if (option_given(invocation, "llvm")) {
-    GPtrArray *given = inputs_find_targets(invocation, NULL, error);
+static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
+                                 GError **error) {
+  g_autoptr(Target) needs = g_new0(Target, 1);
+  inputs_equip(invocation, subject, needs);
+  if (option_given(invocation, "llvm") || needs->plugins) {
+    GPtrArray *given = inputs_find_targets(invocation, subject, error);
     if (given)
       g_ptr_array_sort(given, inputs_older_first);
     return given;
@@ -15,6 +19,8 @@ static GPtrArray *choose_targets(const Invocation *invocation, GError **error) {
   for (unsigned i = found ? found->len : 0; i-- > 0;)
     if (((const Target *)found->pdata[i])->added)
       g_ptr_array_remove_index(found, i);
+    else
+      inputs_equip(invocation, subject, found->pdata[i]);
   return found;
 }
 
@@ -123,7 +129,7 @@ static Status run(const Invocation *invocation, GError **error) {
   if (!subject)
     return STATUS_ERROR;
   bool single = option_values(invocation, "llvm")->len == 1;
-  g_autoptr(GPtrArray) targets = choose_targets(invocation, error);
+  g_autoptr(GPtrArray) targets = choose_targets(invocation, subject, error);
   if (!targets) {
     if (!single || !g_file_test(option_text(invocation, "llvm"), G_FILE_TEST_IS_DIR))
       return STATUS_ERROR;
@@ -157,8 +163,8 @@ const Command bisect_command = {
                "With a single --llvm the exit status serves 'git bisect run': 0 if the case "
                "passes, 1 if it fails, 125 if it is skipped, meets another defect, or the target "
                "does not build.",
-    .options =
-        OPTIONS(OPTION_LLVM("Repeat it for several (default: all found)"), OPTION_DB, OPTION_JSON),
+    .options = OPTIONS(OPTION_LLVM("Repeat it for several (default: all found)"), OPTION_PLUGIN,
+                       OPTION_DB, OPTION_JSON),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

@@ -1,6 +1,7 @@
 #include "triage/export.h"
 #include "cli/inputs.h"
 #include "cli/output_file.h"
+#include "cli/passes.h"
 #include "core/printable.h"
 
 #include <stdio.h>
@@ -36,8 +37,10 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
       return NULL;
     const Target *usual = targets->pdata[0];
     for (unsigned i = found->len; i-- > 0;) {
-      const Target *target = found->pdata[i];
-      if (!target->added && strcmp(target->name, usual->name) != 0 && target_is_built(target))
+      Target *target = found->pdata[i];
+      inputs_equip(invocation, subject, target);
+      if (!target->added && !target->plugins && strcmp(target->name, usual->name) != 0 &&
+          target_is_built(target))
         g_ptr_array_add(targets, g_ptr_array_steal_index(found, i));
     }
   }
@@ -132,7 +135,8 @@ const Command export_command = {
     .options = OPTIONS({"as", "FORM", "case, cpp, lit or markdown", 0},
                        OPTION_LLVM("Repeat it for several (default: a finding's own or the newest "
                                    "found, and all that are already built)"),
-                       OPTION_OUTPUT("Write to FILE instead of standard output"), OPTION_DB),
+                       OPTION_OUTPUT("Write to FILE instead of standard output"), OPTION_PLUGIN,
+                       OPTION_DB),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

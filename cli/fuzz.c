@@ -3,6 +3,7 @@
 #include "cli/inputs.h"
 #include "cli/interrupt.h"
 #include "cli/material.h"
+#include "cli/out_of_memory.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -36,9 +37,11 @@ static bool read_corpus(const Invocation *invocation, GPtrArray *corpus, GError 
     if (!case_paths_add(paths, folders->pdata[i], error))
       return false;
   for (unsigned i = 0; i < paths->len; i++) {
+    out_of_memory_blame(paths->pdata[i]);
     Case *test_case = case_read(paths->pdata[i], error);
     if (!test_case)
       return false;
+    passes_name_plugins(invocation, test_case);
     g_ptr_array_add(corpus, test_case);
   }
   return true;
@@ -95,9 +98,13 @@ static Status run(const Invocation *invocation, GError **error) {
       !read_shard(invocation, &campaign, error) || !read_corpus(invocation, corpus, error) ||
       !read_engine(invocation, &campaign, &engine, error))
     return STATUS_ERROR;
-  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, NULL, error);
+  g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, NULL, error);
+  for (unsigned i = 0; targets && i < targets->len * corpus->len; i++)
+    passes_equip(invocation, corpus->pdata[i / targets->len], false,
+                 targets->pdata[i % targets->len]);
   g_auto(Recipe) recipe = {0};
-  if (!targets || !material_read(invocation, targets, &recipe, error))
+  if (!targets || !inputs_load(targets, error) ||
+      !material_read(invocation, targets, &recipe, error))
     return STATUS_ERROR;
   if (targets->len > CAMPAIGN_MAX_TARGETS)
     return fail(error, "a campaign takes at most %d targets", CAMPAIGN_MAX_TARGETS);
@@ -126,8 +133,8 @@ const Command fuzz_command = {
     .options = OPTIONS(
         OPTION_LLVM("With several, each case runs on all. The default is the newest found"),
         {"time", "D", "Stop after this long, such as 90s, 10m or 8h (default 1m)", 0}, OPTION_JOBS,
-        {"seed", "S", "Where the sequence of cases starts (default: anywhere)", 0}, OPTION_MODULES,
-        {"corpus", "DIR", "Replay these cases first", 0},
+        {"seed", "S", "Where the sequence of cases starts (default: anywhere)", 0},
+        OPTIONS_MATERIAL, {"corpus", "DIR", "Replay these cases first", 0},
         {"engine", "E", "What chooses the cases: builtin (default), libfuzzer or afl", 0},
         {"serve", NULL, "Run the inputs of the harness that has started this command", 0},
         {"shard", "I/N", "Run the I-th of N disjoint parts of the sequence", 0},

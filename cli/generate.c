@@ -41,5 +41,5 @@ const Command generate_command = {
         "same LLVM. A case ends early where it meets a defect.",
     .options = OPTIONS({"seed", "S", "The number that decides the case", 0},
                        OPTION_LLVM("With several, the IR is what all of them can read"),
-                       OPTION_MODULES, OPTION_JSON),
+                       OPTIONS_MATERIAL, OPTION_JSON),
     .run = run};

@@ -3,6 +3,8 @@
 #include "campaign/engine.h"
 #include "campaign/generate.h"
 #include "cli/material.h"
+#include "cli/out_of_memory.h"
+#include "targets/plugin.h"
 
 #include <string.h>
 
@@ -23,6 +25,7 @@ static Case *read_finding(const char *db, const char *id, Finding **finding, GEr
 
 // An engine's input makes the same case again, given the same --llvm and --modules.
 static Case *read_file(const Invocation *invocation, const char *path, GError **error) {
+  out_of_memory_blame(path);
   Genome genome;
   if (!engine_read_input(path, &genome))
     return case_read(path, error);
@@ -43,7 +46,10 @@ Subject *subject_read(const Invocation *invocation, const char *argument, GError
   subject->test_case = subject_is_id(argument)
                            ? read_finding(invocation->db, argument, &subject->finding, error)
                            : read_file(invocation, argument, error);
-  return subject->test_case ? g_steal_pointer(&subject) : NULL;
+  if (!subject->test_case)
+    return NULL;
+  passes_name_plugins(invocation, subject->test_case);
+  return g_steal_pointer(&subject);
 }
 
 const char *subject_signature(const Subject *subject) {
@@ -86,16 +92,40 @@ GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subj
                      subject->test_case->origin, stored);
     return NULL;
   }
+  for (unsigned i = 0; i < targets->len; i++)
+    inputs_equip(invocation, subject, targets->pdata[i]);
+  if (targets->len > 1 && ((const Target *)targets->pdata[0])->plugins)
+    return fail(error, "a pass plugin is built for one LLVM, so it takes one --llvm"), NULL;
   return g_steal_pointer(&targets);
+}
+
+void inputs_equip(const Invocation *invocation, const Subject *subject, Target *target) {
+  passes_equip(invocation, subject ? subject->test_case : NULL, subject && subject->finding,
+               target);
+}
+
+bool inputs_load(const GPtrArray *targets, GError **error) {
+  for (unsigned i = 0; i < targets->len; i++)
+    if (!target_load(targets->pdata[i], error))
+      return false;
+  return true;
 }
 
 GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
                                GError **error) {
   g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, subject, error);
-  for (unsigned i = 0; targets && i < targets->len; i++)
-    if (!target_load(targets->pdata[i], error))
-      return NULL;
-  return g_steal_pointer(&targets);
+  return targets && inputs_load(targets, error) ? g_steal_pointer(&targets) : NULL;
+}
+
+char *inputs_needs(const Invocation *invocation, const Subject *subject) {
+  g_autoptr(Target) needs = g_new0(Target, 1);
+  inputs_equip(invocation, subject, needs);
+  bool stored = subject->finding && !option_given(invocation, "llvm");
+  GString *key = g_string_new(needs->passes ? "passes\n" : "\n");
+  g_string_append(key, stored ? subject->finding->target.name : "");
+  for (unsigned i = 0; needs->plugins && i < needs->plugins->len; i++)
+    g_string_append_printf(key, "\n%s", ((const Plugin *)needs->plugins->pdata[i])->path);
+  return g_string_free(key, false);
 }
 
 Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error) {

@@ -25,7 +25,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 // one: the stored target if `subject` (which may be NULL) is a finding, else the newest found.
 GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
-// The same, loaded.
+// Sets what a target needs for the subject's passes, as inputs_find_targets does.
+void inputs_equip(const Invocation *invocation, const Subject *subject, Target *target);
+// A text that is the same for subjects that can share their targets. The caller frees it.
+char *inputs_needs(const Invocation *invocation, const Subject *subject);
+bool inputs_load(const GPtrArray *targets, GError **error);
+// Finds and loads them.
 GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
 // The same for a command that works on one target: a second --llvm is an error.

@@ -1,6 +1,7 @@
 #include "cli/material.h"
 
 #include "cli/case_paths.h"
+#include "cli/out_of_memory.h"
 #include "cli/output.h"
 #include "runner/runner.h"
 
@@ -16,6 +17,7 @@ static void free_text(void *text) {
 // As the oldest target prints it, which the later ones can read.
 static GString *read_module(Runner *runner, const char *path, GError **error) {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
+  out_of_memory_blame(path);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
   if (!file)
     return NULL;
@@ -63,6 +65,8 @@ bool material_read(const Invocation *invocation, const GPtrArray *targets, Recip
     recipe->newest_release = MAX(recipe->newest_release, target->release);
   }
   recipe->oldest_release = oldest->release;
+  if (!passes_read(invocation, targets, &recipe->transforms, error))
+    return false;
   const GPtrArray *arguments = option_values(invocation, "modules");
   if (!arguments->len)
     return true;
@@ -72,4 +76,5 @@ bool material_read(const Invocation *invocation, const GPtrArray *targets, Recip
 
 void material_free(Recipe *recipe) {
   g_clear_pointer(&recipe->modules, g_ptr_array_unref);
+  g_clear_pointer(&recipe->transforms.pipelines, g_ptr_array_unref);
 }

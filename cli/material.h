@@ -2,13 +2,17 @@
 #pragma once
 
 #include "campaign/trial.h"
-#include "cli/command.h"
+#include "cli/passes.h"
 
 // clang-format off
-#define OPTION_MODULES \
-  {"modules", "PATH", "Use this .ll or .bc file, or those in this folder, beside generated modules", 0}
-#define OPTION_ENGINE_MODULES \
-  {"modules", "PATH", "For an engine's crash file: the --modules that the engine ran with", 0}
+#define OPTIONS_MATERIAL \
+  {"modules", "PATH", "Use this .ll or .bc file, or those in this folder, beside generated modules", 0}, \
+  {"passes", "PIPELINE", "Run this pipeline, in opt's syntax, among the steps; repeat it for several. " \
+   "'ready-made' stands for LLVM's own heavy users of cloning and RAUW", 0}, \
+  {"load-pass-plugin", "FILE", "Load this plugin, whose passes --passes can then name", 0}
+#define OPTIONS_ENGINE_MATERIAL \
+  {"modules", "PATH", "For an engine's crash file: the --modules that the engine ran with", 0}, \
+  {"passes", "PIPELINE", "Likewise, its --passes", 0}, OPTION_PLUGIN
 // clang-format on
 
 // Fills in a recipe for the loaded targets. Each unusable module is named on stderr and skipped.

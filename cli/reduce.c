@@ -144,7 +144,7 @@ const Command reduce_command = {
     .options = OPTIONS(OPTION_LLVM("The default is the finding's, else the newest found"),
                        OPTION_OUTPUT("Write the case to FILE instead of standard output"),
                        {"time", "D", "Stop after this long, such as 30s or 5m", 0},
-                       OPTION_ENGINE_MODULES, OPTION_DB, OPTION_JSON),
+                       OPTIONS_ENGINE_MATERIAL, OPTION_DB, OPTION_JSON),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

@@ -28,7 +28,7 @@ typedef struct Replay {
   GPtrArray *names;
   unsigned next_name;
   GQueue window;       // of Entry
-  GHashTable *targets; // from a stored target's name, or "" for the default, to loaded targets
+  GHashTable *targets; // from inputs_needs to loaded targets
   // Workers are started as they are needed. There are more seats than jobs, so that changing
   // between targets seldom costs a new process.
   Runner **runners;
@@ -38,8 +38,7 @@ typedef struct Replay {
 } Replay;
 
 static const GPtrArray *targets_for(Replay *replay, const Subject *subject, GError **error) {
-  bool stored = subject->finding && !option_given(replay->invocation, "llvm");
-  const char *key = stored ? subject->finding->target.name : "";
+  g_autofree char *key = inputs_needs(replay->invocation, subject);
   GPtrArray *targets = g_hash_table_lookup(replay->targets, key);
   if (!targets && (targets = inputs_load_targets(replay->invocation, subject, error)))
     g_hash_table_insert(replay->targets, g_strdup(key), targets);
@@ -225,7 +224,7 @@ const Command replay_command = {
     .options = OPTIONS(
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
         {"junit", "FILE", "Also write a JUnit XML report", 0},
-        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTION_ENGINE_MODULES,
+        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTIONS_ENGINE_MATERIAL,
         OPTION_JOBS, OPTION_DB, OPTION_JSON),
     .max_arguments = ANY_NUMBER,
     .run = run};

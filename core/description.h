@@ -125,7 +125,7 @@ enum {
   MODULE_TRIPLE,
   MODULE_SOURCE,
   MODULE_UNFINDABLE
-}; // the last: names that lookup gets wrong
+}; // the last: names, and comdats' members, that LLVM's tables get wrong
 enum { COMDAT_SELECTION };
 enum { OPERATION_OPCODE, OPERATION_FLAGS, OPERATION_OPTIONS, OPERATION_DETAIL };
 enum { NODE_CLASS, NODE_LINE, NODE_DETAIL, NODE_ATOM_GROUP };
@@ -215,7 +215,9 @@ typedef enum Code {
   CODE_FUNCTION_MAP,
   CODE_RAW_MAP,
   // Held nodes
-  CODE_OWNS_TEMPORARY
+  CODE_OWNS_TEMPORARY,
+  // A handle that is the parent of an instruction which is in no block
+  CODE_OWNS_INSTRUCTION
 } Code;
 
 typedef enum Storage {

@@ -134,6 +134,9 @@ static bool has_shape(Word word, OperandType type) {
     return is_plain_after(word, "$");
   case OPERAND_NEW_NODE:
     return is_plain_after(word, "!");
+  case OPERAND_PIPELINE:
+  case OPERAND_FILE:
+    return true;
   case OPERAND_INDEX:
     return word.length < 10 && strspn(word.text, "0123456789") == word.length;
   case OPERAND_REPLACEMENT:
@@ -207,6 +210,29 @@ bool step_parse(const char *line, Step *step, GError **error) {
 static void print_word(const char *text, size_t length, GString *out) {
   g_string_append_c(out, ' ');
   g_string_append_len(out, text, (gssize)length);
+}
+
+char *step_read_text(const StepOperand *operand) {
+  GString *text = g_string_new(NULL);
+  bool quoted = false;
+  for (const char *at = operand->text; at < operand->text + operand->length; at++)
+    if (*at == '"')
+      quoted = !quoted;
+    else
+      g_string_append_c(text, quoted && *at == '\\' ? *++at : *at);
+  return g_string_free(text, false);
+}
+
+void step_append_text(const char *text, GString *out) {
+  if (*text && *text != ';' && !strpbrk(text, " \t\""))
+    return print_word(text, strlen(text), out);
+  g_string_append(out, " \"");
+  for (; *text; text++) {
+    if (*text == '"' || *text == '\\')
+      g_string_append_c(out, '\\');
+    g_string_append_c(out, *text);
+  }
+  g_string_append_c(out, '"');
 }
 
 void step_print(const Step *step, GString *out) {

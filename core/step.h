@@ -46,7 +46,9 @@
   OPERAND(UNRESOLVED, "a metadata node, such as !n")                                               \
   OPERAND(METADATA, "a node, a constant, !\"text\" or null")                                       \
   OPERAND(INDEX, "a number")                                                                       \
-  OPERAND(WORD, "a name")
+  OPERAND(WORD, "a name")                                                                          \
+  OPERAND(PIPELINE, "passes in opt's syntax, such as cgscc(inline),globaldce")                     \
+  OPERAND(FILE, "the path of a pass plugin, in quotes if it has spaces")
 
 typedef enum OperandType {
 #define OPERAND(ID, description) OPERAND_##ID,
@@ -96,6 +98,14 @@ bool step_parse(const char *line, Step *step, GError **error);
 
 // Appends the step, without a line end, its clauses in the row's order.
 void step_print(const Step *step, GString *out);
+
+// A PIPELINE or a FILE is any text: bare, or in quotes with a backslash before '"' and '\\'.
+static inline bool operand_is_text(OperandType type) {
+  return type >= OPERAND_PIPELINE;
+}
+char *step_read_text(const StepOperand *operand);
+// Appends a space and the text.
+void step_append_text(const char *text, GString *out);
 
 // Whether a module or a slot may have this name.
 bool step_is_plain_name(const char *name);

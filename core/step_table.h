@@ -6,7 +6,7 @@
 //          keyword. [...] is an optional clause that starts with a keyword, in any order. "..."
 //          repeats the operand or clause before it.
 // model    check_MODEL is the precondition and apply_MODEL the meaning (core/model/steps.h).
-// weight   How often the generator tries it, against the others.
+// weight   How often the generator tries it, against the others; 0 for never, or only on request.
 #pragma once
 
 // clang-format off
@@ -35,7 +35,7 @@
        "[keep-map NEW-SLOT]", clone_into, 6, \
        "CloneFunctionInto; across modules globals map by name; retype maps one value type to another") \
   STEP(CLONE_BLOCK, "clone-block", "BLOCK [replace]", clone_block, 3, \
-       "CloneBasicBlock and RemapInstruction; replace: then RAUW and erase the original") \
+       "CloneBasicBlock and remapInstructionsInBlocks; replace: then RAUW and erase the original") \
   STEP(INLINE, "inline", "CALL", inline, 14, "InlineFunction") \
   STEP(RAUW, "rauw", "VALUE REPLACEMENT", rauw, 30, "Value::replaceAllUsesWith") \
   STEP(REPLACE_IF, "replace-if", "VALUE REPLACEMENT [in FUNCTION]", replace_if, 10, \
@@ -73,7 +73,19 @@
        "replaceAllUsesWith on a temporary, which is then deleted") \
   STEP(MD_FINISH, "md-finish", "TEMPORARY [uniqued] [distinct]", md_finish, 4, \
        "replaceWithPermanent, replaceWithUniqued or replaceWithDistinct") \
-  STEP(MD_RESOLVE, "md-resolve", "UNRESOLVED", md_resolve, 6, "MDNode::resolveCycles")
+  STEP(MD_RESOLVE, "md-resolve", "UNRESOLVED", md_resolve, 6, "MDNode::resolveCycles") \
+  STEP(CLONE_INSTRUCTION, "clone-instruction", "NEW-SLOT VALUE", clone_instruction, 0, \
+       "Instruction::clone; the slot owns the copy, and release calls deleteValue") \
+  STEP(INSERT, "insert", "SLOT VALUE", insert, 0, \
+       "insert a cloned instruction before another; the slot becomes a WeakTrackingVH") \
+  STEP(REPLACE_OPERAND, "replace-operand", "VALUE VALUE REPLACEMENT", replace_operand, 0, \
+       "User::replaceUsesOfWith on the first value") \
+  STEP(PASSES, "passes", "MODULE PIPELINE [plugin FILE]...", passes, 0, \
+       "run a pipeline, as opt -passes does") \
+  STEP(EXTRACT, "extract", "BLOCK [dominated] [aggregate]", extract, 0, \
+       "CodeExtractor on the block, or on all that it dominates, if that is eligible") \
+  STEP(SPLIT, "split", "MODULE NEW-MODULE [second] [keep-locals]", split, 0, \
+       "SplitModule in two; the first part is kept, or the second")
 // clang-format on
 
 typedef enum StepKind {
@@ -110,7 +122,12 @@ typedef enum StepKind {
   KEYWORD(NULL_MISSING_GLOBALS, "null-missing-globals")                                            \
   KEYWORD(REUSE_DISTINCT, "reuse-distinct")                                                        \
   KEYWORD(DISTINCT, "distinct")                                                                    \
-  KEYWORD(UNIQUED, "uniqued")
+  KEYWORD(UNIQUED, "uniqued")                                                                      \
+  KEYWORD(PLUGIN, "plugin")                                                                        \
+  KEYWORD(DOMINATED, "dominated")                                                                  \
+  KEYWORD(AGGREGATE, "aggregate")                                                                  \
+  KEYWORD(SECOND, "second")                                                                        \
+  KEYWORD(KEEP_LOCALS, "keep-locals")
 
 typedef enum Keyword {
   KEYWORD_NONE, // the clause of the operands that follow the step's name

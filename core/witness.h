@@ -36,5 +36,6 @@
 //
 // These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a
 // root, "claim verifies". These speak of the whole run: "claim returns" for a hang, and "claim heap
-// WORD", where WORD is what goes wrong: poison (a crash that may need it), leak, write or overflow.
+// WORD", where WORD is what goes wrong: poison (a crash that may need it), touch (of a freed
+// block), leak, write or overflow.
 #pragma once

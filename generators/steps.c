@@ -30,6 +30,10 @@ static const uint8_t keyword_chances[KEYWORD_COUNT] = {
     [KEYWORD_REUSE_DISTINCT] = 40,
     [KEYWORD_DISTINCT] = 25,
     [KEYWORD_UNIQUED] = 35,
+    [KEYWORD_DOMINATED] = 50,
+    [KEYWORD_AGGREGATE] = 20,
+    [KEYWORD_SECOND] = 50,
+    [KEYWORD_KEEP_LOCALS] = 40,
 };
 
 // The table is laid out in these groups.
@@ -42,8 +46,8 @@ static unsigned group_of(StepKind kind) {
   return group;
 }
 
-Taste taste_from_seed(uint16_t seed) {
-  enum { GROUPS = 6, UNIT = 16 };
+Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {
+  enum { GROUPS = 6, UNIT = 16, PASSES_WEIGHT = 120, UTILITY_WEIGHT = 10 };
   Random random = {seed};
   Taste taste = {.odr_types = random_percent(&random, 25),
                  .links_into_empty = random_percent(&random, 20)};
@@ -54,6 +58,10 @@ Taste taste_from_seed(uint16_t seed) {
     taste.weights[kind] =
         UNIT * step_row(kind)->weight * factor * (group_of(kind) == favoured ? 5 : 1);
   }
+  if (transforms->pipelines)
+    taste.weights[STEP_PASSES] = UNIT * PASSES_WEIGHT;
+  if (transforms->utilities)
+    taste.weights[STEP_EXTRACT] = taste.weights[STEP_SPLIT] = UNIT * UTILITY_WEIGHT;
   return taste;
 }
 
@@ -100,11 +108,17 @@ static bool draft_clause(Draft *draft, const Clause *clause) {
   return true;
 }
 
-bool step_draft(Draft *draft) {
+bool step_draft(Draft *draft, const Transforms *transforms) {
   const StepRow *row = step_row(draft->kind);
   draft->first = draft->previous = draft->module = NULL;
   draft->retypes = false;
   g_string_assign(draft->line, row->name);
+  if (draft->kind == STEP_PASSES) {
+    const GPtrArray *pipelines = transforms->pipelines;
+    bool has_module = operand_pick(draft, OPERAND_MODULE) && draft->first->edge_count;
+    g_string_append(draft->line, pipelines->pdata[random_below(draft->random, pipelines->len)]);
+    return has_module;
+  }
   if (!draft_clause(draft, row->clauses))
     return false;
   for (const Clause *clause = row->clauses + 1; clause < row->clauses + row->clause_count; clause++)

@@ -1,20 +1,25 @@
 #include "runner/autopsy.h"
 
 #include "oracles/oracles.h"
+#include "runner/blame.h"
 #include "runner/explain.h"
 #include "runner/symbols.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 // The handler's two frames and the kernel's come before the one that was interrupted.
 enum { HANDLER_FRAMES = 3 };
 
-// LLVM's frames, innermost first, up to the adapter; a run of one function counts once.
+// The frames of LLVM and of plugins, innermost first, up to the adapter; a run of one function
+// counts once.
 typedef struct Stack {
   const char *names[FLIGHT_MAX_FRAMES];
   unsigned count;
   const char *adapter_frame; // or ""
+  const Plugin *plugin;      // the innermost that has a frame, or NULL
+  const char *plugin_frame;  // its innermost function that has a name of its own, or NULL
 } Stack;
 
 static Stack read_stack(const Target *target, void *const *frames, int count) {
@@ -24,7 +29,11 @@ static Stack read_stack(const Target *target, void *const *frames, int count) {
     if (frame->origin == ORIGIN_IRSHAKE && strstr(frame->name, "::") && !*stack.adapter_frame &&
         !strstr(frame->name, "open_session"))
       stack.adapter_frame = frame->name;
-    if (frame->origin == ORIGIN_LLVM &&
+    if (!stack.plugin)
+      stack.plugin = plugins_holding(target->plugins, frames[i]);
+    if (frame->origin == ORIGIN_PLUGIN && !stack.plugin_frame)
+      stack.plugin_frame = frame->name;
+    if ((frame->origin == ORIGIN_LLVM || frame->origin == ORIGIN_PLUGIN) &&
         (!stack.count || strcmp(stack.names[stack.count - 1], frame->name) != 0))
       stack.names[stack.count++] = frame->name;
   }
@@ -39,8 +48,11 @@ static const char *frame_at(const Stack *stack, unsigned index) {
   return short_name(index < stack->count ? stack->names[index] : stack->adapter_frame);
 }
 
-// The function that the adapter called.
+// The function that the adapter called, or that a pass manager did.
 static const char *entry_frame(const Stack *stack) {
+  for (unsigned i = 1; i < stack->count; i++)
+    if (strcmp(frame_at(stack, i), "detail::PassModel::run") == 0)
+      return frame_at(stack, i - 1);
   return frame_at(stack, stack->count ? stack->count - 1 : 0);
 }
 
@@ -160,6 +172,23 @@ static bool conclude_from_log(Verdict *verdict, const Stack *stack, const char *
   return false;
 }
 
+// A stale pointer crashes on one input and spoils memory on the next, so in a plugin only the
+// function names the fault.
+static void blame_plugin_or_pass(Flight *flight, const Stack *stack) {
+  StartedPass pass = flight->last_pass;
+  if (stack->plugin) {
+    pass.plugin = stack->plugin;
+    if (stack->plugin_frame || !flight->last_pass.plugin)
+      g_strlcpy(pass.name, stack->plugin_frame ? stack->plugin_frame : "?", sizeof pass.name);
+  }
+  if (pass.plugin) {
+    g_autofree char *scope = blame_pass_scope(&pass);
+    g_strlcpy(flight->verdict.signature, scope, sizeof flight->verdict.signature);
+    explain_tidy_signature(&flight->verdict);
+  }
+  blame_explain(&pass, flight, &flight->verdict);
+}
+
 static void blame_irshake(Verdict *verdict, const Flight *flight, const Target *target,
                           const char *log) {
   verdict->outcome = OUTCOME_BAD_CASE;
@@ -175,6 +204,15 @@ static void blame_irshake(Verdict *verdict, const Flight *flight, const Target *
   }
 }
 
+// Without a limit, a request that the guard cannot meet is LLVM's own fault.
+static bool ran_out_of_memory(const char *log) {
+  struct rlimit space, data;
+  bool is_limited = !getrlimit(RLIMIT_AS, &space) && !getrlimit(RLIMIT_DATA, &data) &&
+                    MIN(space.rlim_cur, data.rlim_cur) != RLIM_INFINITY;
+  return strstr(log, ": failed to allocate ") || strstr(log, "guard: no address space") ||
+         (is_limited && strstr(log, "guard: out of memory"));
+}
+
 bool autopsy_was_killed(const Worker *worker) {
   return worker->flight->ending == ENDING_NONE && WIFSIGNALED(worker->status) &&
          WTERMSIG(worker->status) == SIGKILL;
@@ -187,25 +225,30 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   if (verdict->outcome != OUTCOME_PASS) // it died in clearing up after its verdict
     return;
   g_autofree char *log = worker_read_log(worker);
-  if (autopsy_was_killed(worker)) {
+  if (autopsy_was_killed(worker) || ran_out_of_memory(log)) {
     verdict->outcome = OUTCOME_BAD_CASE;
-    g_strlcpy(verdict->rule, "the worker was killed, perhaps for lack of memory",
+    g_strlcpy(verdict->rule,
+              ran_out_of_memory(log) ? "out of memory; 'ulimit -a' shows the limits"
+                                     : "the worker was killed, perhaps for lack of memory",
               sizeof verdict->rule);
     return;
   }
   if (flight->ending != ENDING_NONE && !flight->in_llvm)
     return blame_irshake(verdict, flight, target, log);
+  bool touched_freed = flight->ending == ENDING_SIGNAL && flight->touched_freed;
   bool poisoned = flight->ending == ENDING_SIGNAL && flight->policy == GUARD_QUARANTINE &&
                   (flight->wild_access || strstr(log, "guard: "));
   g_strlcpy(verdict->witness,
             flight->ending == ENDING_HANG ? "claim returns\n"
+            : touched_freed               ? "claim heap touch\n"
             : poisoned                    ? "claim heap poison\n"
                                           : "",
             sizeof verdict->witness);
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
   if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
-    conclude(verdict, &stack, "hang", "A legal step must return.", "%s", entry_frame(&stack));
+    conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
+             *flight->last_pass.name ? flight->last_pass.name : entry_frame(&stack));
     g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
   } else if (flight->ending == ENDING_STACK_OVERFLOW) {
     conclude(verdict, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
@@ -232,6 +275,14 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
+  // It keeps the signature of the crash that the same stale pointer causes on other inputs.
+  if (touched_freed) {
+    g_strlcpy(verdict->oracle, "memory", sizeof verdict->oracle);
+    g_strlcpy(verdict->rule, "Freed memory must not be used.", sizeof verdict->rule);
+    g_strlcpy(verdict->actual, "at this stack, a block is used after it is freed\n",
+              sizeof verdict->actual);
+  }
+  blame_plugin_or_pass(flight, &stack);
 }
 
 void autopsy_of_memory(Flight *flight, const Target *target) {
@@ -259,4 +310,5 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
              flight->trace.shows_write ? "at or just before this stack, a block"
                                        : "the block that this stack allocates",
              faults[fault].actual);
+  blame_plugin_or_pass(flight, &stack);
 }

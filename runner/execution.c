@@ -1,6 +1,7 @@
 #include "runner/execution.h"
 
 #include "core/model/erase.h"
+#include "core/model/instructions.h"
 #include "core/model/names.h"
 #include "core/model/steps.h"
 #include "runner/explain.h"
@@ -20,6 +21,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
   flight->progress++;
   Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
   execution->adapter = target->adapter;
+  execution->plugins = target->plugins;
   execution->flight = flight;
   execution->parts = parts;
   execution->scrutiny = scrutiny;
@@ -31,13 +33,16 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
                                           heap, target->release});
 }
 
-static void announce(const Execution *execution, const char *line) {
+static void announce(Execution *execution, const char *line) {
   Verdict *verdict = &execution->flight->verdict;
   size_t length = strnlen(line, sizeof verdict->step - 1);
   memcpy(verdict->step, line, length);
   verdict->step[length] = '\0';
   verdict->step_index = execution->steps_done;
   execution->flight->progress++;
+  execution->passes_started = 0;
+  execution->flight->last_pass.name[0] = '\0';
+  execution->flight->last_pass.plugin = execution->flight->last_plugin_pass.plugin = NULL;
 }
 
 bool execution_prepare(Execution *execution, const char *line, Action *action) {
@@ -56,11 +61,32 @@ bool execution_prepare(Execution *execution, const char *line, Action *action) {
                                .word = execution->step.operands};
     return false;
   }
+  for (unsigned i = 2; action->kind == STEP_PASSES && i < action->count; i++)
+    if (!plugins_find(execution->plugins, action->operands[i].text)) {
+      world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE,
+                                 .rule = "a case file loads no code by itself; name the plugin "
+                                         "with --load-pass-plugin",
+                                 .word = &execution->step.operands[i]};
+      return false;
+    }
   return world_check(world, action);
 }
 
 void execution_refuse(Execution *execution) {
   explain_refusal(&execution->world.refusal, &execution->flight->verdict);
+}
+
+// Each pass gets the patience of a step, but a pipeline that goes round for ever must still hang.
+static bool note_pass(void *context, const char *name, size_t length) {
+  enum { MOST_PASSES = 100000 };
+  Execution *execution = context;
+  Flight *flight = execution->flight;
+  flight->progress += ++execution->passes_started < MOST_PASSES;
+  g_strlcpy(flight->last_pass.name, name, MIN(length + 1, sizeof flight->last_pass.name));
+  flight->last_pass.plugin = plugins_holding(execution->plugins, name);
+  if (flight->last_pass.plugin)
+    flight->last_plugin_pass = flight->last_pass;
+  return flight->last_pass.plugin;
 }
 
 // The refs are taken before the model runs, since it forgets those of what it destroys.
@@ -71,13 +97,15 @@ static Call make_call(Execution *execution, const Action *action) {
     const Operand *operand = &action->operands[i];
     operands[i] = (CallOperand){operand->node ? operand->node->ref : 0, operand->text,
                                 operand->length, operand->number, operand->clause};
+    if (operand->type == OPERAND_FILE)
+      operands[i].ref = (uintptr_t)plugins_find(execution->plugins, operand->text)->entry;
   }
   if (action->kind == STEP_LOAD) {
     const GString *text = case_find_module(execution->parts, operands[0].text)->text;
     operands[0].text = text->str;
     operands[0].length = text->len;
   }
-  return (Call){action->kind, action->keywords, operands, action->count};
+  return (Call){action->kind, action->keywords, operands, action->count, note_pass, execution};
 }
 
 static bool only_holds(StepKind kind) {
@@ -91,7 +119,8 @@ static NodeList touched_roots(World *world, const Action *action) {
   for (unsigned i = 0; i < action->count && !only_holds(action->kind); i++) {
     Node *node = action_node(action, i);
     if (node && !is_settled(node))
-      node_mark(graph, is_owned(node) ? node_enclosing(node, KIND_MODULE) : node, 0);
+      node_mark(graph,
+                is_owned(node) && !is_detached(node) ? node_enclosing(node, KIND_MODULE) : node, 0);
   }
   return walk_roots(graph, &graph->changed);
 }
@@ -183,6 +212,8 @@ bool execution_perform(Execution *execution, const Action *action) {
   if (action->kind == STEP_LOAD) {
     if (!finish_load(execution, action, &call, &result, &touched))
       return false;
+  } else if (action->kind == STEP_PASSES && result.failed) {
+    return skip(execution, "This release cannot build the pipeline", result.message, 0);
   } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault)) {
     return judge_condemn(execution, action->kind, &fault);
   } else if (result.failed && action->kind != STEP_INLINE) {
@@ -206,6 +237,7 @@ GuardReport execution_end(Execution *execution) {
     announce(execution, "teardown");
     passing = execution->scrutiny != SCRUTINY_QUICK || judge_everything(execution);
   }
+  guard_wind_down();
   if (!execution->abandoned)
     execution->adapter->close(session_of(execution));
   execution->flight->progress++;
@@ -261,10 +293,11 @@ static void run_under(Execution *execution, const Target *target, Flight *flight
 }
 
 void execution_replay(Execution *execution, const Target *target, Flight *flight,
-                      const Case *test_case, Scrutiny scrutiny) {
+                      const Case *test_case, Scrutiny scrutiny, GuardPolicy last_policy) {
   run_under(execution, target, flight, test_case, scrutiny, GUARD_QUARANTINE);
-  if (flight->verdict.outcome == OUTCOME_PASS && scrutiny == SCRUTINY_FULL)
-    run_under(execution, target, flight, test_case, scrutiny, GUARD_REUSE);
+  for (GuardPolicy policy = GUARD_REUSE;
+       policy <= last_policy && flight->verdict.outcome == OUTCOME_PASS; policy++)
+    run_under(execution, target, flight, test_case, scrutiny, policy);
 }
 
 void execution_free(Execution *execution) {

@@ -19,10 +19,11 @@ typedef struct Execution {
   World world;
   Graph actual;
   const Adapter *adapter;
+  const GPtrArray *plugins; // the target's
   Flight *flight;
   const Case *parts; // where `load` finds its modules
   Scrutiny scrutiny;
-  unsigned steps_done;
+  unsigned steps_done, passes_started;
   bool abandoned;      // LLVM's state is unfit even to be destroyed
   NodeList unverified; // modules with an edit that the verifier could not yet look at
   Step step;
@@ -48,9 +49,9 @@ bool execution_perform(Execution *execution, const Action *action);
 // Destroys the context. The report is clean unless the case has passed so far.
 GuardReport execution_end(Execution *execution);
 
-// Runs a whole case and leaves its verdict in the flight. With full scrutiny, one that passes under
-// quarantine is run again with immediate reuse of addresses.
+// Runs a whole case and leaves its verdict in the flight. For as long as it passes, it is run
+// again under each further policy, up to the last.
 void execution_replay(Execution *execution, const Target *target, Flight *flight,
-                      const Case *test_case, Scrutiny scrutiny);
+                      const Case *test_case, Scrutiny scrutiny, GuardPolicy last_policy);
 
 void execution_free(Execution *execution);

@@ -3,6 +3,7 @@
 
 #include "core/verdict.h"
 #include "targets/guard.h"
+#include "targets/plugin.h"
 
 enum { FLIGHT_MAX_FRAMES = 96 };
 
@@ -13,6 +14,12 @@ typedef enum Ending {
   ENDING_HANG
 } Ending;
 
+// A pass that has started in the step in hand.
+typedef struct StartedPass {
+  char name[96];        // of its class; empty if there is none
+  const Plugin *plugin; // that defines it, or NULL
+} StartedPass;
+
 typedef struct Flight {
   // The step in hand is in verdict.step, step_index and line. Once the verdict is no pass, a death
   // does not change it.
@@ -20,6 +27,7 @@ typedef struct Flight {
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
   Kind unmapped_wrapper; // from the prediction, while LLVM runs the step
+  StartedPass last_pass, last_plugin_pass;
 
   // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.
   volatile uint32_t progress;
@@ -29,7 +37,8 @@ typedef struct Flight {
   Ending ending;
   int signal;
   bool in_llvm;
-  bool wild_access; // the address that it died of is not near null
+  bool wild_access;   // the address that it died of is not near null
+  bool touched_freed; // it lies in a block behind the fence
   int frame_count;
   void *frames[FLIGHT_MAX_FRAMES];
 

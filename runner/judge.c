@@ -1,5 +1,7 @@
 #include "runner/judge.h"
 
+#include "core/model/instructions.h"
+#include "runner/blame.h"
 #include "runner/explain.h"
 
 static bool is_local_debug_node(const Node *node) {
@@ -24,13 +26,22 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                : is_local_debug_node(fault->trail->expected) ? " local"
                                                              : " global");
   }
+  // A pipeline stops at the pass that leaves invalid IR. Any other fault is seen only at its end.
+  const Flight *flight = execution->flight;
+  const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &flight->last_pass
+                            : flight->last_plugin_pass.plugin      ? &flight->last_plugin_pass
+                                                                   : &(StartedPass){0};
+  g_autofree char *scope = *pass->name ? blame_pass_scope(pass) : NULL;
   explain_signature(&named,
-                    rule                 ? "contract"
+                    scope                ? scope
+                    : rule               ? "contract"
                     : fault->of_any_step ? NULL
                                          : explain_family(kind),
                     verdict);
-  if (execution->scrutiny == SCRUTINY_FULL)
+  if (execution->scrutiny == SCRUTINY_FULL) {
     explain_fault(&execution->world, observation, &named, verdict);
+    blame_explain(pass, flight, verdict);
+  }
   return false;
 }
 
@@ -124,7 +135,7 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
     if (module->kind != KIND_MODULE || module->standing)
       continue;
     bool was_edited = list_contains(&execution->unverified, module);
-    if (has_open_nodes(world, module)) {
+    if (has_open_nodes(world, module) || first_detached(world)) {
       if (vouches && !was_edited)
         list_push(&world->graph.arena, &execution->unverified, module);
       continue;

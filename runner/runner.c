@@ -12,6 +12,7 @@ enum { FULL_PATIENCE_MS = 400, SHORT_PATIENCE_MS = 10 };
 typedef struct Request {
   bool is_module; // to be printed, not a case to be run
   size_t length;
+  GuardPolicy last_policy;
 } Request;
 
 typedef struct Reply {
@@ -28,6 +29,7 @@ struct Runner {
   const Target *target;
   Worker worker;
   bool busy;
+  GuardPolicy last_policy;
   GString *text;
   GArray *places;
 };
@@ -53,7 +55,8 @@ static void serve(Worker *worker, void *context) {
       g_autoptr(GError) error = NULL;
       g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
       if (test_case) {
-        execution_replay(&execution, target, worker->flight, test_case, SCRUTINY_FULL);
+        execution_replay(&execution, target, worker->flight, test_case, SCRUTINY_FULL,
+                         request.last_policy);
       } else {
         worker->flight->verdict.outcome = OUTCOME_BAD_CASE;
         g_strlcpy(worker->flight->verdict.rule, error->message,
@@ -69,6 +72,7 @@ static void serve(Worker *worker, void *context) {
 Runner *runner_new(const Target *target) {
   Runner *runner = g_new0(Runner, 1);
   runner->target = target;
+  runner->last_policy = GUARD_FENCE;
   runner->text = g_string_new(NULL);
   runner->places = g_array_new(false, false, sizeof(Place));
   worker_init(&runner->worker);
@@ -86,12 +90,18 @@ void runner_free(Runner *runner) {
 
 void runner_restart(Runner *runner) {
   worker_stop(&runner->worker);
+  runner->last_policy = GUARD_FENCE;
+}
+
+void runner_narrow(Runner *runner) {
+  runner->last_policy = runner->worker.flight->policy;
 }
 
 static void send_request(Runner *runner, Request request, const char *bytes,
                          unsigned milliseconds) {
   Worker *worker = &runner->worker;
   verdict_clear(&worker->flight->verdict);
+  request.last_policy = runner->last_policy;
   worker->flight->patience_ticks = worker_patience(milliseconds, request.length);
   if (!worker->pid)
     worker_start(worker, serve, (void *)runner->target);
@@ -130,7 +140,7 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
     g_array_append_val(runner->places, place);
   }
   case_print(test_case, g_string_truncate(runner->text, 0));
-  send_request(runner, (Request){false, runner->text->len}, runner->text->str,
+  send_request(runner, (Request){false, .length = runner->text->len}, runner->text->str,
                patience == PATIENCE_FULL ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS);
   runner->busy = true;
 }
@@ -142,7 +152,7 @@ static void excuse_parser(Runner *runner, const char *module_name) {
   g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
   const GString *text = case_find_module(test_case, module_name)->text;
   Reply reply;
-  send_request(runner, (Request){true, text->len}, text->str, FULL_PATIENCE_MS);
+  send_request(runner, (Request){true, .length = text->len}, text->str, FULL_PATIENCE_MS);
   bool survives = receive_reply(runner, &reply);
   *verdict = *death;
   if (survives)
@@ -190,7 +200,7 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 }
 
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
-  send_request(runner, (Request){true, length}, bytes, FULL_PATIENCE_MS);
+  send_request(runner, (Request){true, .length = length}, bytes, FULL_PATIENCE_MS);
   Reply reply;
   const Verdict *verdict = &runner->worker.flight->verdict;
   const char *text = NULL;

@@ -20,6 +20,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
 // Makes the next case the first of a new process.
 void runner_restart(Runner *runner);
 
+// A case that passes is run under each policy of the guard. Until the next restart, leave out those
+// that the last case did not need to show its finding.
+void runner_narrow(Runner *runner);
+
 // Runs a case with every check after every step. The verdict lasts until the runner's next case.
 const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patience);
 

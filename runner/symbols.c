@@ -1,6 +1,7 @@
 #include "runner/symbols.h"
 
 #include "targets/adapter.h"
+#include "targets/plugin.h"
 
 #include <elfutils/libdwfl.h>
 #include <string.h>
@@ -109,6 +110,10 @@ const Frame *symbols_name_frame(const Target *target, const void *address, bool 
   size_t size = strlen(name) + 1;
   frame = g_malloc(sizeof *frame + size);
   frame->origin = origin_of(name, module);
+  // What a plugin has compiled from LLVM's headers is still LLVM's.
+  if (frame->origin == ORIGIN_LLVM && plugins_holding(target->plugins, inside) &&
+      !g_str_has_prefix(name, "llvm::") && found)
+    frame->origin = ORIGIN_PLUGIN;
   memcpy(frame->name, name, size);
   g_hash_table_insert(frames, (void *)inside, frame);
   return frame;

@@ -6,6 +6,7 @@
 typedef enum Origin {
   ORIGIN_RUNTIME, // the C and C++ libraries, and what reports an error
   ORIGIN_LLVM,
+  ORIGIN_PLUGIN,
   ORIGIN_IRSHAKE
 } Origin;
 

@@ -1,6 +1,7 @@
 #include "runner/watchdog.h"
 
 #include "runner/worker.h"
+#include "targets/fence.h"
 
 #include <execinfo.h>
 #include <signal.h>
@@ -38,6 +39,7 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
   watched->wild_access =
       (signal == SIGSEGV || signal == SIGBUS) && !overflow &&
       (information->si_code == SI_KERNEL || (uintptr_t)information->si_addr >= STACK_PROBE_BYTES);
+  watched->touched_freed = signal == SIGSEGV && fence_holds(information->si_addr);
   record_and_exit(overflow ? ENDING_STACK_OVERFLOW : ENDING_SIGNAL, signal);
 }
 

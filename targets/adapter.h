@@ -6,7 +6,7 @@
 #include "core/step_table.h"
 
 typedef struct CallOperand {
-  Ref ref;          // 0 for a null metadata operand, and where the operand is a name or a number
+  Ref ref; // 0 for null metadata, a name or a number; for a plugin, its llvmGetPassPluginInfo
   const char *text; // a name without sigil or quotes; for a part, its assembly; terminated
   size_t length;
   uint32_t number;
@@ -19,6 +19,10 @@ typedef struct Call {
   uint64_t keywords; // a bit for each Keyword
   const CallOperand *operands;
   size_t operand_count;
+  // For `passes`. The name lies in the library that defines the pass. If this returns true, the
+  // pass's result is verified even if it claims to have changed nothing.
+  bool (*before_pass)(void *context, const char *name, size_t length);
+  void *context;
 } Call;
 
 typedef struct CallResult {

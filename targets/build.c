@@ -71,7 +71,8 @@ static bool name_entries(Build *build, GError **error) {
   g_autoptr(GPtrArray) link = toolchain_link_recipe(build->target, error);
   if (!link)
     return false;
-  words_add(link, toolchain_components, toolchain_exports.bytes, NULL);
+  g_ptr_array_add(link, toolchain_exports(build->target));
+  words_add(link, toolchain_components(build->target), NULL);
   for (unsigned i = 0; i < build->units->len; i++) {
     const Unit *unit = build->units->pdata[i];
     g_autoptr(GPtrArray) recipe = toolchain_compile_recipe(build->target, unit->role, error);
@@ -97,6 +98,8 @@ Build *build_plan(const Target *target, GError **error) {
   // The adapter comes first so that its copies of inline functions win: reading the IR back should
   // not count as coverage.
   g_ptr_array_add(build->units, unit_new_embedded("targets/adapter/adapter.cpp"));
+  if (target->passes)
+    g_ptr_array_add(build->units, unit_new_embedded("targets/adapter/passes.cpp"));
   if (target->source && !overlay_read_units(target->source, build->units, error))
     return NULL;
   if (target->coverage)
@@ -175,9 +178,10 @@ static bool link_objects(const Build *build, const Workspace *workspace, GError 
   words_add_all(command, build->objects);
   g_autoptr(GPtrArray) commands = g_ptr_array_new();
   g_ptr_array_add(commands, command);
-  g_autofree char *exports = g_build_filename(workspace->folder, toolchain_exports.name, NULL);
+  g_autofree char *exports = g_build_filename(workspace->folder, TOOLCHAIN_EXPORTS, NULL);
+  g_autofree char *script = toolchain_exports(build->target);
   bool succeeded = false;
-  return g_file_set_contents(exports, toolchain_exports.bytes, -1, error) &&
+  return g_file_set_contents(exports, script, -1, error) &&
          toolchain_complete_link(build->target, command, error) &&
          process_run_all(commands, workspace->folder, &succeeded, error) &&
          workspace_publish(workspace, output, build->result, error);

@@ -1,5 +1,7 @@
 #include "targets/guard.h"
 
+#include "targets/fence.h"
+
 #include <errno.h>
 #include <execinfo.h>
 #include <stdio.h>
@@ -11,6 +13,7 @@ enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
   POISON = 0xdd, // eight of these are no valid address
   MAX_STACKS = 1 << 14,
+  FENCE_SHARE = 16, // of the heap's address space
   SMALL_CLASSES = 64,
   CLASS_COUNT = SMALL_CLASSES + 40,
   QUARANTINE_BYTES = 128 << 20, // beyond this, memory is reused whatever the policy
@@ -34,6 +37,7 @@ static struct {
   Heap heap;
   uint8_t *generations;
   char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
+  char *end;                               // of the room for those; the fence's pages lie beyond
   GuardPolicy policy;
   GuardTrace *trace;
   const Header *watched; // the traced block, once it is freed
@@ -65,6 +69,8 @@ static void reserve_heap(void) {
     if ((size /= 4) < RESIDENT_BYTES)
       die("no address space for LLVM's heap");
   guard.generations = (uint8_t *)guard.base + size;
+  guard.end = guard.base + size - size / FENCE_SHARE;
+  fence_init(guard.end, size / FENCE_SHARE);
   guard.start = guard.top = guard.poisoned_end = guard.base + GRANULE;
 #ifndef __SANITIZE_ADDRESS__
   guard.heap = (Heap){(uintptr_t)guard.base, size, guard.generations, false};
@@ -101,7 +107,13 @@ static void note(GuardFault fault, uint32_t block, uint32_t granules) {
     guard.damage = (GuardReport){fault, block, granules};
 }
 
+void guard_wind_down(void) {
+  if (guard.policy == GUARD_FENCE)
+    guard.policy = GUARD_QUARANTINE;
+}
+
 GuardReport guard_end(void) {
+  fence_reset();
   uint32_t previous = 0;
   bool keeps_blocks = false;
   guard.watched = NULL;
@@ -143,7 +155,7 @@ bool guard_is_serving(void) {
 }
 
 size_t guard_pinned_bytes(void) {
-  return (size_t)(guard.start - guard.base);
+  return (size_t)(guard.start - guard.base) + fence_pinned_bytes();
 }
 
 #ifndef __SANITIZE_ADDRESS__
@@ -168,7 +180,7 @@ static void set_generation(const Header *header, uint8_t generation) {
 }
 
 static Header *carve(size_t granules) {
-  size_t room = guard.heap.size - (size_t)(guard.top - guard.base);
+  size_t room = (size_t)(guard.end - guard.top);
   if (granules >= UINT32_MAX || (granules + 1) * GRANULE > room)
     die("out of memory");
   Header *header = (Header *)guard.top;
@@ -192,6 +204,16 @@ static Header *reuse(size_t granules) {
   return header;
 }
 
+static Header *take_fenced(size_t granules) {
+  size_t bytes = (granules + 1) * GRANULE;
+  Header *header = granules < FENCE_LARGEST_BLOCK / GRANULE ? (Header *)fence_take() : NULL;
+  if (header) {
+    memset(header, POISON, bytes);
+    *header = (Header){.canary = CANARY, .granules = (uint32_t)granules};
+  }
+  return header;
+}
+
 static void record_stack(GuardStack *stack) {
   bool was_serving = guard.heap.serving;
   guard.heap.serving = false;
@@ -212,7 +234,9 @@ static void watch_traced_block(void) {
 static void *allocate(size_t size, size_t alignment) {
   watch_traced_block();
   size_t granules = size / GRANULE + (size % GRANULE || !size);
-  Header *header = alignment <= GRANULE ? reuse(granules) : NULL;
+  Header *header = alignment > GRANULE           ? NULL
+                   : guard.policy == GUARD_FENCE ? take_fenced(granules)
+                                                 : reuse(granules);
   if (!header) {
     size_t excess = ((uintptr_t)guard.top + GRANULE) & (alignment - 1);
     if (excess)
@@ -262,11 +286,13 @@ INTERPOSED void free(void *block) {
   header->alive = false;
   memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
+  if ((char *)block >= guard.end)
+    return fence_give_back(block, guard.policy == GUARD_FENCE);
   watch_traced_block();
   if (guard.trace && guard.trace->report.block == header->number && (char *)block >= guard.start)
     guard.watched = header;
   if ((char *)block < guard.start ||
-      (guard.policy == GUARD_QUARANTINE && guard.top - guard.start < QUARANTINE_BYTES))
+      (guard.policy != GUARD_REUSE && guard.top - guard.start < QUARANTINE_BYTES))
     return;
   uint32_t *list = &guard.free_lists[size_class(header->granules)];
   header->next_free = *list;

@@ -8,7 +8,8 @@
 
 typedef enum GuardPolicy {
   GUARD_QUARANTINE, // a freed block is poisoned, and not used again in this case
-  GUARD_REUSE       // it is used again at once, which provokes caches keyed by address
+  GUARD_REUSE,      // it is used again at once, which provokes caches keyed by address
+  GUARD_FENCE       // a small one lies on a page of its own, and any later touch is a fault
 } GuardPolicy;
 
 typedef enum GuardFault {
@@ -42,6 +43,9 @@ typedef struct GuardTrace {
 // Starts a case. `trace`, which may be NULL, is filled in by its end. A bad free
 // prints a line that starts with "guard: " and aborts.
 Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
+
+// From here on the case only destroys what it has, which GUARD_FENCE does not pay to watch.
+void guard_wind_down(void);
 
 // Ends a case whose context has been destroyed. Blocks that are still alive stay so.
 GuardReport guard_end(void);

@@ -4,6 +4,7 @@
 #include "targets/build.h"
 #include "targets/cache.h"
 #include "targets/coverage_hooks.h"
+#include "targets/plugin.h"
 #include "targets/stock.h"
 
 #include <dlfcn.h>
@@ -83,7 +84,10 @@ static bool build_and_open(Target *target, GError **error) {
       return false;
     cache_pin(build_result(build));
   }
-  return open_adapter(target, build_result(build), error);
+  bool fine = open_adapter(target, build_result(build), error);
+  for (unsigned i = 0; fine && target->plugins && i < target->plugins->len; i++)
+    fine = plugin_load(target->plugins->pdata[i], target->adapter_path, error);
+  return fine;
 }
 
 bool target_load(Target *target, GError **error) {
@@ -102,5 +106,6 @@ void target_free(Target *target) {
   g_free(target->library_folder);
   g_free(target->source);
   g_free(target->adapter_path);
+  g_clear_pointer(&target->plugins, g_ptr_array_unref);
   g_free(target);
 }

@@ -20,6 +20,10 @@ typedef struct Target {
   bool assertions, coverage;
   bool sanitized; // a build tree with AddressSanitizer
 
+  // To be set before target_load.
+  bool passes;        // the adapter can run pass pipelines
+  GPtrArray *plugins; // of Plugin, which the array owns; or NULL
+
   // NULL until target_load.
   const Adapter *adapter;
   char *adapter_path;

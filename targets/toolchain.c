@@ -2,13 +2,38 @@
 
 #include "targets/process.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-static const char exports[] = "{ global: irshake_adapter; irshake_edges; local: *; };\n";
-const SourceFile toolchain_exports = {"exports.map", exports, sizeof exports - 1};
+// An adapter that hosts plugins stands in for the shared libLLVM: it has that library's name and
+// symbol version, so that a plugin which is linked with it gets no second copy of LLVM.
+static char *shared_version(const Target *target) {
+  return g_strndup(target->version, target->release >= 18
+                                        ? (size_t)(strrchr(target->version, '.') - target->version)
+                                        : strcspn(target->version, "."));
+}
 
-const char toolchain_components[] =
-    "core linker transformutils asmparser bitreader bitwriter analysis demangle";
+static char *shared_name(const Target *target) {
+  g_autofree char *link = g_build_filename(target->library_folder, "libLLVM.so", NULL);
+  g_autofree char *file = realpath(link, NULL);
+  return g_path_get_basename(file ? file : link);
+}
+
+char *toolchain_exports(const Target *target) {
+  g_autofree char *version = shared_version(target);
+  return target->plugins ? g_strdup_printf("LLVM_%s { global: *; };\n", version)
+                         : g_strdup("{ global: irshake_adapter; irshake_edges; local: *; };\n");
+}
+
+const char *toolchain_components(const Target *target) {
+#define COMPONENTS "core linker transformutils asmparser bitreader bitwriter analysis demangle"
+  return target->passes ? COMPONENTS " passes" : COMPONENTS;
+}
+
+static bool has_archives(const Target *target) {
+  g_autofree char *archive = g_build_filename(target->library_folder, "libLLVMCore.a", NULL);
+  return g_file_test(archive, G_FILE_TEST_EXISTS);
+}
 
 static GPtrArray *start_recipe(const Target *target, bool needs_clang, GError **error) {
   g_autofree char *chosen = g_strstrip(g_strdup(g_getenv("CXX") ? g_getenv("CXX") : ""));
@@ -49,8 +74,16 @@ GPtrArray *toolchain_link_recipe(const Target *target, GError **error) {
     return NULL;
   // Dropping unused sections also drops what would need a newer libstdc++ than the system's, so
   // that builds from several sources can share one process.
-  words_add(recipe, "-shared", "-pthread", "-Wl,--exclude-libs,ALL,--gc-sections,--as-needed",
-            "-Xlinker", "--version-script", "-Xlinker", toolchain_exports.name, NULL);
+  words_add(recipe, "-shared", "-pthread", "-Wl,--gc-sections,--as-needed", "-Xlinker",
+            "--version-script", "-Xlinker", TOOLCHAIN_EXPORTS, NULL);
+  if (target->plugins && has_archives(target)) {
+    // An overlay's files come first, and win over their twins in the archives.
+    words_add(recipe, "-Wl,-Bsymbolic,--allow-multiple-definition", "-Xlinker", "-soname",
+              "-Xlinker", NULL);
+    g_ptr_array_add(recipe, shared_name(target));
+  } else {
+    words_add(recipe, "-Wl,--exclude-libs,ALL", NULL);
+  }
   // A sanitizer's runtime comes from the executable.
   if (!target->sanitized)
     words_add(recipe, "-Wl,-z,defs", NULL);
@@ -117,10 +150,14 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
 // Libraries go by their paths: with -L the linker would also take the prefix's own libstdc++.
 static bool add_llvm_libraries(const Target *target, const char *mode, GPtrArray *recipe,
                                GError **error) {
-  g_autofree char *question = g_strjoin(" ", mode, "--libnames", toolchain_components, NULL);
+  g_autofree char *question =
+      g_strjoin(" ", mode, "--libnames", toolchain_components(target), NULL);
   g_autoptr(GPtrArray) names = ask_for_words(target, question, error);
+  if (target->plugins) // a plugin may call anything
+    words_add(recipe, "-Wl,--whole-archive", NULL);
   for (unsigned i = 0; names && i < names->len; i++)
     g_ptr_array_add(recipe, g_build_filename(target->library_folder, names->pdata[i], NULL));
+  words_add(recipe, "-Wl,--no-whole-archive", NULL);
   return names;
 }
 
@@ -151,8 +188,7 @@ bool toolchain_complete_link(const Target *target, GPtrArray *recipe, GError **e
   static const char *const kept[] = {"-stdlib=", NULL};
   if (!find_compiler(recipe, error) || !add_llvm_flags(target, kept, recipe, error))
     return false;
-  g_autofree char *archive = g_build_filename(target->library_folder, "libLLVMCore.a", NULL);
-  if (g_file_test(archive, G_FILE_TEST_EXISTS))
+  if (has_archives(target))
     return add_llvm_libraries(target, "--link-static", recipe, error) &&
            add_system_libraries(target, recipe, error);
   words_add(recipe, "-Xlinker", "-rpath", "-Xlinker", target->library_folder, NULL);

@@ -15,6 +15,7 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
 bool toolchain_complete_link(const Target *target, GPtrArray *recipe, GError **error);
 
 // The linker script that a link recipe names. Write it into the folder where the link runs.
-extern const SourceFile toolchain_exports;
+#define TOOLCHAIN_EXPORTS "exports.map"
+char *toolchain_exports(const Target *target);
 // The parts of LLVM that the adapter is linked with, as llvm-config names them.
-extern const char toolchain_components[];
+const char *toolchain_components(const Target *target);

@@ -11,8 +11,8 @@ static const GString *substitute;
 
 static CallResult substituting_apply(Session *session, const Call *call) {
   const CallOperand part = {.text = substitute->str, .length = substitute->len};
-  return real->apply(session,
-                     call->kind == STEP_ROUND_TRIP ? &(Call){STEP_LOAD, 0, &part, 1} : call);
+  return real->apply(
+      session, call->kind == STEP_ROUND_TRIP ? &(Call){STEP_LOAD, .operands = &part, 1} : call);
 }
 
 // The pieces at odd places are the edits. `chosen` is 0 for none.

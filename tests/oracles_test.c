@@ -29,15 +29,16 @@ static CallResult do_nothing(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const
 }
 
 static CallResult erase_instead(Session *session, const Call *call) {
-  return honestly(session, &(Call){STEP_ERASE, 0, call->operands, 1});
+  return honestly(session, &(Call){STEP_ERASE, .operands = call->operands, 1});
 }
 
 static CallResult replace_key_instead(Session *session, const Call *call) {
-  return honestly(session, &(Call){STEP_RAUW, 0, call->operands + 1, 2});
+  return honestly(session, &(Call){STEP_RAUW, .operands = call->operands + 1, 2});
 }
 
 static CallResult add_override(Session *session, const Call *call) {
-  return honestly(session, &(Call){STEP_LINK, UINT64_C(1) << KEYWORD_OVERRIDE, call->operands, 2});
+  return honestly(
+      session, &(Call){STEP_LINK, UINT64_C(1) << KEYWORD_OVERRIDE, .operands = call->operands, 2});
 }
 
 static CallResult report_error(Session *session, const Call *call) {

@@ -10,6 +10,10 @@
 
 #include <cmocka.h>
 
+#ifndef TESTED_WITH_PASSES
+#define TESTED_WITH_PASSES false
+#endif
+
 // One release with typed pointers, and the newest.
 enum { TESTED_RELEASES = 2 };
 
@@ -17,8 +21,11 @@ static inline const Target *tested_target(unsigned index) {
   static const char *const names[TESTED_RELEASES] = {"14", "22"};
   static Target *targets[TESTED_RELEASES];
   g_autoptr(GError) error = NULL;
-  if (!targets[index] && (!(targets[index] = target_find(names[index], &error)) ||
-                          !target_load(targets[index], &error)))
+  if (!targets[index] && (targets[index] = target_find(names[index], &error))) {
+    targets[index]->passes = TESTED_WITH_PASSES;
+    target_load(targets[index], &error);
+  }
+  if (error)
     g_error("%s", error->message);
   return targets[index];
 }

@@ -1,4 +1,5 @@
 // The cases of tests/cases/: one that passes for each step, and one for each kind of precondition.
+#define TESTED_WITH_PASSES true
 #include "core/step.h"
 #include "tests/running.h"
 

@@ -113,6 +113,11 @@ void erase_block(World *world, Node *block) {
   destroy_code(world, &owned);
 }
 
+void destroy_instruction(World *world, Node *instruction) {
+  node_detach(&world->graph, instruction);
+  destroy(world, instruction, false);
+}
+
 // Its debug records describe the place, not the instruction, so they pass to the next one.
 static void erase_instruction(World *world, Node *instruction) {
   Graph *graph = &world->graph;
@@ -125,8 +130,7 @@ static void erase_instruction(World *world, Node *instruction) {
     node_insert_edge(graph, next, index++, ROLE_RECORD, 0, record->value);
     record->value->parent = next;
   }
-  node_detach(graph, instruction);
-  destroy(world, instruction, false);
+  destroy_instruction(world, instruction);
 }
 
 void clear_module(World *world, Node *module) {
@@ -163,20 +167,20 @@ static bool check_block_unused(World *world, Node *block) {
                 NULL);
 }
 
+bool check_destructible(World *world, Node *value) {
+  const Node *user = find_live_user(world, value, value->kind == KIND_FUNCTION ? value : NULL);
+  return user ? refuse(world, uses_remain, value, user)
+              : check_nothing_pinned(world, is_inside, value);
+}
+
 bool check_erase(World *world, const Action *action) {
   Node *value = action_node(action, 0);
-  if (value->kind == KIND_BLOCK) {
-    if (!check_block_unused(world, value))
-      return false;
-  } else if (is_terminator(value) || (value->kind == KIND_INSTRUCTION && value->code == CODE_PAD)) {
+  if (value->kind == KIND_BLOCK)
+    return check_block_unused(world, value) && check_nothing_pinned(world, is_inside, value);
+  if (is_terminator(value) || (value->kind == KIND_INSTRUCTION && value->code == CODE_PAD))
     return refuse(world, "A block cannot do without its terminator or its exception pad.", value,
                   NULL);
-  } else {
-    const Node *user = find_live_user(world, value, value->kind == KIND_FUNCTION ? value : NULL);
-    if (user)
-      return refuse(world, uses_remain, value, user);
-  }
-  return check_nothing_pinned(world, is_inside, value);
+  return check_destructible(world, value);
 }
 
 void apply_erase(World *world, const Action *action) {

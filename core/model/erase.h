@@ -19,3 +19,8 @@ bool constant_is_watched(const Node *constant);
 
 // Like erase_global, for one that its parent no longer lists.
 void destroy_global(World *world, Node *global);
+
+// Whether nothing uses a global or an instruction, and nothing holds it that needs it alive.
+bool check_destructible(World *world, Node *value);
+// Of one that has no debug records.
+void destroy_instruction(World *world, Node *instruction);

@@ -75,6 +75,8 @@ void name_append_symbol(const Node *value, GString *out) {
 }
 
 void name_append(const Node *node, GString *out) {
+  if (is_slot(node->parent))
+    node = node->parent;
   if (is_slot(node))
     g_string_append_c(out, node->kind == KIND_HELD_NODE ? '!' : '$');
   if (!is_owned(node)) {
@@ -368,6 +370,13 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
   case OPERAND_NEW_SYMBOL:
   case OPERAND_WORD:
     return read_new_name(lookup, operand, NULL);
+  case OPERAND_PIPELINE:
+  case OPERAND_FILE: {
+    g_autofree char *text = step_read_text(lookup->word);
+    operand->length = strlen(text);
+    operand->text = arena_copy_text(&world->graph.scratch, text, operand->length);
+    return true;
+  }
   case OPERAND_INDEX:
     read_name(lookup, false);
     return read_as_number(lookup, &operand->number);

@@ -65,11 +65,11 @@ bool check_block_addresses_stay_inside(World *world, const Node *function) {
   return true;
 }
 
-// Marks as visited the blocks that control can reach without passing through `avoided`.
-static void visit_blocks_around(Graph *graph, Node *avoided) {
+// Marks as visited the blocks that control can reach without passing through `avoided`, if any.
+static void visit_blocks_around(Graph *graph, const Node *function, const Node *avoided) {
   NodeList blocks = {0};
   graph_begin_walk(graph);
-  Node *entry = node_value(avoided->parent, ROLE_BLOCK);
+  Node *entry = node_value(function, ROLE_BLOCK);
   if (entry != avoided && node_visit(graph, entry))
     list_push(&graph->scratch, &blocks, entry);
   FOR_NODES(block, blocks)
@@ -79,9 +79,14 @@ static void visit_blocks_around(Graph *graph, Node *avoided) {
         list_push(&graph->scratch, &blocks, edge->value);
 }
 
+bool block_is_reachable(Graph *graph, const Node *block) {
+  visit_blocks_around(graph, block->parent, NULL);
+  return block->visited == graph->epoch;
+}
+
 static bool check_dominates(World *world, Node *definition, const Node *old) {
   Graph *graph = &world->graph;
-  visit_blocks_around(graph, definition->parent);
+  visit_blocks_around(graph, definition->parent->parent, definition->parent);
   FOR_EDGES(edge, definition->parent) {
     if (edge->value == definition)
       break;

@@ -23,6 +23,7 @@ bool check_block_addresses_stay_inside(World *world, const Node *function);
 // The address of a block, if anything has taken it.
 Node *block_address_of(const Node *block);
 Node *block_terminator(const Node *block);
+bool block_is_reachable(Graph *graph, const Node *block);
 
 // If a mapper gives `original` this image, the constants that wrap it can be rebuilt.
 bool check_wrappers_fit(World *world, const Node *original, const Node *image);

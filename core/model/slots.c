@@ -1,5 +1,6 @@
 #include "core/model/slots.h"
 
+#include "core/model/erase.h"
 #include "core/model/metadata.h"
 #include "core/model/steps.h"
 
@@ -195,6 +196,8 @@ static Node *owned_temporary(const Node *slot) {
 }
 
 bool check_release(World *world, const Action *action) {
+  if (action_node(action, 0)->code == CODE_OWNS_INSTRUCTION)
+    return check_destructible(world, action_node(action, 0)->edges[0].value);
   const Node *temporary = owned_temporary(action_node(action, 0));
   for (const Edge *use = temporary ? temporary->uses : NULL; use; use = use->next_use)
     if (is_owned(use->user))
@@ -208,6 +211,8 @@ bool check_release(World *world, const Action *action) {
 void apply_release(World *world, const Action *action) {
   Node *slot = action_node(action, 0);
   Node *temporary = owned_temporary(slot);
+  if (slot->code == CODE_OWNS_INSTRUCTION)
+    destroy_instruction(world, slot->edges[0].value);
   list_remove(&world->slots, slot);
   node_kill(&world->graph, slot);
   if (temporary) {

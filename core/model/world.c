@@ -1,5 +1,6 @@
 #include "core/model/world.h"
 
+#include "core/model/instructions.h"
 #include "core/model/slots.h"
 #include "core/model/steps.h"
 
@@ -54,7 +55,7 @@ Node *world_find(const NodeList *list, const char *name, size_t length) {
 
 bool world_check(World *world, const Action *action) {
   world->doubted_rule = NULL;
-  return models[action->kind].check(world, action);
+  return check_detached_allow(world, action) && models[action->kind].check(world, action);
 }
 
 // Whether a step leaves all that exists as it is.

@@ -48,6 +48,9 @@ void close_session(Session *session) {
   for (OwnedModule &owned : session->modules)
     discard_linker(session, session->ref(owned.module.get()));
   Serving serving(session->heap);
+  for (auto &slot : session->slots) // they may use each other
+    if (slot->detached())
+      slot->detached()->dropAllReferences();
   session->slots.clear();
   delete session;
 }

@@ -4,9 +4,15 @@
 #include "targets/adapter/reading.hpp"
 #include "targets/adapter/slots.hpp"
 
+#include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
+#include "llvm/Transforms/Utils/SplitModule.h"
 
 namespace irshake {
+
+// Null in an adapter that was linked without passes.cpp.
+__attribute__((weak)) CallResult run_passes(Session &session, const Call &call);
 
 // Replaces one type by another, wherever it stands outside a named struct.
 struct Retyper final : ValueMapTypeRemapper {
@@ -129,10 +135,15 @@ public:
   CallResult call_link() {
     OwnedModule &destination = *session.owner(at<Module>(0));
     destination.mover.reset();
-    if (!destination.linker || has(KEYWORD_FRESH))
-      destination.linker = std::make_unique<Linker>(*destination.module);
     unsigned flags = (has(KEYWORD_ONLY_NEEDED) ? Linker::LinkOnlyNeeded : Linker::None) |
                      (has(KEYWORD_OVERRIDE) ? Linker::OverrideFromSrc : Linker::None);
+    if (has(KEYWORD_FRESH)) {
+      destination.linker.reset();
+      return finish_link(
+          Linker::linkModules(*destination.module, session.take(at<Module>(1)), flags));
+    }
+    if (!destination.linker)
+      destination.linker = std::make_unique<Linker>(*destination.module);
     return finish_link(destination.linker->linkInModule(session.take(at<Module>(1)), flags));
   }
 
@@ -164,11 +175,15 @@ public:
   }
 
   CallResult call_clone_module() {
+    if (!call.keywords)
+      return made(session.keep(CloneModule(*at<Module>(0))));
     auto slot = std::make_unique<ValueMapSlot>();
     auto refused = clause(KEYWORD_WITHOUT);
-    Ref clone = session.keep(CloneModule(*at<Module>(0), slot->map, [&](const GlobalValue *global) {
+    auto filter = [&](const GlobalValue *global) {
       return !is_contained(refused, session.ref(global));
-    }));
+    };
+    Ref clone = session.keep(has(KEYWORD_WITHOUT) ? CloneModule(*at<Module>(0), slot->map, filter)
+                                                  : CloneModule(*at<Module>(0), slot->map));
     return keep_if_asked(std::move(slot), clone);
   }
 
@@ -229,13 +244,7 @@ public:
     auto *original = at<BasicBlock>(0);
     ValueToValueMapTy map;
     BasicBlock *clone = CloneBasicBlock(original, map, "", original->getParent());
-    const RemapFlags flags = RF_NoModuleLevelChanges | RF_IgnoreMissingLocals;
-    for (Instruction &instruction : *clone) {
-      RemapInstruction(&instruction, map, flags);
-#if LLVM_VERSION_MAJOR >= 19
-      RemapDbgRecordRange(clone->getModule(), instruction.getDbgRecordRange(), map, flags);
-#endif
-    }
+    remapInstructionsInBlocks(SmallVector<BasicBlock *, 1>{clone}, map);
     if (has(KEYWORD_REPLACE)) {
       for (auto [old_instruction, new_instruction] : zip(*original, *clone))
         old_instruction.replaceAllUsesWith(&new_instruction);
@@ -382,6 +391,50 @@ public:
   CallResult call_md_resolve() {
     at<MDNode>(0)->resolveCycles();
     return made();
+  }
+
+  CallResult call_clone_instruction() {
+    return make<CloneSlot>(at<Instruction>(1)->clone());
+  }
+
+  CallResult call_insert() {
+    auto *slot = at<CloneSlot>(0);
+#if LLVM_VERSION_MAJOR >= 19
+    slot->detached()->insertBefore(*at<Instruction>(1)->getParent(),
+                                   at<Instruction>(1)->getIterator());
+#else
+    slot->detached()->insertBefore(at<Instruction>(1));
+#endif
+    slot->handle = slot->owned.release();
+    return made();
+  }
+
+  CallResult call_replace_operand() {
+    at<User>(0)->replaceUsesOfWith(at<Value>(1), at<Value>(2));
+    return made();
+  }
+
+  CallResult call_passes() {
+    return run_passes ? run_passes(session, call) : failure(session, "the adapter has no passes");
+  }
+
+  CallResult call_extract() {
+    Function &function = *at<BasicBlock>(0)->getParent();
+    DominatorTree dominators(function);
+    SmallVector<BasicBlock *, 8> region = {at<BasicBlock>(0)};
+    if (has(KEYWORD_DOMINATED))
+      dominators.getDescendants(at<BasicBlock>(0), region);
+    CodeExtractor(region, &dominators, has(KEYWORD_AGGREGATE))
+        .extractCodeRegion(CodeExtractorAnalysisCache(function));
+    return made();
+  }
+
+  CallResult call_split() {
+    SmallVector<std::unique_ptr<Module>, 2> parts;
+    SplitModule(
+        *at<Module>(0), 2, [&](std::unique_ptr<Module> part) { parts.push_back(std::move(part)); },
+        has(KEYWORD_KEEP_LOCALS));
+    return made(session.keep(std::move(parts[has(KEYWORD_SECOND)])));
   }
 };
 

@@ -30,6 +30,11 @@ inline void describe_module(Session &session, Module *module) {
       session.add(ROLE_GLOBAL, session.ref(&global));
       out.fields[MODULE_UNFINDABLE] +=
           global.hasName() && module->getNamedValue(global.getName()) != &global;
+#if LLVM_VERSION_MAJOR >= 14
+      const auto *member = dyn_cast<GlobalObject>(&global);
+      if (member && session.alive(member->getComdat()))
+        out.fields[MODULE_UNFINDABLE] += !member->getComdat()->getUsers().count(member);
+#endif
     }
   };
   add_globals(module->globals());
@@ -40,8 +45,13 @@ inline void describe_module(Session &session, Module *module) {
   for (auto &entry : module->getComdatSymbolTable())
     comdats.push_back(&entry.second);
   llvm::sort(comdats, [](auto *left, auto *right) { return left->getName() < right->getName(); });
-  for (const Comdat *comdat : comdats)
+  for (const Comdat *comdat : comdats) {
     session.add(ROLE_OWN_COMDAT, session.ref(comdat, SPACE_COMDAT));
+#if LLVM_VERSION_MAJOR >= 14
+    for (const GlobalObject *member : comdat->getUsers())
+      out.fields[MODULE_UNFINDABLE] += !session.alive(member) || member->getComdat() != comdat;
+#endif
+  }
   for (NamedMDNode &named : module->named_metadata()) {
     session.add(ROLE_NAMED, session.ref(&named, SPACE_NAMED));
     out.fields[MODULE_UNFINDABLE] += module->getNamedMetadata(named.getName()) != &named;
@@ -235,6 +245,9 @@ inline void describe_instruction(Session &session, Instruction *instruction) {
   Description &out = session.description;
   out.kind = KIND_INSTRUCTION;
   out.parent = session.ref(instruction->getParent());
+  for (size_t i = 0; !out.parent && i < session.slots.size(); i++)
+    if (session.slots[i]->detached() == instruction)
+      out.parent = session.ref(session.slots[i].get(), SPACE_SLOT);
   describe_operation(session, instruction, instruction->getOpcode());
   out.fields[OPERATION_OPTIONS] = OptionReader::read(instruction);
   out.fields[OPERATION_DETAIL] = digest_instruction(instruction);

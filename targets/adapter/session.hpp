@@ -35,6 +35,7 @@ struct Slot {
   virtual void describe(Session &session) = 0;
   virtual void set(Value * /*key*/, Value * /*value*/) {}
   virtual ValueToValueMapTy *value_map() { return nullptr; }
+  virtual Instruction *detached() { return nullptr; }
 };
 
 struct OwnedModule {

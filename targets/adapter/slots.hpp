@@ -26,6 +26,20 @@ template <class Handle, Code code> struct HandleSlot : Slot {
 
 using TrackingSlot = HandleSlot<WeakTrackingVH, CODE_WEAK_TRACKING>;
 
+// It owns its instruction until that is inserted.
+struct CloneSlot : TrackingSlot {
+  unique_value owned;
+  explicit CloneSlot(Instruction *clone) : TrackingSlot(nullptr), owned(clone) {}
+  Instruction *detached() override { return cast_or_null<Instruction>(owned.get()); }
+  void describe(Session &session) override {
+    if (!owned)
+      return TrackingSlot::describe(session);
+    session.description.kind = KIND_HANDLE;
+    session.description.code = CODE_OWNS_INSTRUCTION;
+    session.add(ROLE_INSTRUCTION, session.ref(owned.get()));
+  }
+};
+
 template <class Map, Code code> struct MapSlot : Slot {
   Map map;
   void set(Value *key, Value *value) override {

@@ -109,6 +109,8 @@ void calls_release(Program *program, Variable *variable) {
   if (variable->temporary)
     program_write(program, "MDNode::deleteTemporary(cast<MDNode>(%s.get()));",
                   variable->identifier);
+  if (variable->detached)
+    program_write(program, "%s->deleteValue();", variable->identifier);
   program_write(program, "%s%s;", variable->identifier, endings[variable->holding]);
   variable->gone = true;
 }
@@ -163,6 +165,8 @@ static void write_link(const Writer *writer) {
                  FORMAT("%s->linkInModule(std::move(%s)%s%s)", prepare_linker(writer, false),
                         identifier(writer, 1), *flags ? ", " : "", flags),
                  variable(writer, 0));
+  if (has(writer, KEYWORD_FRESH))
+    calls_discard_linker(writer->program, variable(writer, 0));
 }
 
 static const char *list_symbols(const Writer *writer, Keyword clause, unsigned module) {
@@ -250,7 +254,7 @@ static void write_clone_block(const Writer *writer) {
   open_map(writer);
   WRITE("BasicBlock *original = %s;\n"
         "BasicBlock *clone = CloneBasicBlock(original, map, \"\", original->getParent());\n"
-        "remapBlock(clone, map);",
+        "remapInstructionsInBlocks(SmallVector<BasicBlock *, 1>{clone}, map);",
         at(writer, 0, "BasicBlock"));
   if (has(writer, KEYWORD_REPLACE))
     WRITE("for (auto [from, to] : zip(*original, *clone))\n  from.replaceAllUsesWith(&to);\n"
@@ -435,6 +439,55 @@ static void write_md_finish(const Writer *writer) {
 
 static void write_md_resolve(const Writer *writer) {
   WRITE("%s->resolveCycles();", at(writer, 0, "MDNode"));
+}
+
+static void write_clone_instruction(const Writer *writer) {
+  Variable *clone = declare(writer, 0, HOLDS_HANDLE);
+  clone->detached = true;
+  WRITE("WeakTrackingVH %s(%s->clone());", clone->identifier, at(writer, 1, "Instruction"));
+}
+
+static void write_insert(const Writer *writer) {
+  variable(writer, 0)->detached = false;
+  WRITE("insertBefore(%s, %s);", at(writer, 0, "Instruction"), at(writer, 1, "Instruction"));
+}
+
+static void write_replace_operand(const Writer *writer) {
+  WRITE("%s->replaceUsesOfWith(%s, %s);", at(writer, 0, "User"), at(writer, 1, "Value"),
+        replacement(writer, 2));
+}
+
+static const char *quoted_text(const Writer *writer, unsigned index) {
+  g_autofree char *text = step_read_text(&writer->step->operands[index]);
+  return program_quote(writer->program, text);
+}
+
+static void write_passes(const Writer *writer) {
+  const char *plugins = "";
+  FOR_CLAUSE(i, KEYWORD_PLUGIN, 2, 1)
+  plugins = join(writer, plugins, ", ", quoted_text(writer, i));
+  WRITE("runPasses(*%s, %s, {%s});", identifier(writer, 0), quoted_text(writer, 1), plugins);
+}
+
+static void write_extract(const Writer *writer) {
+  WRITE("{\nBasicBlock *block = %s;\nFunction &function = *block->getParent();\n"
+        "DominatorTree dominators(function);\nSmallVector<BasicBlock *, 8> region = {block};",
+        at(writer, 0, "BasicBlock"));
+  if (has(writer, KEYWORD_DOMINATED))
+    WRITE("dominators.getDescendants(block, region);");
+  WRITE("CodeExtractor extractor(region, &dominators%s);\n"
+        "extractor.extractCodeRegion(CodeExtractorAnalysisCache(function));\n}",
+        has(writer, KEYWORD_AGGREGATE) ? ", /*AggregateArgs=*/true" : "");
+}
+
+static void write_split(const Writer *writer) {
+  const char *parts = program_identifier(writer->program, "parts");
+  WRITE("std::vector<std::unique_ptr<Module>> %s;\n"
+        "SplitModule(*%s, 2, [&](auto part) { %s.push_back(std::move(part)); }%s);",
+        parts, identifier(writer, 0), parts,
+        has(writer, KEYWORD_KEEP_LOCALS) ? ", /*PreserveLocals=*/true" : "");
+  WRITE("auto %s = std::move(%s[%d]);\n%s.clear();", declare(writer, 1, HOLDS_MODULE)->identifier,
+        parts, has(writer, KEYWORD_SECOND), parts);
 }
 
 // Whether the step may change the module. What a slot holds may belong to any.

@@ -37,7 +37,7 @@ static void write_teardown(Program *program, bool matters) {
     for (unsigned i = 0; i < program->variables->len; i++) {
       Variable *variable = program->variables->pdata[i];
       if (!variable->gone && (variable->holding == HOLDS_MODULE) == modules &&
-          (matters || variable->temporary))
+          (matters || variable->temporary || variable->detached))
         calls_release(program, variable);
     }
 }
@@ -95,6 +95,7 @@ static void print_functions(const Program *program, const Verdict *verdict, cons
   } heap_checks[] = {
       {"poison", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
       {"write", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
+      {"touch", "  fenced = true;\n  run();\n"},
       {"overflow", "  run();\n  check(!overflowed, \"no block is written past its end\");\n"},
       {"leak", "  run(); // LLVM builds some tables once for the process\n"
                "  long before = liveBlocks;\n  run();\n"

@@ -1,35 +1,40 @@
 // The pieces of an exported C++ program. irshake carries this text, and copies what a program uses:
 // an #include if its comment is empty or lists a word of the program, and a paragraph if the
 // program has the name that it defines. A paragraph holds no blank line and uses only earlier ones.
-#include "llvm/AsmParser/LLParser.h"           // LLParser
-#include "llvm/AsmParser/Parser.h"             // parseConstantValue
-#include "llvm/AsmParser/SlotMapping.h"        // SlotMapping LLParser
-#include "llvm/Bitcode/BitcodeReader.h"        // parseBitcodeFile getOwningLazyBitcodeModule
-#include "llvm/Bitcode/BitcodeWriter.h"        // BitcodeWriter
-#include "llvm/Config/llvm-config.h"           //
-#include "llvm/IR/Constants.h"                 //
-#include "llvm/IR/DebugInfoMetadata.h"         //
-#include "llvm/IR/DiagnosticInfo.h"            // DiagnosticInfo
-#include "llvm/IR/DiagnosticPrinter.h"         // DiagnosticInfo
-#include "llvm/IR/InlineAsm.h"                 // InlineAsm
-#include "llvm/IR/InstIterator.h"              // instructions
-#include "llvm/IR/Instructions.h"              //
-#include "llvm/IR/Module.h"                    //
-#include "llvm/IR/Operator.h"                  // GEPOperator Operator
-#include "llvm/IR/ValueMap.h"                  // ValueMap
-#include "llvm/IR/ValueSymbolTable.h"          // getValueSymbolTable
-#include "llvm/IR/Verifier.h"                  // verifyModule
-#include "llvm/Linker/Linker.h"                // Linker IRMover
-#include "llvm/Support/MemoryBuffer.h"         // MemoryBuffer
-#include "llvm/Support/Signals.h"              // PrintStackTraceOnErrorSignal
-#include "llvm/Support/SourceMgr.h"            // SMDiagnostic
-#include "llvm/Transforms/Utils/Cloning.h"     // CloneModule CloneFunction CloneFunctionInto
-#include "llvm/Transforms/Utils/Cloning.h"     // CloneBasicBlock InlineFunction
-#include "llvm/Transforms/Utils/ValueMapper.h" // ValueToValueMapTy WeakTrackingVH WeakVH
-#include "llvm/Transforms/Utils/ValueMapper.h" // TrackingVH AssertingVH CallbackVH
-#include <csignal>                             // SIGALRM
-#include <malloc.h>                            // malloc_usable_size
-#include <unistd.h>                            //
+#include "llvm/AsmParser/LLParser.h"             // LLParser
+#include "llvm/AsmParser/Parser.h"               // parseConstantValue
+#include "llvm/AsmParser/SlotMapping.h"          // SlotMapping LLParser
+#include "llvm/Bitcode/BitcodeReader.h"          // parseBitcodeFile getOwningLazyBitcodeModule
+#include "llvm/Bitcode/BitcodeWriter.h"          // BitcodeWriter
+#include "llvm/Config/llvm-config.h"             //
+#include "llvm/IR/Constants.h"                   //
+#include "llvm/IR/DebugInfoMetadata.h"           //
+#include "llvm/IR/DiagnosticInfo.h"              // DiagnosticInfo
+#include "llvm/IR/DiagnosticPrinter.h"           // DiagnosticInfo
+#include "llvm/IR/Dominators.h"                  // DominatorTree
+#include "llvm/IR/InlineAsm.h"                   // InlineAsm
+#include "llvm/IR/InstIterator.h"                // instructions
+#include "llvm/IR/Instructions.h"                //
+#include "llvm/IR/Module.h"                      //
+#include "llvm/IR/Operator.h"                    // GEPOperator Operator
+#include "llvm/IR/ValueMap.h"                    // ValueMap
+#include "llvm/IR/ValueSymbolTable.h"            // getValueSymbolTable
+#include "llvm/IR/Verifier.h"                    // verifyModule
+#include "llvm/Linker/Linker.h"                  // Linker IRMover
+#include "llvm/Passes/PassBuilder.h"             // PassBuilder
+#include "llvm/Support/MemoryBuffer.h"           // MemoryBuffer
+#include "llvm/Support/Signals.h"                // PrintStackTraceOnErrorSignal
+#include "llvm/Support/SourceMgr.h"              // SMDiagnostic
+#include "llvm/Transforms/Utils/Cloning.h"       // CloneModule CloneFunction CloneFunctionInto
+#include "llvm/Transforms/Utils/Cloning.h"       // CloneBasicBlock InlineFunction
+#include "llvm/Transforms/Utils/CodeExtractor.h" // CodeExtractor
+#include "llvm/Transforms/Utils/SplitModule.h"   // SplitModule
+#include "llvm/Transforms/Utils/ValueMapper.h"   // ValueToValueMapTy WeakTrackingVH WeakVH
+#include "llvm/Transforms/Utils/ValueMapper.h"   // TrackingVH AssertingVH CallbackVH
+#include <csignal>                               // SIGALRM
+#include <malloc.h>                              // malloc_usable_size
+#include <sys/mman.h>                            // mmap
+#include <unistd.h>                              //
 
 using namespace llvm;
 
@@ -89,6 +94,19 @@ void operator delete(void *pointer) noexcept {
   size_t *block = static_cast<size_t *>(pointer) - 2;
   overflowed |= static_cast<char *>(pointer)[*block] != '#';
   free(block);
+}
+
+// Each object gets pages of its own, which cannot be touched once it is deleted.
+static bool fenced;
+void *operator new(size_t size) {
+  auto *block = static_cast<size_t *>(mmap(nullptr, 2 * sizeof size + size, PROT_READ | PROT_WRITE,
+                                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  *block = 2 * sizeof size + size;
+  return block + 2;
+}
+void operator delete(void *pointer) noexcept {
+  if (pointer && fenced)
+    mprotect(static_cast<size_t *>(pointer) - 2, static_cast<size_t *>(pointer)[-2], PROT_NONE);
 }
 
 // Counts the blocks that are allocated and not yet freed.
@@ -234,6 +252,42 @@ static void eraseValue(Value *value) {
   } else {
     cast<Instruction>(value)->eraseFromParent();
   }
+}
+
+static void insertBefore(Instruction *instruction, Instruction *place) {
+#if LLVM_VERSION_MAJOR >= 19
+  instruction->insertBefore(*place->getParent(), place->getIterator());
+#else
+  instruction->insertBefore(place);
+#endif
+}
+
+#if LLVM_VERSION_MAJOR >= 22
+#include "llvm/Plugins/PassPlugin.h"
+#else
+#include "llvm/Passes/PassPlugin.h"
+#endif
+static void runPasses(Module &module, StringRef text, ArrayRef<const char *> plugins) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  for (const char *path : plugins) {
+    auto plugin = PassPlugin::Load(path);
+    if (failed(plugin.takeError()))
+      finish(77, "SKIP: the plugin cannot be loaded");
+    plugin->registerPassBuilderCallbacks(builder);
+  }
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager pipeline;
+  if (failed(builder.parsePassPipeline(pipeline, text)))
+    finish(77, "SKIP: this release cannot build the pipeline");
+  pipeline.run(module, modules);
 }
 
 static void attach(Value *owner, StringRef kind, MDNode *node) {
@@ -404,6 +458,16 @@ static bool findsAllItsNames(Module &module) {
   for (GlobalValue &global : module.global_values())
     if (global.hasName() && module.getNamedValue(global.getName()) != &global)
       return false;
+#if LLVM_VERSION_MAJOR >= 14
+  size_t members = 0;
+  for (GlobalObject &object : module.global_objects())
+    if (object.hasComdat() && (members++, !object.getComdat()->getUsers().count(&object)))
+      return false;
+  for (auto &entry : module.getComdatSymbolTable())
+    members -= entry.second.getUsers().size();
+  if (members)
+    return false;
+#endif
   return all_of(module.named_metadata(), [&](NamedMDNode &named) {
     return module.getNamedMetadata(named.getName()) == &named;
   });
@@ -563,16 +627,6 @@ static void mapGlobalsByName(Module &from, Module &to, ValueToValueMapTy &map) {
   for (GlobalValue &global : from.global_values())
     if (GlobalValue *namesake = to.getNamedValue(global.getName()))
       map.insert({&global, namesake});
-}
-
-static void remapBlock(BasicBlock *block, ValueToValueMapTy &map) {
-  const RemapFlags flags = RF_NoModuleLevelChanges | RF_IgnoreMissingLocals;
-  for (Instruction &instruction : *block) {
-    RemapInstruction(&instruction, map, flags);
-#if LLVM_VERSION_MAJOR >= 19
-    RemapDbgRecordRange(block->getModule(), instruction.getDbgRecordRange(), map, flags);
-#endif
-  }
 }
 
 struct ListMaterializer : ValueMaterializer {

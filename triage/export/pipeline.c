@@ -15,6 +15,7 @@ typedef struct Survey {
   bool odr_types, inlines, through_text, through_bitcode;
   GArray *inputs; // of Input: the module that the last step works on, then what is linked into it
   char *result;
+  char *passes; // the options that make opt run the last step's pipeline, or NULL
 } Survey;
 
 static char *word_of(const Step *step, unsigned index) {
@@ -31,6 +32,19 @@ static void note_load(Survey *survey, const Step *step) {
   for (unsigned i = 0; i < survey->inputs->len; i++)
     if (strcmp(g_array_index(survey->inputs, Input, i).name, name) == 0)
       g_array_index(survey->inputs, Input, i).lazy |= step_has(step, KEYWORD_LAZY);
+}
+
+// lit gives a meaning to some characters even in quotes, so only a text without them will do.
+static bool note_passes(Survey *survey, const Step *step) {
+  GString *options = g_string_new(NULL);
+  bool is_plain = true;
+  for (unsigned i = step->operand_count; i-- > 1;) {
+    g_autofree char *text = step_read_text(&step->operands[i]);
+    is_plain &= !strpbrk(text, "%'\\ \t");
+    g_string_append_printf(options, " '-%s=%s'", i > 1 ? "load-pass-plugin" : "passes", text);
+  }
+  survey->passes = g_string_free(options, false);
+  return is_plain;
 }
 
 // The steps come last first.
@@ -56,6 +70,8 @@ static bool note_step(Survey *survey, const Step *step) {
     return true;
   case STEP_INLINE:
     return survey->inlines = true;
+  case STEP_PASSES:
+    return !survey->passes && note_passes(survey, step);
   case STEP_ROUND_TRIP:
     *(step_has(step, KEYWORD_BITCODE) ? &survey->through_bitcode : &survey->through_text) = true;
     return true;
@@ -123,10 +139,16 @@ static void plan_one_module(Pipeline *pipeline, const Survey *survey) {
 }
 
 static Pipeline *plan(const Case *test_case, const Survey *survey, bool links) {
-  if (!survey->inputs->len || (survey->inlines && links))
+  if (!survey->inputs->len || ((survey->inlines || survey->passes) && links))
     return NULL;
   Pipeline *pipeline = g_new(Pipeline, 1);
   *pipeline = (Pipeline){g_ptr_array_new_with_free_func(g_free), case_copy(test_case), NULL};
+  if (survey->passes) {
+    g_ptr_array_add(pipeline->commands,
+                    g_strdup_printf("opt%s -verify-each -disable-output %%t/%s.ll", survey->passes,
+                                    g_array_index(survey->inputs, Input, 0).name));
+    return pipeline;
+  }
   if (survey->inlines) { // the pass chooses the calls, and simplifies what it inlines
     add_command(pipeline, "opt -passes=inline -inline-threshold=1000000 -disable-output %%t/%s.ll",
                 g_array_index(survey->inputs, Input, 0).name);
@@ -151,6 +173,7 @@ Pipeline *pipeline_plan(const Case *test_case, unsigned step_count) {
   Pipeline *pipeline = possible ? plan(test_case, &survey, links) : NULL;
   g_array_unref(survey.inputs);
   g_free(survey.result);
+  g_free(survey.passes);
   return pipeline;
 }
 

@@ -34,7 +34,9 @@ static RehearsalEnding run_line(const Target *target, const char *folder, const 
   g_autoptr(GString) command = g_string_new(line + (inverted ? strlen("not ") : 0));
   g_string_replace(command, "%s", "test", 0);
   g_string_replace(command, "%t", "parts", 0);
-  g_auto(GStrv) words = g_strsplit(command->str, " ", -1);
+  g_auto(GStrv) words = NULL;
+  if (!g_shell_parse_argv(command->str, NULL, &words, NULL))
+    return REHEARSAL_IMPOSSIBLE;
   g_autofree char *name = words[0];
   words[0] = find_tool(target, name);
   if (!words[0]) {

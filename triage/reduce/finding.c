@@ -68,6 +68,7 @@ Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptio
   g_autoptr(Case) start = with_new_header(original, signature);
   if (verdict->step_index < start->steps->len)
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
+  runner_narrow(runner);
   Judge judge = {.runner = runner, .signature = signature};
 
   // A trial may have shown the finding only because of earlier ones, or of the short patience.

@@ -1,5 +1,7 @@
 #include "triage/reduce/steps.h"
 
+#include "triage/reduce/pipelines.h"
+
 #include <string.h>
 
 struct StepWriter {
@@ -28,7 +30,7 @@ static char *full_name(const StepOperand *operand) {
 
 // Whether the first `length` bytes of the operand name something that the rest is a part of.
 static bool is_whole_prefix(const StepOperand *operand, size_t length) {
-  return operand->type != OPERAND_WORD && operand->type != OPERAND_INDEX &&
+  return operand->type < OPERAND_INDEX &&
          (length == operand->length ||
           (length < operand->length && strchr(":/", operand->text[length])));
 }
@@ -198,6 +200,8 @@ static bool simplify_operand(StepOperand *operand) {
     *operand = (StepOperand){null, strlen(null), operand->type, operand->clause};
     return true;
   }
+  if (operand_is_text(operand->type))
+    return false;
   if (slash && operand->text[operand->length - 1] != '"')
     operand->length = (uint32_t)(slash - operand->text);
   return slash != NULL;
@@ -230,7 +234,26 @@ static bool try_step(Search *search, unsigned index, const Step *step) {
   return search->successes != successes;
 }
 
+static void shorten_pipeline(Search *search, unsigned index) {
+  Step step;
+  for (unsigned element = 0; !search->stopped &&
+                             step_parse(steps_line(search->best, index), &step, NULL) &&
+                             step.kind == STEP_PASSES;) {
+    g_autofree char *pipeline = step_read_text(&step.operands[1]);
+    g_autofree char *shorter = pipeline_without(pipeline, element);
+    if (!shorter)
+      return;
+    g_autoptr(GString) word = g_string_new(NULL);
+    step_append_text(shorter, word);
+    step.operands[1].text = word->str + 1;
+    step.operands[1].length = (uint32_t)word->len - 1;
+    element += !try_step(search, index, &step);
+  }
+}
+
 void steps_simplify(Search *search) {
+  for (unsigned i = 0; i < search->best->steps->len; i++)
+    shorten_pipeline(search, i);
   for (unsigned i = 0, change = 0; i < search->best->steps->len && !search->stopped;) {
     Step step;
     if (!step_parse(steps_line(search->best, i), &step, NULL) ||

@@ -1,0 +1,130 @@
+#include "cli/passes.h"
+
+#include "campaign/trial.h"
+#include "runner/runner.h"
+#include "targets/plugin.h"
+
+static const char ready_made_name[] = "ready-made";
+
+// A pass that has changed its name stands here under both.
+static const char *const ready_made[] = {"cgscc(inline)",
+                                         "always-inline",
+                                         "mergefunc",
+                                         "globalopt",
+                                         "globaldce",
+                                         "deadargelim",
+                                         "cgscc(argpromotion)",
+                                         "constmerge",
+                                         "strip",
+                                         "strip-dead-debug-info",
+                                         "function-specialization",
+                                         "ipsccp<func-spec>",
+                                         "loop-extract"};
+
+static void append_plugins(const Invocation *invocation, GString *line) {
+  const GPtrArray *files = option_values(invocation, "load-pass-plugin");
+  for (unsigned i = 0; i < files->len; i++) {
+    g_autofree char *path = g_canonicalize_filename(files->pdata[i], NULL);
+    g_string_append(line, " plugin");
+    step_append_text(path, line);
+  }
+}
+
+static bool parse_passes(const CaseStep *line, Step *step) {
+  return strstr(line->text, step_row(STEP_PASSES)->name) && step_parse(line->text, step, NULL) &&
+         step->kind == STEP_PASSES;
+}
+
+void passes_name_plugins(const Invocation *invocation, Case *test_case) {
+  for (unsigned i = 0; option_given(invocation, "load-pass-plugin") && i < test_case->steps->len;
+       i++) {
+    CaseStep *line = test_case->steps->pdata[i];
+    Step step;
+    if (!parse_passes(line, &step))
+      continue;
+    GString *text = g_string_new(NULL);
+    step.keywords = 0;
+    step_print(&step, text);
+    append_plugins(invocation, text);
+    g_free(line->text);
+    line->text = g_string_free(text, false);
+  }
+}
+
+static void add_plugin(Target *target, const char *file) {
+  Plugin *plugin = plugin_new(file);
+  target->passes = true;
+  if (!target->plugins)
+    target->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)plugin_free);
+  if (plugins_find(target->plugins, plugin->path))
+    plugin_free(plugin);
+  else
+    g_ptr_array_add(target->plugins, plugin);
+}
+
+void passes_equip(const Invocation *invocation, const Case *test_case, bool trusted,
+                  Target *target) {
+  const GPtrArray *files = option_values(invocation, "load-pass-plugin");
+  for (unsigned i = 0; i < files->len; i++)
+    add_plugin(target, files->pdata[i]);
+  target->passes |= option_given(invocation, "passes");
+  for (unsigned i = 0; test_case && i < test_case->steps->len; i++) {
+    Step step;
+    if (!parse_passes(test_case->steps->pdata[i], &step))
+      continue;
+    target->passes = true;
+    for (unsigned j = 2; trusted && j < step.operand_count; j++) {
+      g_autofree char *file = step_read_text(&step.operands[j]);
+      add_plugin(target, file);
+    }
+  }
+}
+
+// Tries it on an empty module.
+static bool check_pipeline(Runner *runner, const Target *target, const char *words,
+                           GError **error) {
+  g_autofree char *line = g_strconcat("passes a", words, NULL);
+  if (strlen(line) > LONGEST_STEP - 16 || strpbrk(line, "\r\n"))
+    return fail(error, "it must be one line, of less than %d kB", LONGEST_STEP / 1000);
+  g_autoptr(Case) test_case = case_new("--passes");
+  case_add_step(test_case, "new a");
+  case_add_step(test_case, line);
+  const Verdict *verdict = runner_run(runner, test_case, PATIENCE_FULL);
+  return verdict->outcome == OUTCOME_PASS || verdict->outcome == OUTCOME_FINDING ||
+         fail(error, "LLVM %s: %s", target->name, verdict->rule);
+}
+
+static bool add_pipeline(const Invocation *invocation, const GPtrArray *targets,
+                         const char *pipeline, GPtrArray *pipelines, GError **error) {
+  g_autoptr(GString) words = g_string_new(NULL);
+  step_append_text(pipeline, words);
+  append_plugins(invocation, words);
+  for (unsigned i = 0; i < targets->len; i++) {
+    g_autoptr(Runner) runner = runner_new(targets->pdata[i]);
+    if (!check_pipeline(runner, targets->pdata[i], words->str, error)) {
+      g_prefix_error(error, "--passes '%.200s': ", pipeline);
+      return false;
+    }
+  }
+  g_ptr_array_add(pipelines, g_strdup(words->str));
+  return true;
+}
+
+bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transforms *transforms,
+                 GError **error) {
+  const GPtrArray *given = option_values(invocation, "passes");
+  if (!given->len)
+    return !option_given(invocation, "load-pass-plugin") ||
+           fail(error, "--load-pass-plugin needs --passes, to say which of its passes to run");
+  transforms->pipelines = g_ptr_array_new_with_free_func(g_free);
+  for (unsigned i = 0; i < given->len; i++) {
+    bool is_ready_made = strcmp(given->pdata[i], ready_made_name) == 0;
+    transforms->utilities |= is_ready_made;
+    for (size_t j = 0; is_ready_made && j < G_N_ELEMENTS(ready_made); j++)
+      add_pipeline(invocation, targets, ready_made[j], transforms->pipelines, NULL);
+    if (!is_ready_made &&
+        !add_pipeline(invocation, targets, given->pdata[i], transforms->pipelines, error))
+      return false;
+  }
+  return true;
+}
