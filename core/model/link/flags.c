@@ -13,6 +13,10 @@ static const Rule mapped_flag = {
 static const Rule absent_minimum = {
     .name = "absent-min-flag", .text = "A Min flag that one of the modules lacks counts as 0."};
 
+static const Rule repeated_entry = {
+    .name = "append-unique",
+    .text = "AppendUnique adds every new entry of the source, also to a list that repeats one."};
+
 static Node *part(const Node *flag, unsigned index) {
   return flag->edges[index].value;
 }
@@ -48,22 +52,28 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
   Graph *graph = &link->world->graph;
   Node *list = part(ours->value, VALUE);
   bool unique = behaviour_of(flag) == FLAG_APPEND_UNIQUE;
+  bool in_place = world_has(link->world, TRAIT_LINK_APPENDS_FLAGS_IN_PLACE);
+  uint32_t kept = in_place ? list->edge_count : 0; // only the second list must lose its repeats
   NodeList values = {0};
   FOR_EDGES(edge, list)
     list_push(&graph->scratch, &values, edge->value);
   FOR_EDGES(edge, part(flag, VALUE))
     list_push(&graph->scratch, &values, edge->value);
-  if (list->storage != STORAGE_DISTINCT ||
-      !world_has(link->world, TRAIT_LINK_APPENDS_FLAGS_IN_PLACE)) {
+  if (list->storage != STORAGE_DISTINCT || !in_place) {
     list = node_copy(graph, list);
     node_mark(graph, list, MARK_ANY_STORAGE);
     edge_set(graph, ours, flag_with(graph, ours->value, list));
   }
   node_remove_edges(graph, list, 0, list->edge_count);
   list->rule = ours->user->rule;
-  FOR_NODES(value, values)
-    if (!unique || !has_operand(list, value))
-      node_add_edge(graph, list, ROLE_METADATA, value);
+  FOR_NODES(value, values) {
+    bool repeats = unique && has_operand(list, value);
+    if (repeats && list->edge_count >= kept)
+      continue;
+    node_add_edge(graph, list, ROLE_METADATA, value);
+    if (repeats && !list->rule)
+      node_explain(graph, list, &repeated_entry);
+  }
 }
 
 static bool merge_flag(Link *link, Edge *ours, Node *flag) {
