@@ -447,6 +447,7 @@ void apply_inline(World *world, const Action *action) {
   Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
   world->prediction.success = MAY_FAIL;
   node_mark(graph, caller, MARK_UNSPECIFIED);
+  node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_behaviour
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
   // To spare the copy of a byval argument, it may align what the argument points to.
   FOR_ROLE(edge, action_node(action, 0), ROLE_OPERAND) {

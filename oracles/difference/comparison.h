@@ -1,5 +1,6 @@
 // Compares the model's graph with LLVM's, allowing what the model's marks allow and no more.
-// structure.c pairs what has an identity, constants.c compares constants by value, types.c types.
+// structure.c pairs what has an identity, constants.c compares constants by value, types.c types,
+// and behaviour.c what a function does.
 #pragma once
 
 #include "oracles/fault.h"
@@ -37,6 +38,8 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
 bool compare_reference(Comparison *comparison, const Trail *trail);
 bool compare_constants(Comparison *comparison, const Trail *trail);
 bool compare_types(Comparison *comparison, const Trail *trail); // and attributes
+// Of a function in which a call has been inlined; true of any other.
+bool compare_behaviour(Comparison *comparison, const Trail *caller);
 bool compare_fields(Comparison *comparison, const Trail *trail);
 // The values' types, and then the edges that do not own.
 bool compare_edges(Comparison *comparison, const Trail *trail);

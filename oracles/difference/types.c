@@ -80,6 +80,8 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
                                                     : "plain",
                     trail->actual && trail->actual->code == expected->code ? "changed"
                                                                            : "of another kind");
+  else if (expected->code == CODE_ARRAY && trail->actual && trail->actual->code == CODE_ARRAY)
+    comparison_fail(comparison, trail, "%s length", place);
   else
     comparison_fail(comparison, trail, "%s", place);
   g_autoptr(GString) text = g_string_new(NULL);
