@@ -15,7 +15,9 @@ static void emit_target(Generator *gen) {
   if (!departs(gen, 20))
     emit(gen, "target datalayout = \"`e-m:e-i64:64-n8:16:32:64-S128|E-i64:64|e-p1:64:64-i32:64`\"\n"
               "target triple = \"`x86_64-unknown-linux-gnu|aarch64-unknown-linux-gnu|"
-              "x86_64-pc-windows-msvc|x86_64-apple-macosx11.0.0|x86_64-apple-macosx12.0.0`\"\n");
+              "x86_64-pc-windows-msvc|x86_64-apple-macosx11.0.0|x86_64-apple-macosx12.0.0|"
+              "armv7-unknown-linux-gnueabi|thumbv7-unknown-linux-gnueabi|nvptx64-nvidia-cuda|"
+              "nvptx64-nvidia-gpulibs`\"\n");
   gen->random = outer;
   for (unsigned left = below(gen, 3); left > 0; left--)
     emit(gen, "module asm \"`nop|.text`\"\n");

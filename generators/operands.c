@@ -180,6 +180,18 @@ static bool owns_temporary(const Draft *draft, const Node *slot) {
   return slot->code == CODE_OWNS_TEMPORARY;
 }
 
+// One with two nodes above it, or with a node that waits for it among its own operands.
+static bool owns_buried_temporary(const Draft *draft, const Node *slot) {
+  if (!owns_temporary(draft, slot))
+    return false;
+  FOR_USES(use, first_operand(slot))
+    if (use->user->storage == STORAGE_UNRESOLVED)
+      FOR_USES(above, use->user)
+        if (above->user->kind == KIND_NODE)
+          return true;
+  return false;
+}
+
 static bool is_map(const Draft *draft, const Node *slot) {
   return slot->kind == KIND_MAP && (draft->kind == STEP_MAP_SET || slot->code == CODE_VALUE_MAP);
 }
@@ -188,12 +200,29 @@ static Node *pick_slot(const Draft *draft, Filter *fits) {
   return write_name(draft, pick_from(draft, &draft->world->slots, fits));
 }
 
+// Put in the place of the step's temporary, this would lie on a cycle without naming itself.
+static bool closes_cycle(const Draft *draft, const Node *slot) {
+  if (!holds_unresolved(draft, slot))
+    return false;
+  FOR_EDGES(edge, first_operand(slot))
+    if (edge->value == first_operand(draft->first))
+      return false;
+  return true;
+}
+
+// Cycles come from a chain of nodes over a temporary, which the last then replaces or joins.
+static Node *pick_link_of_chain(const Draft *draft) {
+  Node *slot = NULL;
+  if (draft->kind == STEP_MD_REPLACE)
+    slot = pick_slot(draft, closes_cycle);
+  bool wants_temporary = draft->kind == STEP_MD_SET && !draft->first;
+  if (!slot && !wants_temporary && chance(draft, draft->kind == STEP_MD_REPLACE ? 35 : 70))
+    slot = pick_slot(draft, holds_unresolved);
+  return slot || draft->kind == STEP_MD_REPLACE ? slot : pick_slot(draft, owns_temporary);
+}
+
 static Node *pick_node(const Draft *draft) {
-  // Cycles come from nodes over a temporary that then replace it.
-  Node *slot =
-      draft->kind < STEP_MD_NODE || chance(draft, 50)
-          ? NULL
-          : pick_slot(draft, draft->kind == STEP_MD_REPLACE ? holds_unresolved : owns_temporary);
+  Node *slot = draft->kind >= STEP_MD_NODE && chance(draft, 75) ? pick_link_of_chain(draft) : NULL;
   if (!slot && chance(draft, 60))
     slot = pick_slot(draft, holds_node);
   return slot ? first_operand(slot) : pick_path(draft, is_node);
@@ -389,7 +418,7 @@ static Node *pick_existing(Draft *draft, OperandType type) {
   case OPERAND_MAP:
     return pick_slot(draft, is_map);
   case OPERAND_TEMPORARY:
-    return pick_slot(draft, owns_temporary);
+    return pick_slot(draft, chance(draft, 75) ? owns_buried_temporary : owns_temporary);
   case OPERAND_UNRESOLVED:
     return pick_slot(draft, holds_unresolved);
   default:

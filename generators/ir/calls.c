@@ -191,6 +191,9 @@ void emit_intrinsic_call(Generator *gen) {
   } else if (USE(gen, OPERAND_BUNDLES, 30)) {
     gen_declare(gen, "void @llvm.assume(i1)");
     emit_instruction(gen, none, "call void @llvm.assume(i1 true) [ \"nonnull\"($O) ]", pointer);
+  } else if (since(gen, 20) && chance(gen, 6)) {
+    gen_declare(gen, "void @llvm.fake.use(...)");
+    emit_instruction(gen, none, "call void (...) @llvm.fake.use($O)", gen_value_type(gen));
   } else if (chance(gen, 45)) {
     // Its name holds the type's, so it has to change when a struct is renamed or merged.
     emit_intrinsic(gen, types->i1, "i1 @llvm.is.constant.$m($O)", type, type);
@@ -213,6 +216,8 @@ void emit_inline_assembly(Generator *gen) {
   if (since(gen, 14) && USE(gen, TYPED_ATTRIBUTES, 60))
     emit_instruction(gen, gen->types->none, "call void asm \"\", \"=*m\"($p elementtype($t) $o)",
                      type, type, gen_pointer(gen, type));
+  else if (type->kind == TYPE_STRUCT && type->count == 2 && chance(gen, 40))
+    emit_instruction(gen, type, "call $t asm \"\", \"=r,=r\"()", type);
   else if (type->kind == TYPE_STRUCT || chance(gen, 50))
     emit_instruction(
         gen, gen->types->none,
@@ -226,10 +231,12 @@ void emit_inline_assembly(Generator *gen) {
 void emit_metadata_call(Generator *gen) {
   gen_declare(gen, "i1 @llvm.type.test($P, metadata)");
   Local *result = gen_local(gen, gen->types->i1);
-  const Local *value = chance(gen, 25) ? gen_find_value(gen, gen_value_type(gen)) : NULL;
+  const Local *value = chance(gen, 35) ? gen_find_value(gen, gen_value_type(gen)) : NULL;
   emit_instruction_start(gen, result);
   emit(gen, "call i1 @llvm.type.test($O, metadata ", gen->types->bytes);
-  if (value)
+  if (value && chance(gen, 40))
+    emit(gen, "!DIArgList($V, $O)", value, gen->types->bytes);
+  else if (value)
     emit(gen, "$V", value);
   else if (chance(gen, 35))
     emit_metadata_constant(gen);

@@ -106,25 +106,6 @@ static bool emit_wrapper(Generator *gen, Type *type) {
   return symbol != NULL;
 }
 
-static void emit_ptrauth(Generator *gen, Type *type) {
-  emit(gen, "ptrauth ($C, i32 `0|2`", type);
-  if (chance(gen, 50))
-    emit(gen, chance(gen, 50) ? ", i64 7" : ", i64 0, $C", gen->types->bytes);
-  emit(gen, ")");
-}
-
-static void emit_pointer_expression(Generator *gen, Type *type) {
-  TypeTable *types = gen->types;
-  if (until(gen, 16) && chance(gen, 25))
-    emit(gen, "select ($C, $C, $C)", types->i1, type, type);
-  else if (chance(gen, 40))
-    emit(gen, "inttoptr (i64 `1|4096` to $t)", type);
-  else if (chance(gen, 50))
-    emit(gen, "inttoptr ($C to $t)", types->i64, type);
-  else
-    emit_cast(gen, types->bytes, type, "getelementptr (i8, $C, $C)", types->bytes, types->i64);
-}
-
 static bool has_pointer_type(const Symbol *symbol, const void *type) {
   return symbol->pointer == type;
 }
@@ -139,6 +120,33 @@ static const Symbol *choose_symbol(Generator *gen, const Type *type) {
     symbol = gen_find_symbol(gen, NULL, NULL);
   gen->random = outer;
   return symbol;
+}
+
+static void emit_deactivation(Generator *gen) {
+  const Symbol *symbol = choose_symbol(gen, gen->types->bytes);
+  if (symbol && symbol->pointer == gen->types->bytes && !symbol->changeable)
+    emit(gen, ", i64 0, $C, $G", gen->types->bytes, symbol);
+}
+
+static void emit_ptrauth(Generator *gen, Type *type) {
+  emit(gen, "ptrauth ($C, i32 `0|2`", type);
+  if (since(gen, 22) && chance(gen, 20))
+    emit_deactivation(gen);
+  else if (chance(gen, 50))
+    emit(gen, chance(gen, 50) ? ", i64 7" : ", i64 0, $C", gen->types->bytes);
+  emit(gen, ")");
+}
+
+static void emit_pointer_expression(Generator *gen, Type *type) {
+  TypeTable *types = gen->types;
+  if (until(gen, 16) && chance(gen, 25))
+    emit(gen, "select ($C, $C, $C)", types->i1, type, type);
+  else if (chance(gen, 40))
+    emit(gen, "inttoptr (i64 `1|4096` to $t)", type);
+  else if (chance(gen, 50))
+    emit(gen, "inttoptr ($C to $t)", types->i64, type);
+  else
+    emit_cast(gen, types->bytes, type, "getelementptr (i8, $C, $C)", types->bytes, types->i64);
 }
 
 static void emit_pointer(Generator *gen, Type *type) {
@@ -161,10 +169,19 @@ static void emit_pointer(Generator *gen, Type *type) {
     emit_address(gen, symbol, type);
 }
 
+// An expression with one operand in two places, both of which must change at once.
+static void emit_twice(Generator *gen, Type *type) {
+  emit(gen, "add (");
+  size_t start = gen->out->len;
+  emit(gen, "$t ptrtoint ($C to $t)", type, gen->types->bytes, type);
+  g_autofree char *operand = g_strndup(gen->out->str + start, gen->out->len - start);
+  emit(gen, ", $s)", operand);
+}
+
 static void emit_integer_expression(Generator *gen, Type *type) {
   TypeTable *types = gen->types;
   Type *bytes = types->bytes;
-  switch (below(gen, 8)) {
+  switch (below(gen, 9)) {
   case 0:
     emit(gen, "`add|sub|xor|add nsw|sub nuw` ($t ptrtoint ($C to $t), $C)", type, bytes, type,
          type);
@@ -188,6 +205,14 @@ static void emit_integer_expression(Generator *gen, Type *type) {
       emit(gen, "`zext|sext` ($C to $t)", types->i1, type);
     else
       break;
+    return;
+  case 4:
+    emit_twice(gen, type);
+    return;
+  case 5:
+    if (type != types->i32 || !HAS(gen, VECTORS))
+      break;
+    emit(gen, "extractelement ($C, $C)", types->ints, type);
     return;
   default:
     break;
@@ -260,6 +285,9 @@ static void emit_vector(Generator *gen, Type *type) {
     emit(gen, "getelementptr (i8, $C, <2 x i64> <i64 1, i64 2>)", type->element);
   else if (type == gen->types->ints && use_expression(gen, 20))
     emit(gen, "bitcast (i64 ptrtoint ($C to i64) to $t)", gen->types->bytes, type);
+  else if (type == gen->types->ints && use_expression(gen, 15))
+    emit(gen, "insertelement ($C, $C, i64 ptrtoint ($C to i64))", type, type->element,
+         gen->types->bytes);
   else
     emit_elements(gen, type);
 }

@@ -152,8 +152,10 @@ static unsigned new_location(Generator *gen, const Scope *scope, const char *sto
   emit(gen, "$s!DILocation(line: `1|2|3`, scope: !$u", storage, scope->node);
   if (scope->inlined)
     emit(gen, ", inlinedAt: !$u", scope->inlined_at);
-  emit(gen,
-       gen->debug->key_instructions && chance(gen, 60) ? ", atomGroup: `1|2`, atomRank: 1)" : ")");
+  if (chance(gen, 20))
+    emit(gen, "`, column: 7|, isImplicitCode: true`");
+  emit(gen, gen->debug->key_instructions && chance(gen, 60) ? ", atomGroup: `1|2`, atomRank: `1|2`)"
+                                                            : ")");
   gen_move_to_node(gen, node, start);
   return node;
 }

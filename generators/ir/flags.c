@@ -16,7 +16,8 @@ static void add_flag(FlagList *flags, unsigned node) {
 }
 
 static unsigned new_list(Generator *gen, Type *type) {
-  static const char *const lists[] = {"!{}", "!{$C}", "!{$C, !\"`x|y`\"}", "!{$<!{$C}$>, $C}"};
+  static const char *const lists[] = {"!{}", "!{$C}", "!{$C, !\"`x|y`\"}", "!{$<!{$C}$>, $C}",
+                                      "distinct !{$C, !\"`x|y|z`\", $C}"};
   return gen_node(gen, RANDOM_ELEMENT(&gen->random, lists), type, type);
 }
 
@@ -33,15 +34,16 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
                              new_list(gen, gen->types->i32)));
     return;
   }
-  if (behaviour == FLAG_ERROR && chance(gen, 40))
-    add_flag(flags, gen_node(gen, "!{i32 $u, !\"needs\", $<!{!\"k$u\", i32 $u}$>}", FLAG_REQUIRE,
-                             key, value));
-  else if (chance(gen, 12))
+  if (chance(gen, 12))
     behaviour = FLAG_OVERRIDE;
   else if (behaviour == FLAG_MAX && chance(gen, 15))
     behaviour = FLAG_WARNING; // the two may be mixed
-  if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX)
+  if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX || departs(gen, 6))
     value = below(gen, 4);
+  // Where another module's value may win, a requirement can make the link fail.
+  if (chance(gen, behaviour == FLAG_ERROR ? 40 : 8))
+    add_flag(flags, gen_node(gen, "!{i32 $u, !\"needs\", $<!{!\"k$u\", i32 $u}$>}", FLAG_REQUIRE,
+                             key, value));
   add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", i32 $u}", behaviour, key, value));
 }
 
@@ -77,8 +79,9 @@ void emit_module_flags(Generator *gen) {
       add_plain_flag(gen, &flags, key);
   if (USE(gen, FLAG_GLOBALS, 80))
     add_global_flags(gen, &flags);
-  if (since(gen, 15) && USE(gen, MIN_FLAGS, 60))
-    add_flag(&flags, gen_node(gen, "!{i32 $u, !\"least\", i32 `0|1|1|2`}", FLAG_MIN));
+  if (since(gen, 15) && USE(gen, MIN_FLAGS, 75))
+    add_flag(&flags, gen_node(gen, "!{i32 $u, !\"least\", i32 `0|1|1|2`}",
+                              chance(gen, 15) ? FLAG_WARNING : FLAG_MIN));
   gen->place = PLACE_DATA;
   if (flags.count == 0)
     return;

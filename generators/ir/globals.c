@@ -7,6 +7,8 @@
 #include "generators/ir/emit.h"
 #include "generators/ir/metadata.h"
 
+#include <limits.h>
+
 void emit_comdats(Generator *gen) {
   for (unsigned i = 0; i < gen->symbol_count; i++) {
     const Symbol *symbol = &gen->symbols[i];
@@ -43,7 +45,8 @@ static void emit_linkage(Generator *gen, const Symbol *symbol) {
     if (!crosses_libraries(gen, symbol))
       emit(gen, "`dso_local |hidden |protected `");
     else if (symbol->kind != SYMBOL_IFUNC)
-      emit(gen, symbol->defined ? "dllexport " : "dllimport ");
+      emit(gen, symbol->defined && symbol->linkage != LINKAGE_AVAILABLE_EXTERNALLY ? "dllexport "
+                                                                                   : "dllimport ");
   }
   if (symbol->per_thread)
     emit(gen, "thread_local`||(localdynamic)|(initialexec)|(localexec)` ");
@@ -237,32 +240,51 @@ static void emit_constructors(Generator *gen, const char *name) {
   emit(gen, "]\n");
 }
 
+// The parts of an appending array must agree in all but their length and elements. Now and then one
+// differs in a single respect, so that no other check of the linker's stands in for that one.
+typedef enum ArrayProperty {
+  ARRAY_ELEMENT,
+  ARRAY_CONSTANT,
+  ARRAY_HIDDEN,
+  ARRAY_UNNAMED,
+  ARRAY_FAR,
+  ARRAY_SECTION,
+  ARRAY_ALIGNED,
+  ARRAY_PROPERTY_COUNT
+} ArrayProperty;
+
 static void emit_own_array(Generator *gen) {
-  unsigned count = below(gen, 4);
-  // The parts must agree in all but their length and elements.
-  Random outer = enter_family(gen, TOPIC_APPENDING, departs(gen, 3));
-  Type *element = chance(gen, 70) ? gen->types->bytes : gen_data_type(gen);
-  emit(gen, "@list = appending `global|constant` [$u x $t] [", count, element);
-  Random family = gen->random;
+  bool plain = !HAS(gen, SYMBOL_PROPERTIES);
+  const bool possible[ARRAY_PROPERTY_COUNT] = {
+      true, true, !plain, !plain, HAS(gen, ADDRESS_SPACES), !plain, !plain};
+  unsigned odd = departs(gen, plain ? 5 : 20) ? below(gen, ARRAY_PROPERTY_COUNT) : UINT_MAX;
+  bool has[ARRAY_PROPERTY_COUNT];
+  Random outer = enter_family(gen, TOPIC_APPENDING, 0);
+  for (unsigned i = 0; i < ARRAY_PROPERTY_COUNT; i++)
+    has[i] = possible[i] && chance(gen, 30) != (i == odd);
+  Type *element = has[ARRAY_ELEMENT] ? gen_data_type(gen) : gen->types->bytes;
   gen->random = outer;
+
+  unsigned count = below(gen, 4);
+  const char *space = has[ARRAY_FAR] ? " addrspace(1)" : "";
+  emit(gen, "@list = appending$s$s$s $s [$u x $t] [", has[ARRAY_HIDDEN] ? " hidden" : "",
+       has[ARRAY_UNNAMED] ? " unnamed_addr" : "", space,
+       has[ARRAY_CONSTANT] ? "constant" : "global", count, element);
   for (unsigned i = 0; i < count; i++) {
     emit_separator(gen, i);
     emit_family_constant(gen, element, PLACE_DATA);
   }
-  outer = enter_stream(gen, family.state);
-  emit(gen, "]");
-  emit_property(gen, 40, ", section \"lists\"");
-  emit_property(gen, 40, ", align 8");
-  gen->random = outer;
+  emit(gen, "]$s$s", has[ARRAY_SECTION] ? ", section \"lists\"" : "",
+       has[ARRAY_ALIGNED] ? ", align 8" : "");
   if (USE(gen, ATTACHMENTS, 25))
     emit(gen, ", !note $n");
   emit(gen, "\n");
   if (!chance(gen, 30))
     return;
   if (since(gen, 16))
-    emit(gen, "@list_$u = global ptr @list\n", gen->tag);
+    emit(gen, "@list_$u = global ptr$s @list\n", gen->tag, space);
   else
-    emit(gen, "@list_$u = global [$u x $t]* @list\n", gen->tag, count, element);
+    emit(gen, "@list_$u = global [$u x $t]$s* @list\n", gen->tag, count, element, space);
 }
 
 // What is an appending array to its family, this module knows as some other kind of global.

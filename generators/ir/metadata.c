@@ -55,6 +55,9 @@ static void emit_node_body(Generator *gen, const OpenNode *node) {
     emit_separator(gen, i);
     emit_node_operand(gen, node);
   }
+  // From 16 operands on, a node keeps them in a block of their own.
+  for (unsigned left = count && chance(gen, 3) ? 14 : 0; left > 0; left--)
+    emit(gen, ", null");
   emit(gen, generic ? "})" : "}");
 }
 
@@ -117,9 +120,10 @@ static void emit_known_global_attachments(Generator *gen, const Symbol *symbol,
   for (unsigned left = chance(gen, 35) ? 1 + below(gen, 2) : 0; left > 0; left--)
     emit(gen, "$s!type $<!{i64 `0|8`, `!\"A\"|!\"B\"`}$>", separator);
   const Symbol *other = chance(gen, 35) ? find_for_metadata(gen, is_other_object, symbol) : NULL;
-  if (other && symbol->defined)
+  if (other)
     emit(gen, "$s!$s $<!{$G}$>", separator,
-         since(gen, 22) && chance(gen, 40) ? "implicit.ref" : "associated", other);
+         since(gen, 22) && symbol->defined && chance(gen, 40) ? "implicit.ref" : "associated",
+         other);
   if (!chance(gen, 40))
     return;
   if (symbol->kind == SYMBOL_FUNCTION && symbol->defined)
@@ -202,6 +206,8 @@ void emit_call_attachments(Generator *gen, bool direct) {
   const Symbol *callee = direct ? NULL : find_for_metadata(gen, gen_stays_function, NULL);
   if (callee)
     emit(gen, ", !callees $<!{$G}$>", callee);
+  if (!direct && since(gen, 22) && chance(gen, 40))
+    emit(gen, ", !callee_type $<!{$<!{i64 0, !\"f.generalized\"}$>}$>");
   if (gen->body->scope_count && chance(gen, 15))
     emit(gen, ", !heapallocsite $d");
 }

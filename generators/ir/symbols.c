@@ -21,6 +21,8 @@ typedef struct Name {
   unsigned address_space, turn;
   const char *comdat_kind; // NULL unless it leads a comdat
   bool joins_comdat;
+  bool lazy, tentative; // the modules tend to agree on linkonce, or on common
+  bool varies_in_size;  // its comdat is chosen by size, which needs sizes to choose from
 } Name;
 
 typedef struct Planner {
@@ -80,7 +82,9 @@ static Name decide_name(Generator *gen, unsigned index) {
   else // the first names are mixed evenly, so that the smallest module has both kinds
     name.callable = index < 4 ? index == 1 || index == 2 : chance(gen, 50);
   name.type = choose_type(gen, name.callable);
-  name.address_space = !indirect && USE(gen, ADDRESS_SPACES, 35);
+  // The address space of an ifunc is its resolver's, and resolvers are all in the first.
+  name.address_space =
+      !(indirect && name.callable && HAS(gen, IFUNCS)) && USE(gen, ADDRESS_SPACES, 35);
   name.per_thread = !name.callable && USE(gen, THREAD_LOCALS, 50);
   name.odd = USE(gen, ODD_NAMES, 50);
   name.changeable = !indirect && has_clashes(gen) && chance(gen, 50);
@@ -88,6 +92,10 @@ static Name decide_name(Generator *gen, unsigned index) {
   name.turn = below(gen, TURNS);
   if (!indirect && USE(gen, COMDATS, index == 0 ? 70 : 25))
     name.comdat_kind = choose_comdat_kind(gen, name.callable);
+  name.varies_in_size = name.comdat_kind && !name.callable &&
+                        chance(gen, strcmp(name.comdat_kind, "largest") == 0 ? 85 : 15);
+  name.lazy = chance(gen, 30);
+  name.tentative = chance(gen, 20);
   name.joins_comdat = USE(gen, COMDATS, 50);
   gen->random = outer;
   return name;
@@ -138,10 +146,14 @@ static Linkage choose_local_linkage(Generator *gen) {
 // A linkage under which several modules may define the name.
 static Linkage choose_yielding_linkage(Generator *gen, const Symbol *symbol, const Name *name) {
   bool object = symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_FUNCTION;
+  if (symbol->kind == SYMBOL_VARIABLE && name->tentative && !name->comdat_kind && chance(gen, 70))
+    return LINKAGE_COMMON;
   if (object && !name->solid && !name->comdat_kind && chance(gen, 35))
     return LINKAGE_AVAILABLE_EXTERNALLY;
-  if (symbol->kind == SYMBOL_VARIABLE && !name->comdat_kind && chance(gen, 20))
+  if (symbol->kind == SYMBOL_VARIABLE && !name->comdat_kind && chance(gen, 15))
     return LINKAGE_COMMON;
+  if (name->lazy && chance(gen, 80))
+    return (Linkage)(LINKAGE_LINKONCE + below(gen, 2));
   return (Linkage)(LINKAGE_WEAK + below(gen, 4));
 }
 
@@ -152,6 +164,8 @@ static bool choose_linkage(Planner *planner, Symbol *symbol, const Name *name) {
     symbol->linkage = USE(gen, LINKAGES, 20) ? LINKAGE_EXTERN_WEAK : LINKAGE_EXTERNAL;
     return false;
   }
+  if (symbol->behind_alias)
+    return true;
   if (name->turn == planner->turn && chance(gen, 85))
     return false;
   if (name->comdat_kind && chance(gen, 88)) {
@@ -176,7 +190,7 @@ static bool choose_linkage(Planner *planner, Symbol *symbol, const Name *name) {
 
 static void choose_comdat(Planner *planner, Symbol *symbol, const Name *name) {
   Generator *gen = planner->gen;
-  if (!HAS(gen, COMDATS) || !symbol->defined || symbol->target ||
+  if (!HAS(gen, COMDATS) || !symbol->defined || symbol->target || symbol->behind_alias ||
       symbol->linkage >= LINKAGE_AVAILABLE_EXTERNALLY ||
       (is_local(symbol) && !HAS(gen, COMDAT_LOCALS)))
     return;
@@ -248,6 +262,10 @@ static bool suits_alias(const Symbol *symbol, const void *context) {
          symbol->per_thread == alias->per_thread;
 }
 
+static bool is_member_for_alias(const Symbol *symbol, const void *alias) {
+  return symbol->comdat && suits_alias(symbol, alias);
+}
+
 static Symbol *add_resolver(Planner *planner, unsigned index, Type *signature) {
   Generator *gen = planner->gen;
   // It has no turn and no weak linkage, so no other module can take its place.
@@ -270,7 +288,10 @@ static void add_indirect(Planner *planner, unsigned index) {
     draft.target = add_resolver(planner, index, name.type);
   } else if (USE(gen, ALIASES, 85)) {
     draft.kind = SYMBOL_ALIAS;
-    draft.target = search(gen, ALL_PLACES, suits_alias, &name);
+    draft.target =
+        USE(gen, COMDATS, 50) ? search(gen, ALL_PLACES, is_member_for_alias, &name) : NULL;
+    if (!draft.target)
+      draft.target = search(gen, ALL_PLACES, suits_alias, &name);
   }
   if (draft.target)
     add_symbol(planner, index, &name, draft);
@@ -278,10 +299,23 @@ static void add_indirect(Planner *planner, unsigned index) {
     add_object(planner, index, &name);
 }
 
+// A comdat that is named after an alias of one of its variables, which gives it its size.
+static void add_aliased_leader(Planner *planner, unsigned index, const Name *name) {
+  Symbol *object =
+      add_symbol(planner, index, name,
+                 (Symbol){.kind = SYMBOL_VARIABLE, .defined = true, .behind_alias = true});
+  Symbol *alias = add_symbol(planner, index, name,
+                             (Symbol){.kind = SYMBOL_ALIAS, .defined = true, .target = object});
+  if (alias->unnamed || alias->linkage == LINKAGE_PRIVATE)
+    return;
+  alias->comdat_kind = name->comdat_kind;
+  object->comdat = planner->leader = alias;
+}
+
 void gen_plan_symbols(Generator *gen) {
   unsigned indirect = (HAS(gen, ALIASES) + HAS(gen, IFUNCS)) * (1 + gen->size / 8);
   unsigned pool = MAX(gen->size + gen->size / 4, 3) - indirect / 2;
-  gen->symbols = g_new(Symbol, pool + 2 * indirect);
+  gen->symbols = g_new(Symbol, 2 * (pool + indirect));
   gen->tag = below(gen, 1000);
   Planner planner = {.gen = gen, .turn = below(gen, TURNS)};
   for (unsigned index = 0; index < pool; index++) {
@@ -290,7 +324,13 @@ void gen_plan_symbols(Generator *gen) {
     Name name = decide_name(gen, index);
     if (name.changeable)
       depart_from_name(gen, &name);
-    add_object(&planner, index, &name);
+    else if (name.varies_in_size && departs(gen, 50))
+      name.type = choose_type(gen, false);
+    if (name.comdat_kind && !name.callable && !name.changeable &&
+        name.type->kind != TYPE_OPAQUE_STRUCT && USE(gen, ALIASES, 20))
+      add_aliased_leader(&planner, index, &name);
+    else
+      add_object(&planner, index, &name);
   }
   for (unsigned i = 0; i < indirect; i++)
     add_indirect(&planner, FIRST_INDIRECT_NAME + i);

@@ -33,12 +33,13 @@ struct Symbol {
   Symbol *comdat;          // the symbol that its comdat is named after, or NULL
   const char *comdat_kind; // if a comdat is named after this one
   bool defined, unnamed, per_thread, strictfp;
-  bool shared;      // another module's symbol may take its place
-  bool changeable;  // ...and that may be of another kind, type or address space
-  bool solid;       // ...but is always a variable or function that an alias can point to
-  bool maybe_ifunc; // here, or after a link
-  bool block_taken; // its body has a block %at, whose address anything may take
-  bool written;     // its line is in the output
+  bool shared;       // another module's symbol may take its place
+  bool changeable;   // ...and that may be of another kind, type or address space
+  bool solid;        // ...but is always a variable or function that an alias can point to
+  bool maybe_ifunc;  // here, or after a link
+  bool block_taken;  // its body has a block %at, whose address anything may take
+  bool behind_alias; // its name is the module's own, and an alias has the family's
+  bool written;      // its line is in the output
 };
 
 // Fills gen->symbols, which the caller frees with g_free.

@@ -147,17 +147,43 @@ static Type *new_target_type(Generator *gen) {
   return new_type(gen, TYPE_TARGET, departs(gen, 40) ? RANDOM_ELEMENT(&gen->own, names) : name);
 }
 
+// A type that differs from this one in a single respect, however deep.
+static Type *near_miss(Generator *gen, const Type *type) {
+  TypeTable *types = gen->types;
+  if (type->kind == TYPE_POINTER && USE(gen, ADDRESS_SPACES, 80))
+    return gen_pointer_in(gen, type->element, !type->count);
+  if (type->kind == TYPE_ARRAY && type->count && chance(gen, 30))
+    return new_sequence(gen, TYPE_ARRAY, type->count, near_miss(gen, type->element));
+  if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR)
+    return new_sequence(gen, type->kind, type->count == 2 ? 3 : 2, type->element);
+  if (type->kind == TYPE_STRUCT && !type->name) {
+    Type *other = new_type(gen, TYPE_STRUCT, NULL);
+    other->packed = !type->packed;
+    for (unsigned i = 0; i < type->count; i++)
+      add_member(other, type->members[i]);
+    return other;
+  }
+  return type == types->i64                        ? types->i32
+         : type == types->bytes || chance(gen, 60) ? types->i64
+                                                   : types->bytes;
+}
+
 // Lets the module disagree with its family on a struct's name or body.
 static void name_struct(Generator *gen, Type *type, unsigned index) {
   static const char *const names[][4] = {
       {"%A", "%A.1", "%X", "%0"}, {"%B", "%A.0", "%Y", "%1"}, {"%H", "%H.1", "%Z", "%2"}};
   bool clashes = HAS(gen, STRUCT_CLASHES);
   type->name = names[index][clashes && departs(gen, 30) ? 1 + random_below(&gen->own, 3) : 0];
-  if (clashes && departs(gen, 20)) {
-    if (departs(gen, 30))
+  if (HAS(gen, UNNAMED_GLOBALS) && departs(gen, 60))
+    type->name = names[index][3];
+  if (clashes && departs(gen, 25)) {
+    Random outer = enter_stream(gen, random_next(&gen->own));
+    Type **member = &type->members[below(gen, type->count)];
+    if (chance(gen, 25))
       type->packed = !type->packed;
     else
-      type->members[type->count - 1] = departs(gen, 50) ? gen->types->i64 : gen->types->bytes;
+      *member = near_miss(gen, *member);
+    gen->random = outer;
   }
   emit(gen, "$t = type ", type);
   if (type->kind == TYPE_OPAQUE_STRUCT)
@@ -174,6 +200,8 @@ static void plan_named_structs(Generator *gen, Type *target) {
     first->members[0] = target;
   if (chance(gen, 25))
     add_member(first, gen_pointer(gen, first));
+  else if (chance(gen, 15))
+    add_member(first, new_pair(gen, types->i8, types->bytes));
   name_struct(gen, first, 0);
   add_to_palette(gen, first);
 
@@ -184,6 +212,10 @@ static void plan_named_structs(Generator *gen, Type *target) {
       second->packed = first->packed;
       for (unsigned i = 0; i < first->count; i++)
         add_member(second, first->members[i]);
+    } else if (chance(gen, 35)) { // it has to be rebuilt if the first is merged
+      second->count = 1;
+      second->leaves = second->members[0]->leaves;
+      add_member(second, first);
     }
     name_struct(gen, second, 1);
     add_to_palette(gen, second);
