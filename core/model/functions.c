@@ -147,8 +147,11 @@ bool check_clone_into(World *world, const Action *action) {
   FOR_NODES(node, reached) {
     Node *image =
         is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : NULL;
+    // The addresses of its own blocks become the clone's, whichever function it maps to.
+    bool wrappers_fit = node == original && is_kind(image, KIND_FUNCTION) && !is_reserved(image);
     if (image && is_global(node) &&
-        (!check_image(&mapper, &cloning, node, image) || !check_wrappers_fit(world, node, image)))
+        (!check_image(&mapper, &cloning, node, image) ||
+         !(wrappers_fit || check_wrappers_fit(world, node, image))))
       return false;
     bool is_used = node != original || original->uses;
     if (across && is_global(node) && !image && is_used &&

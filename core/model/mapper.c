@@ -257,7 +257,7 @@ void mapper_remap(Mapper *mapper, Node *node) {
       edge_set(graph, edge,
                edge->role == ROLE_METADATA_ARGUMENT ? metadata_as_argument(graph, image) : image);
   }
-  if (is_call(node))
+  if (is_call(node) && !mapper->only_copies)
     drop_callee_type(mapper->world, node);
 }
 

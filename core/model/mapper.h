@@ -9,10 +9,11 @@ typedef struct Mapper Mapper;
 struct Mapper {
   World *world;
   uint32_t epoch;
-  bool keeps_metadata;       // RF_NoModuleLevelChanges
-  bool reuses_distinct;      // RF_ReuseAndMutateDistinctMDs
-  bool nulls_missing;        // RF_NullMapMissingGlobalValues
-  bool renumbers_atoms;      // of the instructions' locations
+  bool keeps_metadata;  // RF_NoModuleLevelChanges
+  bool reuses_distinct; // RF_ReuseAndMutateDistinctMDs
+  bool nulls_missing;   // RF_NullMapMissingGlobalValues
+  bool renumbers_atoms; // of the instructions' locations
+  bool only_copies;     // it stands for a writer and a reader, so no ValueMapper tidies the calls
   Node *old_type, *new_type; // both NULL, or one is put in place of the other
   // If set, asked for each global that has no image; its answer is not remembered.
   Node *(*materialize)(Mapper *, Node *global);

@@ -197,6 +197,7 @@ static Node *reread_module(World *world, Node *source) {
   FOR_NODES(node, reached)
     world->prediction.unspecified |= is_upgraded_on_reading(world, node);
   Mapper mapper = mapper_begin(world);
+  mapper.only_copies = true;
   Node *copy = copy_module(&mapper, source, NULL);
   node_leave_open(&world->graph, copy, MODULE_LAYOUT);
   world->prediction.merges_types = true;

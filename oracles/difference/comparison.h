@@ -13,6 +13,8 @@ typedef struct Comparison {
   GPtrArray *queue;                      // of Trail: pairs whose content is still to be compared
   GHashTable *more_pairs;                // for uniqued nodes that are met with a second partner
   NodeList paired;                       // expected nodes
+  NodeList merged_structs; // the source's structs that a linked definition no longer names
+  GPtrArray *kept_structs; // of Trail: where one still names such a struct, or any other
   bool guessed; // two globals were paired with nothing to go by, so a mismatch proves nothing
 } Comparison;
 
@@ -38,6 +40,8 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
 bool compare_reference(Comparison *comparison, const Trail *trail);
 bool compare_constants(Comparison *comparison, const Trail *trail);
 bool compare_types(Comparison *comparison, const Trail *trail); // and attributes
+// Once all else agrees: no struct has been merged in one place and kept in another.
+bool check_structs_merge_everywhere(Comparison *comparison);
 // Of a function in which a call has been inlined; true of any other.
 bool compare_behaviour(Comparison *comparison, const Trail *caller);
 bool compare_fields(Comparison *comparison, const Trail *trail);

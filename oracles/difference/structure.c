@@ -355,7 +355,7 @@ static bool compare_roots(Comparison *comparison, const Observation *observation
   for (unsigned i = 0; i < modules->len; i++)
     if (!check_nothing_extra(comparison, modules->pdata[i]))
       return false;
-  return true;
+  return check_structs_merge_everywhere(comparison);
 }
 
 bool oracle_difference(const Observation *observation) {
@@ -365,7 +365,8 @@ bool oracle_difference(const Observation *observation) {
                            .fault = observation->fault,
                            .expected_epoch = ++model->epoch,
                            .actual_epoch = ++observation->actual->epoch,
-                           .queue = g_ptr_array_sized_new(512)};
+                           .queue = g_ptr_array_sized_new(512),
+                           .kept_structs = g_ptr_array_new()};
   bool same = compare_roots(&comparison, observation);
   if (same)
     FOR_NODES(node, comparison.paired) {
@@ -375,6 +376,7 @@ bool oracle_difference(const Observation *observation) {
         graph_bind(model, node, partner->ref);
     }
   g_ptr_array_unref(comparison.queue);
+  g_ptr_array_unref(comparison.kept_structs);
   if (comparison.more_pairs)
     g_hash_table_unref(comparison.more_pairs);
   return same || comparison.guessed;

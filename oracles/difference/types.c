@@ -1,6 +1,7 @@
 // Types and attributes. Where a step merges types, any of the same structure will do.
 #include "oracles/difference/comparison.h"
 
+#include "core/model/values.h"
 #include "core/print.h"
 
 static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
@@ -56,9 +57,52 @@ static const Trail *narrow(Comparison *comparison, const Trail *trail) {
   return trail;
 }
 
+// Whether the trail's end has come from the source with a definition, and so been through the
+// type map. Metadata is left out, since the linker remembers nodes from one source to the next.
+static bool has_arrived(const Trail *trail) {
+  for (; trail->up && !is_global(trail->expected); trail = trail->up)
+    if (trail->role == ROLE_METADATA || trail->role == ROLE_METADATA_ARGUMENT)
+      return false;
+  const Node *global = trail->expected;
+  return is_global(global) && !global->ref && !global->rule &&
+         linkage_of(global) != LINKAGE_APPENDING;
+}
+
+static void note_structs(Comparison *comparison, const Trail *trail, Node *expected, Node *actual) {
+  if (!expected || !actual)
+    return;
+  if (expected->kind != KIND_STRUCT) {
+    for (uint32_t i = 0; i < MIN(expected->edge_count, actual->edge_count); i++)
+      note_structs(comparison, trail, expected->edges[i].value, actual->edges[i].value);
+  } else if (has_arrived(trail)) {
+    bool stays = expected->ref == actual->ref;
+    if (stays)
+      g_ptr_array_add(comparison->kept_structs,
+                      trail_extend(comparison->actual, trail, NULL, expected, actual));
+    else if (!list_contains(&comparison->merged_structs, expected))
+      list_push(&comparison->actual->scratch, &comparison->merged_structs, expected);
+  }
+}
+
+bool check_structs_merge_everywhere(Comparison *comparison) {
+  for (unsigned i = 0; i < comparison->kept_structs->len; i++) {
+    const Trail *trail = comparison->kept_structs->pdata[i];
+    if (list_contains(&comparison->merged_structs, trail->expected))
+      return fault_report(comparison->fault, "difference",
+                          "A struct that a link merges into another is replaced wherever the "
+                          "linked definitions name it.",
+                          trail->up, "%s.%s not merged", node_class(trail->up->up->expected),
+                          trail->up->role == ROLE_ATTRIBUTES ? "attributes" : "type");
+  }
+  return true;
+}
+
 bool compare_types(Comparison *comparison, const Trail *trail) {
-  if (equivalent(comparison, trail->expected, trail->actual))
+  if (equivalent(comparison, trail->expected, trail->actual)) {
+    if (comparison->world->prediction.merges_types)
+      note_structs(comparison, trail, trail->expected, trail->actual);
     return true;
+  }
   const char *place = trail_place(comparison->actual, trail);
   trail = narrow(comparison, trail);
   const Node *expected = trail->expected;

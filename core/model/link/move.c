@@ -42,7 +42,10 @@ static bool takes_definition(Link *link, Symbol *symbol) {
   return true;
 }
 
-static bool has_numbered_suffix(const Node *global) {
+// Whether LLVM could make up this name for another global. For some targets it leaves out the dot.
+static bool has_numbered_suffix(const Link *link, const Node *global) {
+  if (link->destination->fields[MODULE_TRIPLE] || link->source->fields[MODULE_TRIPLE])
+    return global->text_length && g_ascii_isdigit(global->text[global->text_length - 1]);
   const char *dot = strrchr(global->text, '.');
   return dot && g_ascii_isdigit(dot[1]);
 }
@@ -61,7 +64,7 @@ static void arrive(Link *link, const Symbol *symbol, Node *global, bool replaces
     list_push(&graph->scratch, &link->losers, symbol->rival);
     list_push(&graph->scratch, &link->losers, global);
   } else if (has_local_linkage(symbol->source) || has_local_linkage(global)) {
-    if (namesake || has_numbered_suffix(global) || !has_local_linkage(symbol->source))
+    if (namesake || has_numbered_suffix(link, global) || !has_local_linkage(symbol->source))
       node_mark(graph, global, MARK_RENAMED);
   } else if (namesake) {
     node_mark(graph, has_local_linkage(namesake) ? namesake : global, MARK_RENAMED);
