@@ -20,6 +20,7 @@ install(EXPORT irshakeTargets NAMESPACE irshake:: DESTINATION ${CMAKE_INSTALL_DA
 install(FILES cmake/irshakeConfig.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/irshake)
 install(DIRECTORY corpus DESTINATION ${data})
 install(DIRECTORY examples DESTINATION ${data} OPTIONAL)
+install(PROGRAMS scripts/slurm-campaign DESTINATION ${data})
 install(FILES ${PROJECT_BINARY_DIR}/irshake.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES scripts/completion.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME irshake)
@@ -34,8 +35,10 @@ set(CPACK_PACKAGE_DESCRIPTION
   "Runs sequences of link, clone and replace calls on LLVM and on a reference model.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# An LLVM from elsewhere will do, but its adapter is always compiled on the spot.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | c++-compiler, zlib1g-dev, libzstd-dev")
+# An LLVM from elsewhere will do, but its adapter is always compiled on the spot. The SQL needs a
+# newer SQLite than the symbols show.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "g++ | c++-compiler, zlib1g-dev, libzstd-dev, libsqlite3-0 (>= 3.37)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-22-dev | llvm-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, afl++")
 include(CPack)

@@ -7,7 +7,8 @@ cmake --install "$(dirname "$IRSHAKE")" --prefix "$PWD/staged" >"$OUT"
 mv staged "moved é"
 prefix="$PWD/moved é"
 IRSHAKE=$prefix/bin/irshake
-for file in man/man1/irshake.1 bash-completion/completions/irshake doc/irshake/LICENSE; do
+for file in man/man1/irshake.1 bash-completion/completions/irshake doc/irshake/LICENSE \
+  irshake/slurm-campaign; do
   [[ -s $prefix/share/$file ]] || fail "$file was not installed"
 done
 
