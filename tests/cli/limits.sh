@@ -20,4 +20,8 @@ ulimit -v 200000
 echo '@g = global i8 0' | with_module small.case
 run 0 replay small.case --llvm 22
 run 2 replay /dev/zero
-stderr_has '^irshake: .*out of memory'
+stderr_has '^irshake: /dev/zero: out of memory'
+
+seq 300000 | sed 's/.*/@g& = global i32 &/' | with_module huge.case
+run 2 replay huge.case --llvm 22
+stderr_has '^irshake: huge.case:[0-9]+: out of memory'
