@@ -43,10 +43,9 @@ write_cases() {
 
 # row LABEL ARGUMENT...: runs irshake at both sizes.
 row() {
-  local folder
+  local folder TIMEFORMAT='%3U %3S'
   for folder in small large; do
-    env -C $folder bash -c 'TIMEFORMAT="%3U %3S"; time env time -f %M -o ../"${PWD##*/}".kb "$@" >output' \
-      - "$irshake" "${@:2}" 2>$folder.cpu || { cat $folder.cpu >&2 && exit 1; }
+    { time env -C $folder time -f %M -o ../$folder.kb "$irshake" "${@:2}" >output 2>&3; } 3>&2 2>$folder.cpu
   done
   paste small.cpu large.cpu large.kb | awk -v label="$1" \
     '{ printf "%-42s %8.2f %7.1fx %8d\n", label, $3 + $4, ($3 + $4) / ($1 + $2), $5 / 1024 }'

@@ -35,6 +35,12 @@ strike() { choose_target && kill -KILL "$target" 2>/dev/null; }
 is_clean() { [[ -z $(ls tmp) ]] && ! grep -qszxF "TMPDIR=$PWD/tmp" /proc/[0-9]*/environ; }
 pause() { sleep "$(printf '0.%03d' $((RANDOM % $1)))"; }
 
+# It exists beforehand, so that even the earliest kill leaves one to check.
+start_database() {
+  rm -f night.db night.db-journal
+  quietly "$irshake" fuzz --llvm 22 --jobs 1 --time 0.001s --db night.db
+}
+
 complain() {
   echo "round $round, $engine, $victim: $*" >&2
   cat errors >&2
@@ -60,8 +66,8 @@ faults=0 printed=0
 for ((round = 0; round < rounds; round++)); do
   engine=${engines[round % 3]} victim=${victims[round / 3 % 3]}
   # A young database is written to most; an older one shows that a campaign resumes after a kill.
-  ((round % 4)) || { rm -f night.db night.db-journal && "$irshake" fuzz --llvm 22 --jobs 1 --time 0.001s --db night.db >/dev/null; }
-  TMPDIR=$PWD/tmp "$irshake" fuzz --llvm 22 --engine "$engine" --jobs 1 --time 1m --seed $RANDOM \
+  ((round % 4)) || start_database
+  TMPDIR=$PWD/tmp "$irshake" fuzz --llvm 22 --engine "$engine" --jobs 1 --time 1m --seed "$RANDOM" \
     --json --db night.db >output 2>errors &
   campaign=$!
   pause 1000

@@ -23,6 +23,10 @@ const char html_style[] =
     "background:var(--card)}\n"
     ".card{overflow-x:auto}details.card{margin-top:12px;padding:10px 16px}\n"
     "article.card{margin-bottom:14px;padding:18px 20px}\n"
+    // The browser then lays out only what is in view.
+    "article,details pre>span{content-visibility:auto;contain-intrinsic-height:auto 600px}\n"
+    "details pre>span{display:block;width:max-content;min-width:100%;contain-intrinsic-height:auto "
+    "9000px}\n"
     "article:target{outline:2px solid var(--link)}summary{cursor:pointer}\n"
     ".tiles,.plots{display:grid;gap:12px;margin-top:12px}\n"
     ".tiles{grid-template-columns:repeat(auto-fit,minmax(140px,1fr))}\n"

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { MAX_SHOWN_BYTES = 64 << 10 }; // of one case or history
+enum { LINES_IN_A_BLOCK = 500 };     // of a long list, which is laid out a block at a time
 
 typedef struct Report {
   Store *store;
@@ -122,16 +123,16 @@ static void append_overflow(const Report *report) {
   g_string_append_printf(report->out,
                          "<details class=\"card\"><summary>%u more findings, which the sections "
                          "below leave out; <code>irshake show ID</code> prints any of them"
-                         "</summary><pre>",
+                         "</summary><pre><span>",
                          report->count - report->detailed);
   for (unsigned i = report->detailed; i < report->count; i++) {
     const FindingSummary *finding = &report->findings[i];
     g_string_append_printf(report->out, "%7" G_GINT64_FORMAT "  %-8s  ", finding->id,
                            mark_name(finding->mark));
     html_take(report->out, printable_line(finding->signature));
-    g_string_append_c(report->out, '\n');
+    g_string_append(report->out, (i + 1) % LINES_IN_A_BLOCK ? "\n" : "\n</span><span>");
   }
-  g_string_append(report->out, "</pre></details>\n");
+  g_string_append(report->out, "</span></pre></details>\n");
 }
 
 static void append_matrix_cell(GString *out, const GArray *results, unsigned release) {
