@@ -33,6 +33,7 @@ typedef struct Posting {
 
 typedef struct Board {
   atomic_bool stopping;
+  atomic_bool lacks_memory; // and the user has been told
   _Atomic uint32_t stored_count;
   _Atomic uint32_t stored[BOARD_CAPACITY]; // places in the order stored, plus 1
   Posting postings[BOARD_CAPACITY];

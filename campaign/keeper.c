@@ -196,9 +196,15 @@ bool keeper_start(Lane *lane, GError **error) {
 }
 
 void keeper_stop(const Lane *lane) {
+  int status = 0;
   // The signal is repeated, since a keeper that has only just started still ignores it.
-  while (lane->keeper && waitpid(lane->keeper, NULL, WNOHANG) == 0) {
+  while (lane->keeper && waitpid(lane->keeper, &status, WNOHANG) == 0) {
     kill(lane->keeper, SIGTERM);
     g_usleep(10 * G_TIME_SPAN_MILLISECOND);
   }
+  // Its engine has ended with it, and so the campaign, which must not look complete.
+  if (WIFSIGNALED(status))
+    g_snprintf(lane->logbook->error, sizeof lane->logbook->error,
+               "engine %s: the process that keeps it has died: %s",
+               engine_name(lane->campaign->engine.kind), g_strsignal(WTERMSIG(status)));
 }

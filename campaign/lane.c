@@ -4,6 +4,7 @@
 #include "campaign/keeper.h"
 #include "runner/autopsy.h"
 
+#include <stdio.h>
 #include <sys/times.h>
 #include <unistd.h>
 
@@ -65,6 +66,12 @@ static GPtrArray *read_history(const Lane *lane) {
   return history;
 }
 
+static void note_lack_of_memory(const Lane *lane, const Verdict *verdict) {
+  lane->logbook->totals.invalid++;
+  if (!atomic_exchange(&lane->board->lacks_memory, true))
+    fprintf(stderr, "irshake: some cases are passed over: %s\n", verdict->rule);
+}
+
 // irshake's own crashes are counted; one on a module that is invalid is only to be expected.
 static void note_own_fault(const Lane *lane, Intake *intake, const Case *test_case,
                            unsigned target) {
@@ -88,7 +95,9 @@ static bool take_in(const Lane *lane, Intake *intake, const Flight *flight, GErr
     return true;
   }
   g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
-  if (test_case && verdict->outcome == OUTCOME_BAD_CASE)
+  if (verdict->outcome == OUTCOME_BAD_CASE && g_str_has_prefix(verdict->rule, "out of memory"))
+    note_lack_of_memory(lane, verdict);
+  else if (test_case && verdict->outcome == OUTCOME_BAD_CASE)
     note_own_fault(lane, intake, test_case, flight->target);
   if (!test_case || verdict->outcome != OUTCOME_FINDING)
     return true;

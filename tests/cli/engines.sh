@@ -53,6 +53,12 @@ for engine in libfuzzer afl; do
   eventually nothing_is_left
 done
 
+start --engine libfuzzer --db libfuzzer.db
+pkill -KILL -x engine-keeper -P "$(pgrep -P $!)"
+wait $! && fail "a campaign that lost its engine ended as if complete"
+stderr_has 'the process that keeps it has died'
+rm -r tmp/*
+
 mkdir broken
 printf '#!/bin/sh\nprintf "out of \\033[1morder"\n' >broken/afl-fuzz
 chmod +x broken/afl-fuzz

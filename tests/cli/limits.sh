@@ -25,3 +25,14 @@ stderr_has '^irshake: /dev/zero: out of memory'
 seq 300000 | sed 's/.*/@g& = global i32 &/' | with_module huge.case
 run 2 replay huge.case --llvm 22
 stderr_has '^irshake: huge.case:[0-9]+: out of memory'
+
+# The module fits when it is read alone, but not beside its model.
+seq 100000 | sed 's/.*/@g& = global i32 &/' >large.ll
+"$IRSHAKE" fuzz --llvm 22 --jobs 1 --seed 1 --modules large.ll --json >"$OUT" 2>"$ERR" &
+until grep -q 'passed over: out of memory' "$ERR"; do
+  kill -0 $! || fail "the campaign has not warned"
+  sleep 0.05
+done
+kill -TERM $!
+wait $! || fail "the campaign failed"
+json_holds 'last | .own_faults == 0 and .invalid > 0'
