@@ -48,7 +48,8 @@ static void parse_arguments(Invocation *invocation, int argc, char **argv) {
   }
   g_autofree char *help =
       g_strconcat(command->summary, command->details ? ".\v" : ".", command->details, NULL);
-  const struct argp parser = {.options = (struct argp_option *)rows->data,
+  // Given an empty list, argp's help leaks.
+  const struct argp parser = {.options = rows->len ? (struct argp_option *)rows->data : NULL,
                               .parser = parse_option,
                               .args_doc = command->usage,
                               .doc = help};

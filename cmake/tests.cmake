@@ -21,3 +21,9 @@ foreach(script ${cli_tests})
 endforeach()
 
 irshake_add_corpus(corpus PATHS corpus LLVM 14 22)
+if(IRSHAKE_SANITIZE)
+  # ASan takes the guard allocator's place, so the defects that only the guard sees pass.
+  set_tests_properties(corpus-14 corpus-22 PROPERTIES
+    PASS_REGULAR_EXPRESSION " failed as expected"
+    FAIL_REGULAR_EXPRESSION "(^|\n)FAIL: ;could not be read;Sanitizer;runtime error")
+endif()

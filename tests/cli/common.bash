@@ -28,6 +28,9 @@ run() {
   ((status == expected)) || fail "irshake $* exited with $status, not $expected"
 }
 
+# Such a build has ASan's allocator, and not the guard.
+is_sanitized() { grep -qa __asan_init "$IRSHAKE"; }
+
 # Each takes an extended regular expression.
 stdout_has() { grep -qaE -- "$1" "$OUT" || fail "stdout lacks: $1"; }
 stdout_lacks() { ! grep -qaE -- "$1" "$OUT" || fail "stdout has: $1"; }

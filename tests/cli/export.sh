@@ -38,9 +38,11 @@ program_ends 0 14
 cp repro.cpp "$OUT"
 stdout_lacks 'quarantine|alarm|Cloning'
 
-run 0 export "$defects/teardown-ptrauth.case" --as cpp --llvm 22 -o repro.cpp
-program_ends 1 22
-stderr_has 'freed memory is left alone'
+if ! is_sanitized; then
+  run 0 export "$defects/teardown-ptrauth.case" --as cpp --llvm 22 -o repro.cpp
+  program_ends 1 22
+  stderr_has 'freed memory is left alone'
+fi
 
 # Every step, among names and bytes that mean something to C++, Markdown or lit.
 {

@@ -15,7 +15,7 @@ run 2 replay /dev/zero
 stderr_has '/dev/zero: a case may hold at most 256 MiB'
 
 # ASan cannot start under a limit on the address space.
-ldd "$IRSHAKE" | grep -q libasan && exit
+is_sanitized && exit
 ulimit -v 200000
 echo '@g = global i8 0' | with_module small.case
 run 0 replay small.case --llvm 22
