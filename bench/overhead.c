@@ -128,8 +128,9 @@ static GPtrArray *passing_cases(const Target *target) {
   g_autoptr(Runner) runner = runner_new(target);
   for (uint64_t seed = 0; seed < CASE_COUNT; seed++) {
     Genome genome = genome_from_seed(seed);
-    g_autoptr(Case) test_case =
-        generate_case(target, &(Recipe){target->release, target->release, NULL}, &genome);
+    g_autoptr(Case) test_case = generate_case(
+        target, &(Recipe){.oldest_release = target->release, .newest_release = target->release},
+        &genome);
     if (test_case && runner_run(runner, test_case, PATIENCE_SHORT)->outcome == OUTCOME_PASS)
       g_ptr_array_add(cases, g_steal_pointer(&test_case));
   }

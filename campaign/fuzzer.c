@@ -45,9 +45,11 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report) {
   if (!known && (flight->verdict.outcome == OUTCOME_FINDING || report.fault)) {
     g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
     fuzzer->execution.observer = NULL;
+    // A fault of the heap has no name until it is traced, and is mostly a table of LLVM's own.
+    Scrutiny scrutiny = report.fault ? SCRUTINY_QUICK : SCRUTINY_FULL;
     if (test_case)
       execution_replay(&fuzzer->execution, lane->campaign->targets->pdata[flight->target], flight,
-                       test_case, SCRUTINY_FULL, MAX(flight->policy, GUARD_REUSE));
+                       test_case, scrutiny, flight->policy);
     known = lane_count(lane, flight);
   }
   if (known)

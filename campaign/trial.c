@@ -119,7 +119,7 @@ static void reset_parts(Trial *trial) {
 // The fence makes a case several times slower. It is worth more where code is new.
 static GuardPolicy choose_policy(const Recipe *recipe, const Genome *genome) {
   Random random = {genome->family_seed + genome->allocator};
-  if (random_below(&random, recipe->transforms.pipelines ? 4 : 128) == 0)
+  if (random_below(&random, recipe->transforms.pipelines ? 6 : 256) == 0)
     return GUARD_FENCE;
   return genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE;
 }

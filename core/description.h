@@ -125,7 +125,7 @@ enum {
   MODULE_TRIPLE,
   MODULE_SOURCE,
   MODULE_UNFINDABLE
-}; // the last: names, and comdats' members, that LLVM's tables get wrong
+}; // the last: names, uses and comdats' members that LLVM's tables get wrong
 enum { COMDAT_SELECTION };
 enum { OPERATION_OPCODE, OPERATION_FLAGS, OPERATION_OPTIONS, OPERATION_DETAIL };
 enum { NODE_CLASS, NODE_LINE, NODE_DETAIL, NODE_ATOM_GROUP };

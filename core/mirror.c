@@ -4,7 +4,8 @@ typedef struct Mirror {
   Graph *graph;
   const Probe *probe;
   NodeList queue;
-  NodeList bound; // by mirror_agrees, to be undone
+  NodeList bound;   // by mirror_agrees, to be undone
+  bool stays_local; // it goes on only to nodes that are new
 } Mirror;
 
 static void enqueue(Mirror *mirror, Node *node) {
@@ -156,7 +157,7 @@ static bool node_agrees(Mirror *mirror, Node *node) {
     if (edge->role != described->role || edge->tag != described->tag ||
         !matches(mirror, edge->value, described->ref))
       return false;
-    if (edge->value && leads_on(edge->role, edge->value))
+    if (edge->value && !mirror->stays_local && leads_on(edge->role, edge->value))
       enqueue(mirror, edge->value);
     else if (edge->value && is_slot(node) && !ref_is_alive(probe->heap, described->ref))
       return false;
@@ -165,15 +166,31 @@ static bool node_agrees(Mirror *mirror, Node *node) {
   return true;
 }
 
-bool mirror_agrees(Graph *graph, const Probe *probe, const NodeList *roots, NodeList *walked) {
-  Mirror mirror = {.graph = graph, .probe = probe};
-  begin(&mirror, roots);
-  FOR_NODES(node, mirror.queue)
-    if (!node_agrees(&mirror, node)) {
-      FOR_NODES(bound, mirror.bound)
+static bool queue_agrees(Mirror *mirror, NodeList *walked) {
+  FOR_NODES(node, mirror->queue)
+    if (!node_agrees(mirror, node)) {
+      FOR_NODES(bound, mirror->bound)
         bound->ref = 0;
       return false;
     }
-  *walked = mirror.queue;
+  *walked = mirror->queue;
   return true;
+}
+
+bool mirror_agrees(Graph *graph, const Probe *probe, const NodeList *roots, NodeList *walked) {
+  Mirror mirror = {.graph = graph, .probe = probe};
+  begin(&mirror, roots);
+  return queue_agrees(&mirror, walked);
+}
+
+bool mirror_agrees_on_changes(Graph *graph, const Probe *probe, NodeList *walked) {
+  Mirror mirror = {.graph = graph, .probe = probe, .stays_local = true};
+  graph_begin_walk(graph);
+  FOR_NODES(node, graph->changed) {
+    if (node->marks & MARK_UNSPECIFIED) // then the changes are not known
+      return false;
+    if (node->ref && node->kind != KIND_DEAD && !node->standing)
+      enqueue(&mirror, node);
+  }
+  return queue_agrees(&mirror, walked);
 }

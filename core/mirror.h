@@ -24,3 +24,6 @@ Node *mirror_read_ref(Graph *graph, const Probe *probe, Ref ref);
 // Whether LLVM holds exactly what the graph says under the roots, which have refs. If so, the nodes
 // that had no ref now have one, and *walked lists the nodes that were compared.
 bool mirror_agrees(Graph *graph, const Probe *probe, const NodeList *roots, NodeList *walked);
+// The same for just the nodes that the step has changed or made, at a cost that follows their
+// number. Among them may be some that nothing reaches, of which LLVM promises nothing.
+bool mirror_agrees_on_changes(Graph *graph, const Probe *probe, NodeList *walked);

@@ -17,10 +17,10 @@
   STEP(NEW, "new", "NEW-MODULE", new, 1, "make an empty module") \
   STEP(DROP, "drop", "ANY-MODULE", drop, 3, "destroy a module") \
   STEP(ODR_TYPES, "odr-types", "", odr_types, 0, "LLVMContext::enableDebugTypeODRUniquing") \
-  STEP(LINK, "link", "MODULE SOURCE [only-needed] [override] [fresh]", link, 26, \
+  STEP(LINK, "link", "MODULE SOURCE [only-needed] [override] [fresh] [internalize]", link, 26, \
        "Linker::linkInModule; one Linker serves MODULE until another step changes it, or fresh") \
-  STEP(MOVE_GLOBALS, "move-globals", "MODULE SOURCE SYMBOL...", move_globals, 5, \
-       "IRMover::move of the listed definitions") \
+  STEP(MOVE_GLOBALS, "move-globals", "MODULE SOURCE SYMBOL... [import]", move_globals, 5, \
+       "IRMover::move of the listed definitions; import: as ThinLTO does") \
   STEP(MOVE_MODULE, "move-module", "MODULE OTHER-MODULE", move_module, 1, \
        "move-assign the first module to the second") \
   STEP(CLONE_MODULE, "clone-module", "MODULE NEW-MODULE [without SYMBOL...] [keep-map NEW-SLOT]", \
@@ -127,7 +127,9 @@ typedef enum StepKind {
   KEYWORD(DOMINATED, "dominated")                                                                  \
   KEYWORD(AGGREGATE, "aggregate")                                                                  \
   KEYWORD(SECOND, "second")                                                                        \
-  KEYWORD(KEEP_LOCALS, "keep-locals")
+  KEYWORD(KEEP_LOCALS, "keep-locals")                                                              \
+  KEYWORD(INTERNALIZE, "internalize")                                                              \
+  KEYWORD(IMPORT, "import")
 
 typedef enum Keyword {
   KEYWORD_NONE, // the clause of the operands that follow the step's name

@@ -32,6 +32,8 @@ static const uint8_t keyword_chances[KEYWORD_COUNT] = {
     [KEYWORD_UNIQUED] = 35,
     [KEYWORD_DOMINATED] = 50,
     [KEYWORD_AGGREGATE] = 20,
+    [KEYWORD_INTERNALIZE] = 2,
+    [KEYWORD_IMPORT] = 10,
     [KEYWORD_SECOND] = 50,
     [KEYWORD_KEEP_LOCALS] = 40,
 };

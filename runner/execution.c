@@ -203,6 +203,7 @@ bool execution_perform(Execution *execution, const Action *action) {
     discard_linkers(execution, action->kind, &touched);
 
   execution->flight->progress++;
+  guard_watch(action->kind != STEP_LOAD); // the parser would use up the fence
   execution->flight->unmapped_wrapper = world->prediction.unmapped_wrapper;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
   execution->flight->unmapped_wrapper = KIND_UNREAD;
@@ -237,7 +238,7 @@ GuardReport execution_end(Execution *execution) {
     announce(execution, "teardown");
     passing = execution->scrutiny != SCRUTINY_QUICK || judge_everything(execution);
   }
-  guard_wind_down();
+  guard_watch(false);
   if (!execution->abandoned)
     execution->adapter->close(session_of(execution));
   execution->flight->progress++;

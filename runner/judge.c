@@ -107,6 +107,18 @@ static bool judge_roots(Execution *execution, StepKind kind, const NodeList *roo
          judge_condemn(execution, kind, &fault);
 }
 
+// What LLVM has done beside the predicted changes shows at the next whole comparison.
+static bool changes_are_exact(Execution *execution, const NodeList *roots) {
+  enum { STEPS_BETWEEN_WHOLE_CHECKS = 12 };
+  World *world = &execution->world;
+  NodeList walked;
+  Fault fault;
+  return execution->scrutiny == SCRUTINY_QUICK && !world->prediction.unspecified &&
+         (execution->steps_done + 1) % STEPS_BETWEEN_WHOLE_CHECKS &&
+         mirror_agrees_on_changes(&world->graph, &world->probe, &walked) &&
+         oracle_uniquing(&world->probe, &world->graph, roots, &walked, false, &fault);
+}
+
 static bool has_open_nodes(World *world, Node *module) {
   NodeList reached =
       world->has_made_temporaries ? walk_reached(&world->graph, module) : (NodeList){0};
@@ -162,7 +174,8 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
     roots = all_roots(world);
   else
     add_readable(&world->graph, &roots, touched);
-  if (!judge_roots(execution, kind, &roots))
+  if ((kind == STEP_LOAD || !changes_are_exact(execution, &roots)) &&
+      !judge_roots(execution, kind, &roots))
     return false;
   bool merges_types = world->prediction.merges_types;
   if (merges_types)

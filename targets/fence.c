@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 // Each protected page can cost two of the 65,530 mappings that Linux allows a process.
 enum { PAGE = 4096, PAGES_FOR_A_CASE = 1 << 14, CACHE_LINE = 64 };
@@ -10,7 +11,8 @@ static struct {
   char *base;
   size_t size;
   size_t first, next; // this case's pages
-  size_t alive;
+  size_t alive, spare_count;
+  uint32_t spares[PAGES_FOR_A_CASE];
 } fence;
 
 void fence_init(char *base, size_t size) {
@@ -19,12 +21,12 @@ void fence_init(char *base, size_t size) {
 }
 
 char *fence_take(void) {
-  if (fence.next - fence.first == PAGES_FOR_A_CASE || fence.next == fence.size / PAGE)
+  if (!fence.spare_count && fence.next == MIN(fence.first + PAGES_FOR_A_CASE, fence.size / PAGE))
     return NULL;
+  size_t page = fence.spare_count ? fence.spares[--fence.spare_count] : fence.next++;
   fence.alive++;
   // At one offset they would all compete for one set of the cache, and for one bucket of a table.
-  size_t offset = fence.next * CACHE_LINE % (PAGE - FENCE_LARGEST_BLOCK);
-  return fence.base + fence.next++ * PAGE + offset;
+  return fence.base + page * PAGE + page * CACHE_LINE % (PAGE - FENCE_LARGEST_BLOCK);
 }
 
 void fence_give_back(char *room, bool protect) {
@@ -34,6 +36,8 @@ void fence_give_back(char *room, bool protect) {
   fence.alive--;
   if (protect)
     mprotect(fence.base + page * PAGE, PAGE, PROT_NONE);
+  else
+    fence.spares[fence.spare_count++] = (uint32_t)page;
 }
 
 void fence_reset(void) {
@@ -44,7 +48,7 @@ void fence_reset(void) {
   if (fence.alive)
     fence.first = fence.next;
   fence.next = fence.first;
-  fence.alive = 0;
+  fence.alive = fence.spare_count = 0;
 }
 
 bool fence_holds(const void *address) {

@@ -13,7 +13,8 @@ void fence_init(char *base, size_t size);
 
 // Room for FENCE_LARGEST_BLOCK bytes, aligned to 64; NULL once the case has had its share.
 char *fence_take(void);
-// Gives it back. With `protect`, its page cannot be touched until the case ends.
+// Gives it back. With `protect`, its page cannot be touched until the case ends; without, it
+// is the next to be taken.
 void fence_give_back(char *room, bool protect);
 // Ends a case. If a block is still alive, none of the case's pages is used again.
 void fence_reset(void);

@@ -39,6 +39,7 @@ static struct {
   char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
   char *end;                               // of the room for those; the fence's pages lie beyond
   GuardPolicy policy;
+  bool protects;
   GuardTrace *trace;
   const Header *watched; // the traced block, once it is freed
   GuardReport damage;    // seen before the end of the case
@@ -107,9 +108,8 @@ static void note(GuardFault fault, uint32_t block, uint32_t granules) {
     guard.damage = (GuardReport){fault, block, granules};
 }
 
-void guard_wind_down(void) {
-  if (guard.policy == GUARD_FENCE)
-    guard.policy = GUARD_QUARANTINE;
+void guard_watch(bool is_worth_it) {
+  guard.protects = is_worth_it;
 }
 
 GuardReport guard_end(void) {
@@ -205,11 +205,11 @@ static Header *reuse(size_t granules) {
 }
 
 static Header *take_fenced(size_t granules) {
-  size_t bytes = (granules + 1) * GRANULE;
   Header *header = granules < FENCE_LARGEST_BLOCK / GRANULE ? (Header *)fence_take() : NULL;
   if (header) {
-    memset(header, POISON, bytes);
-    *header = (Header){.canary = CANARY, .granules = (uint32_t)granules};
+    memset(header + 1, POISON, granules * GRANULE);
+    *header = (Header){
+        .canary = CANARY, .generation = header->generation, .granules = (uint32_t)granules};
   }
   return header;
 }
@@ -287,7 +287,7 @@ INTERPOSED void free(void *block) {
   memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
   if ((char *)block >= guard.end)
-    return fence_give_back(block, guard.policy == GUARD_FENCE);
+    return fence_give_back(block, guard.protects);
   watch_traced_block();
   if (guard.trace && guard.trace->report.block == header->number && (char *)block >= guard.start)
     guard.watched = header;

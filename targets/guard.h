@@ -44,8 +44,8 @@ typedef struct GuardTrace {
 // prints a line that starts with "guard: " and aborts.
 Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
 
-// From here on the case only destroys what it has, which GUARD_FENCE does not pay to watch.
-void guard_wind_down(void);
+// Whether GUARD_FENCE pays to protect what is freed from now on. If not, the block is reused.
+void guard_watch(bool is_worth_it);
 
 // Ends a case whose context has been destroyed. Blocks that are still alive stay so.
 GuardReport guard_end(void);

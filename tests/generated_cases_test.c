@@ -28,8 +28,9 @@ static void nearly_all_modules_verify(G_GNUC_UNUSED void **state) {
 
 static Case *generated(const Target *target, unsigned seed, GString *text) {
   Genome genome = genome_from_seed(seed);
-  Case *test_case =
-      generate_case(target, &(Recipe){target->release, target->release, NULL}, &genome);
+  Case *test_case = generate_case(
+      target, &(Recipe){.oldest_release = target->release, .newest_release = target->release},
+      &genome);
   assert_non_null(test_case);
   case_print(test_case, text);
   return test_case;

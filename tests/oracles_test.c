@@ -138,6 +138,11 @@ static CallResult write_after_free(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult read_after_free(Session *session, const Call *call) {
+  forever |= *(const volatile char *)freed_block();
+  return honestly(session, call);
+}
+
 static CallResult free_twice(Session *session, const Call *call) {
   release(freed_block());
   return honestly(session, call);
@@ -213,6 +218,7 @@ static const Scene scenes[] = {
     {"hang", RAUW, hang, "hang", "", true},
     {"leak", RAUW, leak, "memory", "leak", true},
     {"write after free", RAUW, write_after_free, "memory", "write-after-free", true},
+    {"read after free", RAUW, read_after_free, "memory", "fatal", true},
     {"double free", RAUW, free_twice, "memory", "double-free", true},
     {"write past the end", RAUW, write_past_end, "memory", "overflow", true},
 };

@@ -55,7 +55,8 @@ void close_session(Session *session) {
   delete session;
 }
 
-const Description *describe(Session *session, Ref ref) {
+// Most of a campaign's own time passes here, in many small functions.
+__attribute__((flatten)) const Description *describe(Session *session, Ref ref) {
   Serving serving(session->heap);
   session->description = {};
   session->edges.clear();

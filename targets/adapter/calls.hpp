@@ -14,40 +14,6 @@ namespace irshake {
 // Null in an adapter that was linked without passes.cpp.
 __attribute__((weak)) CallResult run_passes(Session &session, const Call &call);
 
-// Replaces one type by another, wherever it stands outside a named struct.
-struct Retyper final : ValueMapTypeRemapper {
-  Type *from = nullptr, *to = nullptr;
-  Type *remapType(Type *type) override {
-    auto *structure = dyn_cast<StructType>(type);
-    if (type == from || (structure && !structure->isLiteral()))
-      return type == from ? to : type;
-    SmallVector<Type *, 4> elements;
-    for (Type *element : type->subtypes())
-      elements.push_back(remapType(element));
-    if (ArrayRef<Type *>(elements) == type->subtypes())
-      return type;
-    if (structure)
-      return StructType::get(type->getContext(), elements, structure->isPacked());
-    if (type->isArrayTy())
-      return ArrayType::get(elements[0], type->getArrayNumElements());
-    if (auto *vector = dyn_cast<VectorType>(type))
-      return VectorType::get(elements[0], vector->getElementCount());
-    if (type->isFunctionTy())
-      return FunctionType::get(elements[0], ArrayRef<Type *>(elements).drop_front(),
-                               type->isFunctionVarArg());
-#if LLVM_VERSION_MAJOR < 17
-    if (type->isPointerTy())
-      return PointerType::get(elements[0], type->getPointerAddressSpace());
-#endif
-    return type;
-  }
-};
-
-struct ListMaterializer final : ValueMaterializer {
-  SmallDenseMap<Value *, Value *, 4> values;
-  Value *materialize(Value *value) override { return values.lookup(value); }
-};
-
 class Caller {
   Session &session;
   const Call &call;
@@ -137,14 +103,18 @@ public:
     destination.mover.reset();
     unsigned flags = (has(KEYWORD_ONLY_NEEDED) ? Linker::LinkOnlyNeeded : Linker::None) |
                      (has(KEYWORD_OVERRIDE) ? Linker::OverrideFromSrc : Linker::None);
+    std::function<void(Module &, const StringSet<> &)> callback;
+    if (has(KEYWORD_INTERNALIZE))
+      callback = internalize;
     if (has(KEYWORD_FRESH)) {
       destination.linker.reset();
       return finish_link(
-          Linker::linkModules(*destination.module, session.take(at<Module>(1)), flags));
+          Linker::linkModules(*destination.module, session.take(at<Module>(1)), flags, callback));
     }
     if (!destination.linker)
       destination.linker = std::make_unique<Linker>(*destination.module);
-    return finish_link(destination.linker->linkInModule(session.take(at<Module>(1)), flags));
+    return finish_link(
+        destination.linker->linkInModule(session.take(at<Module>(1)), flags, callback));
   }
 
   CallResult call_move_globals() {
@@ -158,7 +128,7 @@ public:
                                         : at<Module>(1)->getNamedValue(name(i)));
     Error error = destination.mover->move(
         session.take(at<Module>(1)), globals, [](GlobalValue &, const IRMover::ValueAdder &) {},
-        /*IsPerformingImport=*/false);
+        has(KEYWORD_IMPORT));
     bool failed = static_cast<bool>(error);
     if (failed)
       session.message = toString(std::move(error));
@@ -190,7 +160,7 @@ public:
   CallResult call_round_trip() {
     if (!has(KEYWORD_BITCODE))
       return load_text(session, as_text(*at<Module>(0)));
-    return keep_read(session, parseBitcodeFile(*as_bitcode(*at<Module>(0)), session.context));
+    return keep_read(session, parseBitcodeFile(*bitcodeOf(*at<Module>(0)), session.context));
   }
 
   CallResult call_clone_function() {
@@ -206,37 +176,21 @@ public:
     auto slot = std::make_unique<ValueMapSlot>();
     ValueToValueMapTy &map = slot->map;
     fill(map, KEYWORD_MAP);
-    Retyper retyper;
-    if (has(KEYWORD_RETYPE)) {
-      retyper.from = object<GlobalValue>(clause(KEYWORD_RETYPE)[0])->getValueType();
-      retyper.to = object<GlobalValue>(clause(KEYWORD_RETYPE)[1])->getValueType();
-    }
-    SmallVector<Type *, 8> parameters;
-    for (Argument &argument : original->args())
-      if (!map.count(&argument))
-        parameters.push_back(argument.getType());
-    Type *type = FunctionType::get(original->getReturnType(), parameters, original->isVarArg());
-    Function *clone =
-        Function::Create(cast<FunctionType>(retyper.remapType(type)), original->getLinkage(),
-                         original->getAddressSpace(), name(2), destination);
-    Argument *next = clone->arg_begin();
-    for (Argument &argument : original->args())
-      if (!map.count(&argument)) {
-        next->setName(argument.getName());
-        map[&argument] = next++;
-      }
+    std::unique_ptr<Retyper> retyper;
+    if (has(KEYWORD_RETYPE))
+      retyper =
+          std::make_unique<Retyper>(object<GlobalValue>(clause(KEYWORD_RETYPE)[0])->getValueType(),
+                                    object<GlobalValue>(clause(KEYWORD_RETYPE)[1])->getValueType());
+    Function *clone = declareClone(original, *destination, name(2), map, retyper.get());
     auto changes = has(KEYWORD_MAP) || has(KEYWORD_RETYPE)
                        ? CloneFunctionChangeType::GlobalChanges
                        : CloneFunctionChangeType::LocalChangesOnly;
     if (destination != original->getParent()) {
       changes = CloneFunctionChangeType::DifferentModule;
-      for (GlobalValue &global : original->getParent()->global_values())
-        if (GlobalValue *namesake = destination->getNamedValue(global.getName()))
-          map.insert({&global, namesake});
+      mapGlobalsByName(*original->getParent(), *destination, map);
     }
     SmallVector<ReturnInst *, 8> returns;
-    CloneFunctionInto(clone, original, map, changes, returns, "", nullptr,
-                      has(KEYWORD_RETYPE) ? &retyper : nullptr);
+    CloneFunctionInto(clone, original, map, changes, returns, "", nullptr, retyper.get());
     return keep_if_asked(std::move(slot));
   }
 
@@ -275,14 +229,7 @@ public:
   }
 
   CallResult call_erase() {
-    if (auto *global = dyn_cast<GlobalValue>(at<Value>(0))) {
-      global->removeDeadConstantUsers();
-      global->eraseFromParent();
-    } else if (auto *block = dyn_cast<BasicBlock>(at<Value>(0))) {
-      block->eraseFromParent();
-    } else {
-      at<Instruction>(0)->eraseFromParent();
-    }
+    eraseValue(at<Value>(0));
     return made();
   }
 
@@ -360,10 +307,7 @@ public:
   }
 
   CallResult call_md_attach() {
-    if (auto *instruction = dyn_cast<Instruction>(at<Value>(0)))
-      instruction->setMetadata(name(1), at<MDNode>(2));
-    else
-      at<GlobalObject>(0)->setMetadata(name(1), at<MDNode>(2));
+    attach(at<Value>(0), name(1), at<MDNode>(2));
     return made();
   }
 
@@ -399,12 +343,7 @@ public:
 
   CallResult call_insert() {
     auto *slot = at<CloneSlot>(0);
-#if LLVM_VERSION_MAJOR >= 19
-    slot->detached()->insertBefore(*at<Instruction>(1)->getParent(),
-                                   at<Instruction>(1)->getIterator());
-#else
-    slot->detached()->insertBefore(at<Instruction>(1));
-#endif
+    insertBefore(slot->detached(), at<Instruction>(1));
     slot->handle = slot->owned.release();
     return made();
   }

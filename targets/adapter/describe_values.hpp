@@ -14,6 +14,13 @@ static_assert(int{GlobalValue::WeakAnyLinkage} == LINKAGE_WEAK &&
               int{Comdat::NoDeduplicate} == SELECTION_NO_DEDUPLICATE &&
               int{LLVMContext::MD_dbg} == ATTACHMENT_DBG);
 
+inline bool has_stale_use(const Session &session, GlobalValue &global) {
+  return any_of(global.materialized_uses(), [&](const Use &use) {
+    return !session.alive(&use) || !session.alive(use.getUser()) || use.get() != &global ||
+           use.getOperandNo() >= use.getUser()->getNumOperands();
+  });
+}
+
 inline void describe_module(Session &session, Module *module) {
   Description &out = session.description;
   out.kind = KIND_MODULE;
@@ -30,6 +37,7 @@ inline void describe_module(Session &session, Module *module) {
       session.add(ROLE_GLOBAL, session.ref(&global));
       out.fields[MODULE_UNFINDABLE] +=
           global.hasName() && module->getNamedValue(global.getName()) != &global;
+      out.fields[MODULE_UNFINDABLE] += has_stale_use(session, global);
 #if LLVM_VERSION_MAJOR >= 14
       const auto *member = dyn_cast<GlobalObject>(&global);
       if (member && session.alive(member->getComdat()))

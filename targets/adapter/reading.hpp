@@ -1,13 +1,12 @@
 // Reads and writes modules as assembly and as bitcode.
 #pragma once
 
-#include "targets/adapter/session.hpp"
+#include "targets/adapter/caller_side.hpp"
 
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/AsmParser/SlotMapping.h"
 #include "llvm/Bitcode/BitcodeReader.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -50,17 +49,9 @@ inline std::string as_text(const Module &module) {
   return text;
 }
 
-inline std::unique_ptr<MemoryBuffer> as_bitcode(const Module &module) {
-  SmallVector<char, 0> bytes;
-  BitcodeWriter writer(bytes);
-  writer.writeModule(module);
-  writer.writeStrtab();
-  return MemoryBuffer::getMemBufferCopy({bytes.data(), bytes.size()});
-}
-
 inline CallResult reload_lazily(Session *session, Ref module) {
   Serving serving(session->heap);
-  auto bitcode = as_bitcode(*session->take(object<Module>(module)));
+  auto bitcode = bitcodeOf(*session->take(object<Module>(module)));
   return keep_read(*session, getOwningLazyBitcodeModule(std::move(bitcode), session->context));
 }
 

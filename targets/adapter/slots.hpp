@@ -1,16 +1,9 @@
 // The handles, maps and nodes that a case holds from step to step.
 #pragma once
 
-#include "targets/adapter/session.hpp"
+#include "targets/adapter/caller_side.hpp"
 
 namespace irshake {
-
-class CountingHandle final : public CallbackVH {
-public:
-  unsigned replacements = 0;
-  using CallbackVH::CallbackVH;
-  void allUsesReplacedWith(Value * /*replacement*/) override { replacements++; }
-};
 
 template <class Handle, Code code> struct HandleSlot : Slot {
   Handle handle;
@@ -69,10 +62,6 @@ template <class Map, Code code> struct MapSlot : Slot {
         for (auto &entry : map.MD())
           session.add(ROLE_METADATA, session.ref(entry.second.get()));
   }
-};
-
-struct NoFollow : ValueMapConfig<Value *> {
-  enum { FollowRAUW = false }; // NOLINT(readability-identifier-naming): LLVM's name
 };
 
 using ValueMapSlot = MapSlot<ValueToValueMapTy, CODE_VALUE_MAP>;

@@ -161,6 +161,8 @@ static void write_link(const Writer *writer) {
   const char *flags = has(writer, KEYWORD_ONLY_NEEDED) ? "Linker::LinkOnlyNeeded" : "";
   if (has(writer, KEYWORD_OVERRIDE))
     flags = join(writer, flags, " | ", "Linker::OverrideFromSrc");
+  if (has(writer, KEYWORD_INTERNALIZE))
+    flags = FORMAT("%s, internalize", *flags ? flags : "Linker::None");
   write_fallible(writer,
                  FORMAT("%s->linkInModule(std::move(%s)%s%s)", prepare_linker(writer, false),
                         identifier(writer, 1), *flags ? ", " : "", flags),
@@ -183,8 +185,9 @@ static void write_move_globals(const Writer *writer) {
   const char *globals = program_identifier(writer->program, "moved");
   WRITE("std::vector<GlobalValue *> %s = {%s};", globals, list_symbols(writer, KEYWORD_NONE, 1));
   write_fallible(writer,
-                 FORMAT("failed(%s->move(std::move(%s), %s, [](GlobalValue &, auto) {}, false))",
-                        mover, identifier(writer, 1), globals),
+                 FORMAT("failed(%s->move(std::move(%s), %s, [](GlobalValue &, auto) {}, %s))",
+                        mover, identifier(writer, 1), globals,
+                        has(writer, KEYWORD_IMPORT) ? "true" : "false"),
                  variable(writer, 0));
 }
 

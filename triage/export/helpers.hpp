@@ -1,6 +1,7 @@
 // The pieces of an exported C++ program. irshake carries this text, and copies what a program uses:
 // an #include if its comment is empty or lists a word of the program, and a paragraph if the
-// program has the name that it defines. A paragraph holds no blank line and uses only earlier ones.
+// program has the name that it defines. A paragraph holds no blank line and uses only earlier ones,
+// which include those of targets/adapter/caller_side.hpp.
 #include "llvm/AsmParser/LLParser.h"             // LLParser
 #include "llvm/AsmParser/Parser.h"               // parseConstantValue
 #include "llvm/AsmParser/SlotMapping.h"          // SlotMapping LLParser
@@ -180,14 +181,6 @@ static std::unique_ptr<Module> throughText(const Module &module) {
   return copy;
 }
 
-static std::unique_ptr<MemoryBuffer> bitcodeOf(const Module &module) {
-  SmallVector<char, 0> bytes;
-  BitcodeWriter writer(bytes);
-  writer.writeModule(module);
-  writer.writeStrtab();
-  return MemoryBuffer::getMemBufferCopy({bytes.data(), bytes.size()});
-}
-
 static std::unique_ptr<Module> readable(Expected<std::unique_ptr<Module>> module) {
   check(!failed(module.takeError()), "the bitcode can be read");
   return std::move(*module);
@@ -243,25 +236,6 @@ static Value *unnamedLocal(Function *function, unsigned number) {
   return nullptr;
 }
 
-static void eraseValue(Value *value) {
-  if (auto *global = dyn_cast<GlobalValue>(value)) {
-    global->removeDeadConstantUsers();
-    global->eraseFromParent();
-  } else if (auto *block = dyn_cast<BasicBlock>(value)) {
-    block->eraseFromParent();
-  } else {
-    cast<Instruction>(value)->eraseFromParent();
-  }
-}
-
-static void insertBefore(Instruction *instruction, Instruction *place) {
-#if LLVM_VERSION_MAJOR >= 19
-  instruction->insertBefore(*place->getParent(), place->getIterator());
-#else
-  instruction->insertBefore(place);
-#endif
-}
-
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
 #else
@@ -288,13 +262,6 @@ static void runPasses(Module &module, StringRef text, ArrayRef<const char *> plu
   if (failed(builder.parsePassPipeline(pipeline, text)))
     finish(77, "SKIP: this release cannot build the pipeline");
   pipeline.run(module, modules);
-}
-
-static void attach(Value *owner, StringRef kind, MDNode *node) {
-  if (auto *instruction = dyn_cast<Instruction>(owner))
-    instruction->setMetadata(kind, node);
-  else
-    cast<GlobalObject>(owner)->setMetadata(kind, node);
 }
 
 // The address of an element, or null if there are too few.
@@ -574,75 +541,6 @@ static bool isInItsTable(MDNode *node) {
   SmallVector<Metadata *, 8> operands(node->op_begin(), node->op_end());
   return MDTuple::getIfExists(node->getContext(), operands) == node;
 }
-
-// Replaces one type by another, wherever it stands outside a named struct.
-struct Retyper : ValueMapTypeRemapper {
-  Type *from, *to;
-  Retyper(Type *from, Type *to) : from(from), to(to) {}
-  Type *remapType(Type *type) override {
-    auto *structure = dyn_cast<StructType>(type);
-    if (type == from || (structure && !structure->isLiteral()))
-      return type == from ? to : type;
-    SmallVector<Type *, 4> parts;
-    for (Type *part : type->subtypes())
-      parts.push_back(remapType(part));
-    if (structure)
-      return StructType::get(type->getContext(), parts, structure->isPacked());
-    if (type->isArrayTy())
-      return ArrayType::get(parts[0], type->getArrayNumElements());
-    if (auto *vector = dyn_cast<VectorType>(type))
-      return VectorType::get(parts[0], vector->getElementCount());
-    if (type->isFunctionTy())
-      return FunctionType::get(parts[0], ArrayRef<Type *>(parts).drop_front(),
-                               type->isFunctionVarArg());
-#if LLVM_VERSION_MAJOR < 17
-    if (type->isPointerTy() && !parts.empty())
-      return PointerType::get(parts[0], type->getPointerAddressSpace());
-#endif
-    return type;
-  }
-};
-
-// Makes the function that CloneFunctionInto fills, without the arguments that are mapped already.
-static Function *declareClone(Function *original, Module &module, StringRef name,
-                              ValueToValueMapTy &map, ValueMapTypeRemapper *types = nullptr) {
-  SmallVector<Type *, 8> parameters;
-  for (Argument &argument : original->args())
-    if (!map.count(&argument))
-      parameters.push_back(argument.getType());
-  Type *type = FunctionType::get(original->getReturnType(), parameters, original->isVarArg());
-  Function *clone =
-      Function::Create(cast<FunctionType>(types ? types->remapType(type) : type),
-                       original->getLinkage(), original->getAddressSpace(), name, &module);
-  Argument *next = clone->arg_begin();
-  for (Argument &argument : original->args())
-    if (!map.count(&argument)) {
-      next->setName(argument.getName());
-      map[&argument] = next++;
-    }
-  return clone;
-}
-
-static void mapGlobalsByName(Module &from, Module &to, ValueToValueMapTy &map) {
-  for (GlobalValue &global : from.global_values())
-    if (GlobalValue *namesake = to.getNamedValue(global.getName()))
-      map.insert({&global, namesake});
-}
-
-struct ListMaterializer : ValueMaterializer {
-  DenseMap<Value *, Value *> values;
-  Value *materialize(Value *value) override { return values.lookup(value); }
-};
-
-struct CountingHandle final : CallbackVH {
-  unsigned replacements = 0;
-  CountingHandle(Value *value) : CallbackVH(value) {}
-  void allUsesReplacedWith(Value *) override { replacements++; }
-};
-
-struct NoFollow : ValueMapConfig<Value *> {
-  enum { FollowRAUW = false };
-};
 
 // A ValueMapper also notes the wrappers of metadata, which do not count here.
 template <class Map> static size_t entryCount(Map &map) {

@@ -52,17 +52,27 @@ static void print_includes(const char *paragraph, GHashTable *words, GString *ou
   }
 }
 
-void prelude_print(const char *code, GString *out) {
-  enum { INCLUDES, USING, FIRST_HELPER };
-  g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  add_words(words, code);
-  g_auto(GStrv) paragraphs = g_strsplit(export_sources[0].bytes, "\n\n", -1);
-  g_autoptr(GString) helpers = g_string_new(NULL);
-  for (unsigned i = g_strv_length(paragraphs); i-- > FIRST_HELPER;)
+// Goes from the last to the first, since a paragraph uses only earlier ones.
+static void prepend_used(char **paragraphs, GHashTable *words, GString *helpers) {
+  for (unsigned i = g_strv_length(paragraphs); i-- > 0;)
     if (is_used(g_strchomp(paragraphs[i]), words)) {
       add_words(words, paragraphs[i]);
       g_string_prepend(g_string_prepend(helpers, "\n\n"), paragraphs[i]);
     }
+}
+
+void prelude_print(const char *code, GString *out) {
+  enum { INCLUDES, USING, FIRST_HELPER };
+  const SourceFile *shared = embedded_sources;
+  while (strcmp(shared->name, "targets/adapter/caller_side.hpp") != 0)
+    shared++;
+  g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  add_words(words, code);
+  g_auto(GStrv) paragraphs = g_strsplit(export_sources[0].bytes, "\n\n", -1);
+  g_autoptr(GString) helpers = g_string_new(NULL);
+  g_auto(GStrv) shared_paragraphs = g_strsplit(shared->bytes, "\n\n", -1);
+  prepend_used(paragraphs + FIRST_HELPER, words, helpers);
+  prepend_used(shared_paragraphs, words, helpers);
   print_includes(paragraphs[INCLUDES], words, out);
   g_string_append_printf(out, "\n%s\n\n%s", paragraphs[USING], helpers->str);
 }

@@ -112,6 +112,10 @@ bool check_link(World *world, const Action *action) {
 }
 
 bool check_move_globals(World *world, const Action *action) {
+  if (action_has(action, KEYWORD_IMPORT) && action_node(action, 1)->text_length)
+    return refuse(world,
+                  "An import parses the source's inline assembly, which needs a registered target.",
+                  action_node(action, 1), NULL);
   for (unsigned i = 2; i < action->count; i++) {
     const Node *global = action_node(action, i);
     if (is_declaration(global) || (global->parent->standing && !global->text_length))
@@ -222,7 +226,10 @@ void apply_link(World *world, const Action *action) {
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
-  prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED;
+  // The headers say neither which names are to be internalized, nor what an import leaves out.
+  prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED ||
+                            action_has(action, KEYWORD_INTERNALIZE) ||
+                            action_has(action, KEYWORD_IMPORT);
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
     if (is_named_after_struct(edge->value)) {
       node_mark(&world->graph, link.destination, MARK_MAY_HAVE_MORE);
