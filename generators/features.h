@@ -22,9 +22,9 @@
   X(DECLARATION_DATA, "declaration-data", 15)                                                      \
   X(ATTRIBUTES, "attributes", 35)                                                                  \
   X(TYPED_ATTRIBUTES, "typed-attributes", 30)                                                      \
-  X(COMDATS, "comdats", 35)                                                                        \
-  X(COMDAT_KINDS, "comdat-kinds", 50)                                                              \
-  X(COMDAT_LOCALS, "comdat-locals", 40)                                                            \
+  X(COMDATS, "comdats", 42)                                                                        \
+  X(COMDAT_KINDS, "comdat-kinds", 65)                                                              \
+  X(COMDAT_LOCALS, "comdat-locals", 50)                                                            \
   X(APPENDING, "appending", 25)                                                                    \
   X(CONSTRUCTORS, "constructors", 20)                                                              \
   X(TYPE_CLASHES, "type-clashes", 25)                                                              \

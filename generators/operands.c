@@ -322,6 +322,15 @@ static bool has_type_to_retype(const Draft *draft, const Node *global) {
   return draft->retypes ? type != value_type_of(draft->previous) : names_type(draft->first, type);
 }
 
+static bool extends_previous(const Draft *draft, const Node *global) {
+  return struct_extends(value_type_of(global), value_type_of(draft->previous)) &&
+         has_type_to_retype(draft, global);
+}
+
+static bool has_struct_to_retype(const Draft *draft, const Node *global) {
+  return value_type_of(global)->kind == KIND_STRUCT && has_type_to_retype(draft, global);
+}
+
 static bool pick_metadata(Draft *draft) {
   static const char *const plain[] = {"null", "!\"s\"", "!\"t\""};
   uint32_t roll = random_below(draft->random, 100);
@@ -399,7 +408,10 @@ static Node *pick_existing(Draft *draft, OperandType type) {
                ? write_name(draft, pick_global(draft, is_used))
                : pick_path(draft, is_built);
   case OPERAND_GLOBAL:
-    node = pick_child(draft, draft->first->parent, ROLE_GLOBAL, has_type_to_retype);
+    node = pick_child(draft, draft->first->parent, ROLE_GLOBAL,
+                      draft->retypes ? extends_previous : has_struct_to_retype);
+    if (!node)
+      node = pick_child(draft, draft->first->parent, ROLE_GLOBAL, has_type_to_retype);
     draft->retypes = node && !draft->retypes;
     return write_name(draft, node);
   case OPERAND_FUNCTION:

@@ -80,10 +80,7 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
                               map_type(mapper, node->type) != node->type
                         : is_constant(node) && !can_be_retyped(mapper, node))
       return refuse(world, rule, node, NULL);
-  bool extends = old->kind == KIND_STRUCT && fresh->kind == KIND_STRUCT &&
-                 old->edge_count <= fresh->edge_count;
-  for (uint32_t i = 0; extends && i < old->edge_count; i++)
-    extends = old->edges[i].value == fresh->edges[i].value;
+  bool extends = struct_extends(fresh, old);
   bool fits = type_has_zero(old) && type_has_zero(fresh);
   Graph *graph = &world->graph;
   graph_begin_walk(graph);
@@ -253,14 +250,18 @@ static void copy_signature(Mapper *mapper, Node *clone, const Node *original) {
   clone->type = map_type(mapper, clone->type);
 }
 
-static void list_new_units(const Mapper *mapper, Node *module) {
+// The rule is named where a unit is easy to overlook: there are several, or no location leads to
+// it.
+static void list_new_units(const Mapper *mapper, Node *module, bool is_obvious) {
   Graph *graph = &mapper->world->graph;
   FOR_NODES(node, mapper->nodes)
     if (node->code == CODE_DI_UNIT) {
       Node *units = module_named(graph, module, "llvm.dbg.cu");
       node_add_edge(graph, units, ROLE_METADATA, node->image);
       node_mark(graph, units, MARK_ANY_ORDER);
-      node_explain(graph, units, &units_rule);
+      if (!is_obvious)
+        node_explain(graph, units, &units_rule);
+      is_obvious = false;
     }
 }
 
@@ -269,6 +270,14 @@ static bool has_locations(Graph *graph, Node *function) {
   FOR_NODES(node, code)
     if (node->kind == KIND_RECORD || node_attachment(node, ATTACHMENT_DBG))
       return true;
+  return false;
+}
+
+static bool has_located_instruction(const Node *function) {
+  FOR_ROLE(block, function, ROLE_BLOCK)
+    FOR_EDGES(edge, block->value)
+      if (node_attachment(edge->value, ATTACHMENT_DBG))
+        return true;
   return false;
 }
 
@@ -300,7 +309,7 @@ void apply_clone_into(World *world, const Action *action) {
     if (use->user->kind == KIND_BLOCK_ADDRESS)
       node_explain(graph, use->user, &own_block_rule);
   if (across)
-    list_new_units(&mapper, cloning.destination);
+    list_new_units(&mapper, cloning.destination, has_located_instruction(original));
   if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
     node_mark(graph, clone, MARK_UNSPECIFIED);
   world->prediction.caller_vouches = across || tailored;

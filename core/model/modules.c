@@ -117,7 +117,7 @@ static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
     if (comdat && comdat->value)
       edge_set(graph, comdat, mapper_copy_once(mapper, comdat->value));
   }
-  if (refused && is_indirect(global))
+  if (refused && global->kind == KIND_IFUNC)
     node_explain(graph, copy, &filtered_rule);
   return copy;
 }

@@ -66,7 +66,7 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
   if (!successor)
     successor = graph_find_twin(graph, constant);
   if ((constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
-      !is_constant_data(successor))
+      !is_constant_data(successor) && (!is_global(replacement) || is_indirect(replacement)))
     node_explain(graph, successor ? successor : constant, &wrapper_rule);
   if (!successor) {
     graph_intern(graph, constant);

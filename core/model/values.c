@@ -142,6 +142,14 @@ bool has_function_attribute(const Node *node, const char *name) {
   return find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, name);
 }
 
+bool struct_extends(const Node *type, const Node *base) {
+  bool extends = type->kind == KIND_STRUCT && base->kind == KIND_STRUCT &&
+                 base->edge_count <= type->edge_count;
+  for (uint32_t i = 0; extends && i < base->edge_count; i++)
+    extends = base->edges[i].value == type->edges[i].value;
+  return extends;
+}
+
 bool type_mentions_struct(const Node *type) {
   if (type->kind == KIND_STRUCT)
     return true;

@@ -70,6 +70,8 @@ Node *find_attribute(const Node *list, uint32_t index, const char *name);
 bool has_function_attribute(const Node *node, const char *name);
 // An intrinsic whose name holds a struct's name, and so changes with it.
 bool is_named_after_struct(const Node *function);
+// Whether both are named structs, and the first begins with the second's members.
+bool struct_extends(const Node *type, const Node *base);
 bool type_mentions_struct(const Node *type);
 // The named metadata llvm.module.flags, or NULL.
 Node *module_flags(const Node *module);

@@ -196,6 +196,10 @@ void emit_intrinsic_call(Generator *gen) {
     emit_instruction(gen, none, "call void (...) @llvm.fake.use($O)", gen_value_type(gen));
   } else if (chance(gen, 45)) {
     // Its name holds the type's, so it has to change when a struct is renamed or merged.
+    if (chance(gen, 40)) { // and the names over unnamed structs depend on which others exist
+      Type *other = gen_data_type(gen);
+      gen_declare(gen, "i1 @llvm.is.constant.$m($t)", other, other);
+    }
     emit_intrinsic(gen, types->i1, "i1 @llvm.is.constant.$m($O)", type, type);
   } else if (chance(gen, 35)) {
     emit_intrinsic(gen, none, "void @llvm.`memcpy|memmove`.$m.$m.i64($O, $O, $O, i1$[ false$])",

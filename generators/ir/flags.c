@@ -38,7 +38,7 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
     behaviour = FLAG_OVERRIDE;
   else if (behaviour == FLAG_MAX && chance(gen, 15))
     behaviour = FLAG_WARNING; // the two may be mixed
-  if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX || departs(gen, 6))
+  if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX || departs(gen, 10))
     value = below(gen, 4);
   // Where another module's value may win, a requirement can make the link fail.
   if (chance(gen, behaviour == FLAG_ERROR ? 40 : 8))

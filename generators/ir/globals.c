@@ -279,25 +279,33 @@ static void emit_own_array(Generator *gen) {
   if (USE(gen, ATTACHMENTS, 25))
     emit(gen, ", !note $n");
   emit(gen, "\n");
-  if (!chance(gen, 30))
-    return;
+  size_t start = gen->out->len;
   if (since(gen, 16))
-    emit(gen, "@list_$u = global ptr$s @list\n", gen->tag, space);
+    emit(gen, "ptr$s @list", space);
   else
-    emit(gen, "@list_$u = global [$u x $t]$s* @list\n", gen->tag, count, element, space);
+    emit(gen, "[$u x $t]$s* @list", count, element, space);
+  g_autofree char *address = g_strndup(gen->out->str + start, gen->out->len - start);
+  gen->out->len = start;
+  if (chance(gen, 30))
+    emit(gen, "@list_$u = global $s\n", gen->tag, address);
+  if (HAS(gen, NAMED_METADATA) && USE(gen, METADATA_GLOBALS, 25))
+    emit(gen, "!lists = !{$<!{$s}$>, $<!{$s, null}$>}\n", address, address);
 }
 
-// What is an appending array to its family, this module knows as some other kind of global.
+// What is an appending array to its family, this module only declares, or knows as some other kind
+// of global.
 static void emit_array_namesake(Generator *gen) {
-  bool is_function = departs(gen, 50);
-  emit(gen,
-       is_function ? "declare void @list()\n" : "@list = `external global i8|weak global i8 0`\n");
+  bool clashes = HAS(gen, KIND_CLASHES);
+  bool is_function = clashes && departs(gen, 50);
+  emit(gen, is_function ? "declare void @list()\n"
+            : clashes   ? "@list = `external global i8|weak global i8 0`\n"
+                        : "@list = external global i8\n");
   const char *typed_pointer = is_function ? "void ()*" : "i8*";
   emit(gen, "@list_$u = global $s @list\n", gen->tag, since(gen, 16) ? "ptr" : typed_pointer);
 }
 
 void emit_appending_arrays(Generator *gen) {
-  if (HAS(gen, APPENDING) && HAS(gen, KIND_CLASHES) && departs(gen, 30))
+  if (HAS(gen, APPENDING) && departs(gen, HAS(gen, KIND_CLASHES) ? 30 : 8))
     emit_array_namesake(gen);
   else if (USE(gen, APPENDING, 60))
     emit_own_array(gen);

@@ -62,8 +62,8 @@ static Type *choose_type(Generator *gen, bool callable) {
 }
 
 static const char *choose_comdat_kind(Generator *gen, bool callable) {
-  static const char *const by_data[] = {"largest",  "largest",    "largest",      "largest",
-                                        "samesize", "exactmatch", "nodeduplicate"};
+  static const char *const by_data[] = {"largest",  "largest",    "largest",       "largest",
+                                        "samesize", "exactmatch", "nodeduplicate", "nodeduplicate"};
   if (!USE(gen, COMDAT_KINDS, callable ? 15 : 80))
     return "any";
   return callable ? "nodeduplicate" : RANDOM_ELEMENT(&gen->random, by_data);
@@ -96,7 +96,7 @@ static Name decide_name(Generator *gen, unsigned index) {
                         chance(gen, strcmp(name.comdat_kind, "largest") == 0 ? 85 : 15);
   name.lazy = chance(gen, 30);
   name.tentative = chance(gen, 20);
-  name.joins_comdat = USE(gen, COMDATS, 50);
+  name.joins_comdat = USE(gen, COMDATS, 60);
   gen->random = outer;
   return name;
 }

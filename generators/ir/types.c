@@ -2,6 +2,8 @@
 
 #include "generators/ir/emit.h"
 
+#include <string.h>
+
 enum { FIRST_OPAQUE_POINTER_RELEASE = 16, MAX_MEMBER_LEAVES = 3 };
 
 static Type *new_type(Generator *gen, TypeKind kind, const char *name) {
@@ -212,7 +214,11 @@ static void plan_named_structs(Generator *gen, Type *target) {
       second->packed = first->packed;
       for (unsigned i = 0; i < first->count; i++)
         add_member(second, first->members[i]);
-    } else if (chance(gen, 35)) { // it has to be rebuilt if the first is merged
+    } else if (first->count < MAX_MEMBERS && chance(gen, 35)) { // a type to retype the first to
+      *second = *first;
+      memset(second->pointers, 0, sizeof second->pointers);
+      add_member(second, types->i32);
+    } else if (chance(gen, 45)) { // it has to be rebuilt if the first is merged
       second->count = 1;
       second->leaves = second->members[0]->leaves;
       add_member(second, first);

@@ -122,9 +122,11 @@ static bool meets_requirements(const Node *flags) {
   return true;
 }
 
-static Node *zeroed(Graph *graph, const Node *flag) {
+// `alone`: the other module has no flags at all, so there is nothing else to merge.
+static Node *zeroed(Graph *graph, const Node *flag, bool alone) {
   Node *zero = flag_with(graph, flag, constant_plain(graph, KIND_ZERO, part(flag, VALUE)->type));
-  node_explain(graph, zero, &absent_minimum);
+  if (alone)
+    node_explain(graph, zero, &absent_minimum);
   return zero;
 }
 
@@ -147,7 +149,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
   bool copies = !ours->edge_count;
   FOR_EDGES(edge, ours)
     if (behaviour_of(edge->value) == FLAG_MIN && !find_flag(theirs, part(edge->value, KEY)))
-      edge_set(graph, edge, zeroed(graph, edge->value));
+      edge_set(graph, edge, zeroed(graph, edge->value, !theirs));
   for (uint32_t i = 0; theirs && i < theirs->edge_count; i++) {
     Node *flag = theirs->edges[i].value;
     if (names_global(graph, flag)) {
@@ -164,7 +166,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
     if (!rival &&
         (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, part(flag, VALUE))))
       node_add_edge(graph, ours, ROLE_METADATA,
-                    behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag) : flag);
+                    behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag, copies) : flag);
   }
   return copies || !theirs || meets_requirements(ours) || link_fail(link, &flag_conflict);
 }

@@ -10,9 +10,12 @@ static const Rule appending_mismatch = {
     .name = "appending-mismatch",
     .text = "Appending variables link only with each other, and must agree in element "
             "type, constness, alignment, visibility, unnamed_addr and section."};
-static const Rule left_behind = {.name = "definition-left-behind",
-                                 .text = "A definition that is referenced but not linked becomes a "
-                                         "declaration that refers to the destination only."};
+static const char left_behind_text[] =
+    "A definition that is referenced but not linked becomes a declaration that refers to the "
+    "destination only.";
+static const Rule left_behind = {.name = "definition-left-behind", .text = left_behind_text};
+static const Rule left_behind_attachments = {
+    .name = "definition-left-behind", .text = left_behind_text, .roles = 1 << ROLE_ATTACHMENT};
 
 static const Rule declaration_attachments = {
     .name = "declaration-attachments",
@@ -127,7 +130,7 @@ static Node *declare(Link *link, Symbol *symbol) {
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
       edge_set(graph, edge, NULL);
-  global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
+  global->rule = symbol->was_defined ? &left_behind_attachments : &declaration_attachments;
   if (symbol->was_defined && node_edge(global, ROLE_ATTACHMENT))
     link->rule_at_stake = &left_behind;
   return global;

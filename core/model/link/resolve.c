@@ -128,11 +128,10 @@ static void drop_member(Link *link, Node *member) {
     module_add_global(graph, link->destination, declaration);
     replace_all_uses(world, member, declaration);
     erase_global(world, member);
-    member = declaration;
-  } else {
-    delete_definition(world, member);
-    edge_set(graph, node_edge(member, ROLE_COMDAT), NULL);
+    return;
   }
+  delete_definition(world, member);
+  edge_set(graph, node_edge(member, ROLE_COMDAT), NULL);
   node_explain(graph, member, &replaced_member);
 }
 
