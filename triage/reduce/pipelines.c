@@ -13,8 +13,9 @@ char *pipeline_without(const char *pipeline, unsigned element) {
   const char *start = pipeline;
   for (; element; element--) {
     start = strpbrk(start, ",(");
-    if (!start++)
+    if (!start)
       return NULL;
+    start++;
   }
   const char *end = element_end(start);
   if (*end == ',')
