@@ -9,7 +9,6 @@ source "$(dirname "$(readlink -f "$0")")/common.bash"
 rounds=${1:-100} seed=${2:-1}
 [[ $# -le 2 && $rounds,$seed =~ ^[1-9][0-9]*,[0-9]+$ ]] || usage
 prepare 22
-"$root/scripts/install-deps" test
 RANDOM=$seed
 engines=(builtin libfuzzer afl) victims=(worker lane irshake)
 for engine in libfuzzer afl; do quietly "$irshake" harness $engine $engine; done # compiles them

@@ -19,7 +19,7 @@ install(TARGETS irshake EXPORT irshakeTargets)
 install(EXPORT irshakeTargets NAMESPACE irshake:: DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/irshake)
 install(FILES cmake/irshakeConfig.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/irshake)
 install(DIRECTORY corpus DESTINATION ${data})
-install(DIRECTORY examples DESTINATION ${data} OPTIONAL)
+install(DIRECTORY examples DESTINATION ${data})
 install(PROGRAMS scripts/slurm-campaign DESTINATION ${data})
 install(FILES ${PROJECT_BINARY_DIR}/irshake.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES scripts/completion.bash

@@ -8,7 +8,7 @@ mv staged "moved é"
 prefix="$PWD/moved é"
 IRSHAKE=$prefix/bin/irshake
 for file in man/man1/irshake.1 bash-completion/completions/irshake doc/irshake/LICENSE \
-  irshake/slurm-campaign; do
+  irshake/slurm-campaign irshake/examples; do
   [[ -s $prefix/share/$file ]] || fail "$file was not installed"
 done
 
