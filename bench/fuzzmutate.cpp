@@ -65,9 +65,9 @@ size_t mutate(IRMutator &mutator, const std::vector<uint8_t> &bitcode, int seed,
 void run(const std::vector<std::string> &modules, double seconds, Tally &tally) {
   IRMutator mutator = make_mutator();
   std::vector<uint8_t> buffer(max_bytes);
-  for (; tally.cpu_seconds < seconds && tally.modules < modules.size(); tally.modules++) {
+  for (; tally.cpu_seconds < seconds; tally.modules++) {
     alarm(2);
-    std::vector<uint8_t> bitcode = assemble(modules[tally.modules], buffer.data());
+    std::vector<uint8_t> bitcode = assemble(modules[tally.modules % modules.size()], buffer.data());
     double start = cpu_now();
     for (unsigned i = 0; i < steps_for_a_module; i++)
       if (size_t size =
@@ -101,6 +101,8 @@ int main(int count, char **arguments) {
       return 2;
     if (!status)
       break;
+    if (!tally.steps && tally.left_out == modules.size())
+      return 2;
   }
   printf("{\"modules\":%zu,\"left_out\":%zu,\"steps\":%zu,\"cpu_seconds\":%f}\n", tally.modules,
          tally.left_out, tally.steps, tally.cpu_seconds);

@@ -1,16 +1,16 @@
-// bench_overhead TARGET SECONDS: what the model and the oracles cost on top of LLVM.
+// bench_overhead TARGET SECONDS CASE...: what the model and the oracles cost on top of LLVM.
 //
-// Generated cases that pass are replayed in turn in two ways. "checked" is a whole replay under a
+// The cases that pass are replayed in turn in two ways. "checked" is a whole replay under a
 // campaign's scrutiny. "bare" counts only the time inside the calls that the steps stand for, and
 // inside one run of the verifier on the module that a step touches. Both use the guard allocator.
-#include "campaign/generate.h"
+#include "runner/execution.h"
 #include "runner/runner.h"
 #include "targets/adapter.h"
 
 #include <stdio.h>
 #include <time.h>
 
-enum { CASE_COUNT = 300, CALIBRATION_ROUNDS = 10000 };
+enum { CALIBRATION_ROUNDS = 10000 };
 
 // An adapter's functions take no context.
 static struct {
@@ -123,14 +123,11 @@ static void replay_bare(Execution *execution, const Target *timed, Flight *fligh
   execution_end(execution);
 }
 
-static GPtrArray *passing_cases(const Target *target) {
+static GPtrArray *passing_cases(const Target *target, char **paths) {
   GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
   g_autoptr(Runner) runner = runner_new(target);
-  for (uint64_t seed = 0; seed < CASE_COUNT; seed++) {
-    Genome genome = genome_from_seed(seed);
-    g_autoptr(Case) test_case = generate_case(
-        target, &(Recipe){.oldest_release = target->release, .newest_release = target->release},
-        &genome);
+  for (; *paths; paths++) {
+    g_autoptr(Case) test_case = case_read(*paths, NULL);
     if (test_case && runner_run(runner, test_case, PATIENCE_SHORT)->outcome == OUTCOME_PASS)
       g_ptr_array_add(cases, g_steal_pointer(&test_case));
   }
@@ -139,9 +136,10 @@ static GPtrArray *passing_cases(const Target *target) {
 
 int main(int count, char **arguments) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(Target) target = count == 3 ? target_find(arguments[1], &error) : NULL;
+  g_autoptr(Target) target = count > 3 ? target_find(arguments[1], &error) : NULL;
   if (!target || !target_load(target, &error)) {
-    fprintf(stderr, "%s\n", error ? error->message : "usage: bench_overhead TARGET SECONDS");
+    fprintf(stderr, "%s\n",
+            error ? error->message : "usage: bench_overhead TARGET SECONDS CASE...");
     return 2;
   }
   meter.real = target->adapter;
@@ -154,7 +152,7 @@ int main(int count, char **arguments) {
   Target timed = *target;
   timed.adapter = &adapter;
 
-  g_autoptr(GPtrArray) cases = passing_cases(target);
+  g_autoptr(GPtrArray) cases = passing_cases(target, arguments + 3);
   static Execution execution;
   static Flight flight;
   meter_calibrate();

@@ -295,6 +295,8 @@ typedef struct Inspector {
   Ref (*canonical)(Session *, Ref object);
   // NULL if the module or the function is valid, else the verifier's report.
   const char *(*verify)(Session *, Ref object);
+  // Whether a module would be valid with the data layout and the triple of another.
+  bool (*suits_target)(Session *, Ref module, Ref other);
   // The no_cfi, or else the dso_local_equivalent, of a global, dead or not; 0 if there is none.
   Ref (*wrapper)(Session *, Ref global, bool no_cfi);
   uint64_t (*allocation_size)(Session *, Ref module, Ref type);

@@ -14,9 +14,11 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
   // One broken rule shows in many ways, so where the model has named one, that names the finding.
   Fault named = *fault;
-  const Rule *rule = strcmp(fault->oracle, "uniquing") != 0
-                         ? trail_rule(&execution->world.graph, fault->trail)
-                         : NULL;
+  // A stale table is to do with a rule only if that speaks of the very node.
+  bool is_of_table = fault->trail && strcmp(fault->oracle, "uniquing") == 0;
+  const Rule *rule =
+      trail_rule(&execution->world.graph,
+                 is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
   if (rule && rule->of_validity && strcmp(fault->oracle, "verifier") != 0)
     rule = NULL;
   if (rule) {

@@ -77,9 +77,30 @@ static bool only_adds(const Action *action) {
   }
 }
 
+// LLVM only warns of this, but what is valid IR depends on the target.
+static bool mixes_targets(const World *world, const Action *action) {
+  // A generated step is only suspected, and the replay that follows asks this.
+  if (world->cautious || (action->kind != STEP_LINK && action->kind != STEP_CLONE_INTO))
+    return false;
+  const Node *first = node_enclosing(action_node(action, 0), KIND_MODULE);
+  const Node *second = action_node(action, 1);
+  const Probe *probe = &world->probe;
+  if (first->fields[MODULE_LAYOUT] == second->fields[MODULE_LAYOUT] &&
+      first->fields[MODULE_TRIPLE] == second->fields[MODULE_TRIPLE])
+    return false;
+  if (second->standing) // it cannot be verified yet
+    return first->edge_count;
+  return !probe->inspector->suits_target(probe->session, first->ref, second->ref) ||
+         !probe->inspector->suits_target(probe->session, second->ref, first->ref);
+}
+
 void world_apply(World *world, const Action *action) {
   world->prediction = (Prediction){0};
+  bool is_mixed = mixes_targets(world, action);
   models[action->kind].apply(world, action);
+  world->prediction.caller_vouches |= is_mixed;
+  if (is_mixed && !world->doubted_rule)
+    world->doubted_rule = "Code for one data layout or triple need not be valid under another.";
   for (Memo *memo = world->memos; memo && !only_adds(action); memo = memo->next)
     memo->spent = true;
   slots_tidy(world);

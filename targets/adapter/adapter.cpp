@@ -102,6 +102,19 @@ __attribute__((flatten)) const Description *describe(Session *session, Ref ref) 
   return &session->description;
 }
 
+bool suits_target(Session *session, Ref module_ref, Ref other_ref) {
+  Serving serving(session->heap);
+  Module &module = *object<Module>(module_ref);
+  const auto layout = module.getDataLayout();
+  const auto triple = module.getTargetTriple();
+  module.setDataLayout(object<Module>(other_ref)->getDataLayout());
+  module.setTargetTriple(object<Module>(other_ref)->getTargetTriple());
+  bool is_valid = !verifyModule(module);
+  module.setDataLayout(layout);
+  module.setTargetTriple(triple);
+  return is_valid;
+}
+
 Ref wrapper(Session *session, Ref global, bool no_cfi) {
   for (const User *user : object<Value>(global)->users())
     if (no_cfi ? is_no_cfi(user) : isa<DSOLocalEquivalent>(user))
@@ -161,5 +174,5 @@ extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter 
     discard_linker,
     print_alone,
     demangle_name,
-    {describe, canonical, verify, wrapper, allocation_size, attachment_name, attachment_tag,
-     parse_constant, plain_constant, string}};
+    {describe, canonical, verify, suits_target, wrapper, allocation_size, attachment_name,
+     attachment_tag, parse_constant, plain_constant, string}};
