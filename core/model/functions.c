@@ -453,13 +453,14 @@ bool check_inline(World *world, const Action *action) {
          check_nothing_pinned(world, is_inside, caller);
 }
 
-// Inlining folds and prunes, so only what it must leave alone is predicted.
+// Inlining folds and prunes, so the body is not predicted, only what the step must leave alone.
 void apply_inline(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
   world->prediction.success = MAY_FAIL;
   node_mark(graph, caller, MARK_UNSPECIFIED);
   node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_behaviour
+  node_leave_open(graph, caller, GLOBAL_COLLECTOR); // it takes the callee's if it has none
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
   // To spare the copy of a byval argument, it may align what the argument points to.
   FOR_ROLE(edge, action_node(action, 0), ROLE_OPERAND) {

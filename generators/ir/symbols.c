@@ -82,9 +82,9 @@ static Name decide_name(Generator *gen, unsigned index) {
   else // the first names are mixed evenly, so that the smallest module has both kinds
     name.callable = index < 4 ? index == 1 || index == 2 : chance(gen, 50);
   name.type = choose_type(gen, name.callable);
-  // The address space of an ifunc is its resolver's, and resolvers are all in the first.
-  name.address_space =
-      !(indirect && name.callable && HAS(gen, IFUNCS)) && USE(gen, ADDRESS_SPACES, 35);
+  // An ifunc is in its resolver's address space, which typed pointers make hard to spell.
+  name.address_space = (since(gen, 17) || !(indirect && name.callable && HAS(gen, IFUNCS))) &&
+                       USE(gen, ADDRESS_SPACES, 35);
   name.per_thread = !name.callable && USE(gen, THREAD_LOCALS, 50);
   name.odd = USE(gen, ODD_NAMES, 50);
   name.changeable = !indirect && has_clashes(gen) && chance(gen, 50);
@@ -266,12 +266,15 @@ static bool is_member_for_alias(const Symbol *symbol, const void *alias) {
   return symbol->comdat && suits_alias(symbol, alias);
 }
 
-static Symbol *add_resolver(Planner *planner, unsigned index, Type *signature) {
+static Symbol *add_resolver(Planner *planner, unsigned index, const Name *ifunc) {
   Generator *gen = planner->gen;
   // It has no turn and no weak linkage, so no other module can take its place.
   Features features = gen->plan.features;
   gen->plan.features &= ~FEATURE_BIT(FEATURE_LINKAGES);
-  Name name = {.callable = true, .type = gen_resolver_type(gen, signature), .turn = TURNS};
+  Name name = {.callable = true,
+               .type = gen_resolver_type(gen, ifunc->type),
+               .address_space = ifunc->address_space,
+               .turn = TURNS};
   Symbol *resolver = add_symbol(planner, index - FIRST_INDIRECT_NAME + FIRST_RESOLVER_NAME, &name,
                                 (Symbol){.kind = SYMBOL_FUNCTION, .defined = true});
   resolver->comdat = NULL; // a comdat may be dropped
@@ -285,7 +288,7 @@ static void add_indirect(Planner *planner, unsigned index) {
   Symbol draft = {.defined = true};
   if (name.callable && USE(gen, IFUNCS, index % 2 == 0 ? 75 : 15)) {
     draft.kind = SYMBOL_IFUNC;
-    draft.target = add_resolver(planner, index, name.type);
+    draft.target = add_resolver(planner, index, &name);
   } else if (USE(gen, ALIASES, 85)) {
     draft.kind = SYMBOL_ALIAS;
     draft.target =

@@ -275,13 +275,25 @@ static bool run_function(Run *run, const Node *function, uint64_t seed) {
   return agrees(run, at);
 }
 
+static bool compare_header(Comparison *comparison, const Trail *caller) {
+  const Edge *attributes = node_edge(caller->actual, ROLE_ATTRIBUTES);
+  return compare_fields(comparison, caller) &&
+         compare_types(comparison, trail_extend(comparison->actual, caller, attributes,
+                                                node_value(caller->expected, ROLE_ATTRIBUTES),
+                                                attributes->value));
+}
+
 bool compare_behaviour(Comparison *comparison, const Trail *caller) {
   const World *world = comparison->world;
   const Node *call = NULL;
   FOR_NODES(node, world->graph.changed)
     if (is_call(node) && node->marks & MARK_UNSPECIFIED && node->parent->parent == caller->expected)
       call = node;
-  if (!call || ref_is_alive(world->probe.heap, call->ref) || is_declaration(caller->actual))
+  if (!call)
+    return true;
+  if (!compare_header(comparison, caller))
+    return false;
+  if (ref_is_alive(world->probe.heap, call->ref) || is_declaration(caller->actual))
     return true;
   Run run;
   for (uint64_t seed = 0; seed < RUNS; seed++) {
