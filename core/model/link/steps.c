@@ -44,7 +44,8 @@ Symbol *link_add_symbol(Link *link, Node *global) {
     symbol->rival = NULL;
   }
   // The clash may be reported even if the definition is not needed.
-  if (symbol->rival && symbol->was_defined && link->only_needed &&
+  if (symbol->rival && symbol->was_defined &&
+      (link->only_needed || !link->pulls_in_lazily || symbol->comdat) &&
       linkage_of(global) != LINKAGE_APPENDING && linkage_of(symbol->rival) == LINKAGE_APPENDING)
     link_leave_open(link);
   // Modules that disagree on whether a symbol is code or data are not parts of one program.
