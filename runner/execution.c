@@ -190,6 +190,10 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
   list_remove(&world->modules, destination);
   list_push(&world->graph.arena, &world->discarded, destination);
+  // Under a sanitizer there is no guard to tell that it is gone.
+  NodeList owned = walk_owned(&world->graph, destination);
+  FOR_NODES(node, owned)
+    node_kill(&world->graph, node);
   *touched = (NodeList){0};
   world->prediction.unspecified = true;
 }
