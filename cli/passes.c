@@ -19,7 +19,12 @@ static const char *const ready_made[] = {"cgscc(inline)",
                                          "strip-dead-debug-info",
                                          "function-specialization",
                                          "ipsccp<func-spec>",
-                                         "loop-extract"};
+                                         "loop-extract",
+                                         "hotcoldsplit",
+                                         "partial-inliner",
+                                         "function(loop-unroll)",
+                                         "function(loop(loop-rotate))",
+                                         "function(jump-threading)"};
 
 static void append_plugins(const Invocation *invocation, GString *line) {
   const GPtrArray *files = option_values(invocation, "load-pass-plugin");
