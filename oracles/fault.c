@@ -41,11 +41,11 @@ static const Node *either(const Trail *trail) {
   return trail->expected ? trail->expected : trail->actual;
 }
 
-// A blockaddress that has the right function and the wrong block is at fault itself.
+// A blockaddress whose function and block do not match is at fault itself, wherever it is used.
 static bool passes_through(const Trail *trail) {
   const Node *node = either(trail->up);
   return !is_owned(node) && !is_slot(node) && node->kind != KIND_MODULE &&
-         (node->kind != KIND_BLOCK_ADDRESS || trail->index == 0);
+         node->kind != KIND_BLOCK_ADDRESS;
 }
 
 const char *trail_place(Graph *graph, const Trail *trail) {
@@ -63,7 +63,20 @@ const char *trail_place(Graph *graph, const Trail *trail) {
   return place;
 }
 
+// Folding may leave two constants with no part in common, so the trail ends above the one at fault.
+static const Rule *rule_within(const Node *constant, unsigned depth) {
+  for (uint32_t i = 0; depth && is_compound(constant) && i < constant->edge_count; i++) {
+    const Node *part = constant->edges[i].value;
+    const Rule *rule = is_compound(part) && part->rule ? part->rule : rule_within(part, depth - 1);
+    if (rule)
+      return rule;
+  }
+  return NULL;
+}
+
 const Rule *trail_rule(const Graph *model, const Trail *trail) {
+  enum { DEEPEST_PART = 8 };
+  const Node *end = trail ? trail->expected : NULL;
   for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)
@@ -72,7 +85,7 @@ const Rule *trail_rule(const Graph *model, const Trail *trail) {
         (!expected->rule->roles || (below && expected->rule->roles >> below->role & 1)))
       return expected->rule;
   }
-  return NULL;
+  return rule_within(end, DEEPEST_PART);
 }
 
 const Trail *trail_find(Graph *graph, const NodeList *roots, const Node *node,

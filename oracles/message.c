@@ -14,6 +14,8 @@ void message_essence(const char *message, char *essence, size_t size) {
     else if (*at == '@' || *at == '%' || g_str_has_prefix(at, "(Producer") ||
              g_str_has_prefix(at, "Should be:"))
       break;
+    else if (g_str_has_prefix(at, ".compiler.used")) // the two lists share all their code
+      at += strlen(".compiler") - 1;
     else if (g_ascii_isalpha(*at) || *at == '_' || (*at == '.' && g_ascii_isalpha(at[1])))
       essence[length++] = g_ascii_tolower(*at);
     else if (length && essence[length - 1] != ' ')

@@ -86,6 +86,8 @@ static const char *culprit_frame(const Stack *stack) {
                                         "deleteConstant",
                                         "allocate",
                                         "safe_",
+                                        "stringErr",
+                                        "IRLinker::stringErr",
                                         "BumpPtr"};
   for (unsigned i = 0; i < stack->count; i++) {
     bool is_helper = false;
@@ -103,6 +105,28 @@ static bool is_in_mapper(const Stack *stack) {
     if (g_str_has_prefix(frame_at(stack, i), "Mapper::"))
       return true;
   return false;
+}
+
+// The kind of constant that a mapper has died of rebuilding, or KIND_UNREAD. Where the step has
+// strayed from the prediction before, only the factory on the stack tells.
+static Kind unmapped_wrapper(const Flight *flight, const Stack *stack) {
+  if (!is_in_mapper(stack))
+    return KIND_UNREAD;
+  if (flight->unmapped_wrapper)
+    return flight->unmapped_wrapper;
+  const char *factory = culprit_frame(stack);
+  return strcmp(factory, "NoCFIValue::get") == 0           ? KIND_NO_CFI
+         : strcmp(factory, "DSOLocalEquivalent::get") == 0 ? KIND_DSO_LOCAL
+                                                           : KIND_UNREAD;
+}
+
+// The pass in hand, or else the family of the step.
+static char *scope_in_hand(const Flight *flight) {
+  Step step;
+  if (*flight->last_pass.name)
+    return blame_pass_scope(&flight->last_pass);
+  return g_strdup(
+      explain_family(step_parse(flight->verdict.step, &step, NULL) ? step.kind : STEP_KIND_COUNT));
 }
 
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
@@ -259,16 +283,16 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
     // Nor does the place where the verifier stumbles over what a step has left.
     bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
-    Step step;
-    if (flight->unmapped_wrapper && is_in_mapper(&stack))
+    g_autofree char *scope = scope_in_hand(flight);
+    Kind wrapper = unmapped_wrapper(flight, &stack);
+    if (wrapper)
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s of unmapped global",
-               kind_name(flight->unmapped_wrapper));
+               kind_name(wrapper));
     else if (is_whole && flight->ending && strcmp(entry_frame(&stack), "verifyModule") != 0)
       conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s",
                culprit_frame(&stack));
     else
-      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s",
-               explain_family(step_parse(verdict->step, &step, NULL) ? step.kind : STEP_KIND_COUNT),
+      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s", scope,
                !flight->ending ? "exit"
                : is_whole      ? "verifier dies"
                                : "wild jump");

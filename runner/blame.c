@@ -16,11 +16,9 @@ char *blame_pass_scope(const StartedPass *pass) {
   static const struct {
     const char *name;
     StepKind step;
-  } drivers[] = {{"InlinerPass", STEP_INLINE},
-                 {"AlwaysInlinerPass", STEP_INLINE},
-                 {"ModuleInlinerPass", STEP_INLINE},
-                 {"LoopExtractorPass", STEP_EXTRACT},
-                 {"HotColdSplittingPass", STEP_EXTRACT}};
+  } drivers[] = {{"InlinerPass", STEP_INLINE},           {"AlwaysInlinerPass", STEP_INLINE},
+                 {"ModuleInlinerPass", STEP_INLINE},     {"LoopExtractorPass", STEP_EXTRACT},
+                 {"HotColdSplittingPass", STEP_EXTRACT}, {"PartialInlinerPass", STEP_EXTRACT}};
   for (size_t i = 0; !pass->plugin && i < G_N_ELEMENTS(drivers); i++)
     if (strcmp(pass->name, drivers[i].name) == 0)
       return g_strdup(explain_family(drivers[i].step));

@@ -2,6 +2,7 @@
 
 #include "core/model/names.h"
 #include "core/print.h"
+#include "runner/symptoms.h"
 
 static void append_object(const Node *node, GString *out) {
   if (is_owned(node) || is_slot(node) || node->kind == KIND_MODULE) {
@@ -55,6 +56,8 @@ const char *explain_family(StepKind kind) {
     return step_row(STEP_LINK)->name;
   case STEP_CLONE_INTO:
     return step_row(STEP_CLONE_FUNCTION)->name;
+  case STEP_SPLIT:
+    return step_row(STEP_CLONE_MODULE)->name;
   case STEP_REPLACE_IF:
     return step_row(STEP_RAUW)->name;
   case STEP_MATERIALIZE:
@@ -82,8 +85,11 @@ void explain_tidy_signature(Verdict *verdict) {
 void explain_signature(const Fault *fault, const char *scope, Verdict *verdict) {
   verdict->outcome = OUTCOME_FINDING;
   g_strlcpy(verdict->oracle, fault->oracle, sizeof verdict->oracle);
-  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s", scope ? scope : fault->oracle,
-             fault->what);
+  Step step;
+  StepKind kind = step_parse(verdict->step, &step, NULL) ? step.kind : STEP_KIND_COUNT;
+  if (!scope || !symptom_name(fault, scope, kind, verdict->signature, sizeof verdict->signature))
+    g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s",
+               scope ? scope : fault->oracle, fault->what);
   explain_tidy_signature(verdict);
 }
 
