@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # coverage.sh --source DIR [--seed S] [--time 10m] [--jobs N] [--build DIR | --irshake FILE]
-# [--listing FILE]: the lines of the nine subject files that a campaign runs. DIR is LLVM 22's source.
+# [--passes PIPELINE] [--listing FILE]: the lines of the nine subject files that a campaign runs.
+# DIR is LLVM 22's source.
 #
 # The overlay is compiled with clang's source-based coverage. Its counters live in a mapped file, so
 # those of a worker that crashes are kept. --listing writes the sources with a count for each line.
@@ -12,7 +13,7 @@ while (($#)); do
   (($# > 1)) || usage
   case $1 in
   --source) source=$(realpath "$2") ;;
-  --seed | --time | --jobs) options+=("$1" "$2") ;;
+  --seed | --time | --jobs | --passes) options+=("$1" "$2") ;;
   --build) build=$2 ;;
   --irshake) irshake=$(realpath "$2") ;;
   --listing) listing=$(realpath "$2") ;;
