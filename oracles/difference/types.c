@@ -71,6 +71,10 @@ static bool has_arrived(const Trail *trail) {
 static void note_structs(Comparison *comparison, const Trail *trail, Node *expected, Node *actual) {
   if (!expected || !actual)
     return;
+  // Where an opaque struct may stand for any other, it need not stand for the same one each time.
+  if (comparison->world->prediction.fills_structs && expected->kind == KIND_STRUCT &&
+      expected->fields[STRUCT_OPAQUE])
+    return;
   if (expected->kind != KIND_STRUCT) {
     for (uint32_t i = 0; i < MIN(expected->edge_count, actual->edge_count); i++)
       note_structs(comparison, trail, expected->edges[i].value, actual->edges[i].value);
