@@ -81,6 +81,8 @@ static const char *culprit_frame(const Stack *stack) {
                                         "print",
                                         "Metadata::print",
                                         "NamedMDNode::get",
+                                        "MetadataTracking::",
+                                        "CallBase::get",
                                         "Constant::handleOperandChange",
                                         "ConstantUniqueMap::",
                                         "deleteConstant",
