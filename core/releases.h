@@ -32,6 +32,8 @@
         "An alias of an addrspacecast is not taken for a member of its object's comdat.") \
   TRAIT(NODEDUPLICATE_NEEDS_KEYS, 0, 13, \
         "Two nodeduplicate comdats link only by their key variables, and no loser is kept.") \
+  TRAIT(APPENDS_ACROSS_ADDRESS_SPACES, 0, 15, \
+        "Appending arrays in two address spaces are joined; later that is an error.") \
   TRAIT(LINK_DROPS_NOCALLBACK, 16, 99, \
         "Linking removes nocallback, which speaks of the module that it stood in.") \
   TRAIT(LINK_PREFERS_EXACT_SIGNATURE, 22, 99, \

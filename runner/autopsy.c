@@ -301,6 +301,11 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
+  if (flight->hazard) {
+    g_snprintf(verdict->signature, sizeof verdict->signature, "contract/%s", flight->hazard->name);
+    g_strlcat(verdict->rule, " ", sizeof verdict->rule);
+    g_strlcat(verdict->rule, flight->hazard->text, sizeof verdict->rule);
+  }
   // It keeps the signature of the crash that the same stale pointer causes on other inputs.
   if (touched_freed) {
     g_strlcpy(verdict->oracle, "memory", sizeof verdict->oracle);

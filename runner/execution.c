@@ -41,6 +41,7 @@ static void announce(Execution *execution, const char *line) {
   verdict->step_index = execution->steps_done;
   execution->flight->progress++;
   execution->passes_started = 0;
+  execution->flight->hazard = NULL;
   execution->flight->last_pass.name[0] = '\0';
   execution->flight->last_pass.plugin = execution->flight->last_plugin_pass.plugin = NULL;
 }
@@ -188,6 +189,9 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 
 // After a failed link both modules are gone, and nothing is promised of what they shared.
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
+  static const Rule rule = {
+      .name = "failed-link",
+      .text = "After a failed link, destroying the two modules harms nothing else."};
   list_remove(&world->modules, destination);
   list_push(&world->graph.arena, &world->discarded, destination);
   // Under a sanitizer there is no guard to tell that it is gone.
@@ -196,6 +200,8 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
     node_kill(&world->graph, node);
   *touched = (NodeList){0};
   world->prediction.unspecified = true;
+  if (!world->prediction.hazard)
+    world->prediction.hazard = &rule;
 }
 
 bool execution_perform(Execution *execution, const Action *action) {
@@ -208,6 +214,7 @@ bool execution_perform(Execution *execution, const Action *action) {
 
   execution->flight->progress++;
   guard_watch(action->kind != STEP_LOAD); // the parser would use up the fence
+  execution->flight->hazard = world->prediction.hazard;
   execution->flight->unmapped_wrapper = world->prediction.unmapped_wrapper;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
   execution->flight->unmapped_wrapper = KIND_UNREAD;

@@ -1,6 +1,7 @@
 // What a worker shares with its supervisor, so that its death loses nothing.
 #pragma once
 
+#include "core/graph.h"
 #include "core/verdict.h"
 #include "targets/guard.h"
 #include "targets/plugin.h"
@@ -27,6 +28,7 @@ typedef struct Flight {
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
   Kind unmapped_wrapper; // from the prediction, while LLVM runs the step
+  const Rule *hazard;    // from the prediction, until the step has been judged
   StartedPass last_pass, last_plugin_pass;
 
   // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.

@@ -21,6 +21,8 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                  is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
   if (rule && rule->of_validity && strcmp(fault->oracle, "verifier") != 0)
     rule = NULL;
+  if (!rule && !fault->of_any_step)
+    rule = execution->world.prediction.hazard;
   if (rule) {
     named.rule = rule->text;
     g_snprintf(named.what, sizeof named.what, "%s%s", rule->name,

@@ -281,6 +281,20 @@ static bool has_located_instruction(const Node *function) {
   return false;
 }
 
+static void explain_addresses_in_header(Graph *graph, const Node *function) {
+  bool has_address = false;
+  FOR_ROLE(block, function, ROLE_BLOCK)
+    has_address |= block_address_of(block->value) != NULL;
+  FOR_EDGES(edge, function) {
+    if (!has_address || !edge->value || !role_is_tracked(edge->role) || is_owned(edge->value))
+      continue;
+    NodeList reached = walk_reached(graph, edge->value);
+    FOR_NODES(node, reached)
+      if (node->kind == KIND_BLOCK_ADDRESS && first_operand(node) == function)
+        node_explain(graph, node, &own_block_rule);
+  }
+}
+
 void apply_clone_into(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Cloning cloning = cloning_of(action);
@@ -305,9 +319,8 @@ void apply_clone_into(World *world, const Action *action) {
   FOR_ROLE(edge, original, ROLE_BLOCK)
     node_add_edge(graph, clone, ROLE_BLOCK, mapper_copy(&mapper, edge->value));
   mapper_remap(&mapper, clone);
-  FOR_USES(use, clone)
-    if (use->user->kind == KIND_BLOCK_ADDRESS)
-      node_explain(graph, use->user, &own_block_rule);
+  explain_addresses_in_header(graph, original);
+  explain_addresses_in_header(graph, clone);
   if (across)
     list_new_units(&mapper, cloning.destination, has_located_instruction(original));
   if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
@@ -418,6 +431,19 @@ static unsigned exception_styles(const Node *function) {
   return styles;
 }
 
+static bool has_funclet_personality(const Node *function) {
+  static const char *const names[] = {"__CxxFrameHandler3",
+                                      "__C_specific_handler",
+                                      "_except_handler3",
+                                      "_except_handler4",
+                                      "ProcessCLRException",
+                                      "__gxx_wasm_personality_v0",
+                                      NULL};
+  Node *personality = node_value(function, ROLE_PERSONALITY);
+  personality = personality ? strip_casts(personality) : NULL;
+  return is_kind(personality, KIND_FUNCTION) && g_strv_contains(names, personality->text);
+}
+
 bool check_inline(World *world, const Action *action) {
   Node *call = action_node(action, 0);
   Node *caller = node_enclosing(call, KIND_FUNCTION);
@@ -438,6 +464,8 @@ bool check_inline(World *world, const Action *action) {
           strip_casts(node_value(callee, ROLE_PERSONALITY)))
     return refuse(world, "One personality works with landing pads or with funclets, not both.",
                   callee, caller);
+  if (exception_styles(caller) & 2 && !has_funclet_personality(caller))
+    return refuse(world, "Funclet pads need a personality that works with funclets.", caller, NULL);
   if (has_function_attribute(callee, "strictfp") && !has_function_attribute(caller, "strictfp"))
     return refuse(world,
                   "A strictfp function can only be inlined into another. Ask "

@@ -18,6 +18,10 @@ static const Rule once_rule = {
     .text =
         "Each use is replaced once, even where a rebuilt constant turns out to be the old value."};
 
+static const Rule merged_users_rule = {
+    .name = "merged-users",
+    .text = "Two constants that use the old value, and become one on the way, are changed once."};
+
 static bool names_block_owner(const Edge *edge) {
   return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
 }
@@ -68,6 +72,9 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
   if ((constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
       !is_constant_data(successor) && (!is_global(replacement) || is_indirect(replacement)))
     node_explain(graph, successor ? successor : constant, &wrapper_rule);
+  if (successor && list_contains(&world->prediction.selected_constants, successor) &&
+      list_contains(&world->prediction.selected_constants, constant))
+    world->prediction.hazard = &merged_users_rule;
   if (!successor) {
     graph_intern(graph, constant);
     return;
@@ -129,6 +136,9 @@ void apply_replace_if(World *world, const Action *action) {
   Node *replacement = action_node(action, 1);
   const Node *function = chosen_function(action);
   world->prediction.caller_vouches = true;
+  FOR_USES(use, old)
+    if (is_compound(use->user) && is_selected_use(use, replacement, function))
+      list_push(&world->graph.scratch, &world->prediction.selected_constants, use->user);
   if (!function)
     expect_rebuilding(world, old);
   for (Edge **use = uses_in_order(&world->graph, old); *use; use++)

@@ -39,6 +39,9 @@ typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
 typedef struct Prediction {
   Success success;
   const Rule *rule; // why it must fail; or, if not NULL, what an error would go against
+  // A rule for a corner that the step enters as a whole, or NULL. If the step then goes wrong in
+  // any way that no node's rule explains, this names it: a crash, an error or a difference alike.
+  const Rule *hazard;
   // The kind of constant that the step has to map although its global maps to nothing, or
   // KIND_UNREAD. Mappers are inlined beyond telling apart, so this names a crash in the step.
   Kind unmapped_wrapper;
@@ -46,8 +49,9 @@ typedef struct Prediction {
   bool merges_types;       // a type may become another of the same structure
   bool fills_structs;      // and an opaque struct may get a body
   bool renames_intrinsics; // one that is named after a struct may become any other of its type
-  bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
-  Node *made, *kept_map; // as in CallResult
+  bool caller_vouches; // if LLVM does just as asked and the IR is invalid, the caller is at fault
+  NodeList selected_constants; // those whose use replace-if is to change
+  Node *made, *kept_map;       // as in CallResult
 } Prediction;
 
 // Why a step may not run.

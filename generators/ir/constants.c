@@ -130,7 +130,7 @@ static void emit_deactivation(Generator *gen) {
 
 static void emit_ptrauth(Generator *gen, Type *type) {
   emit(gen, "ptrauth ($C, i32 `0|2`", type);
-  if (since(gen, 22) && chance(gen, 20))
+  if (since(gen, 22) && chance(gen, 40))
     emit_deactivation(gen);
   else if (chance(gen, 50))
     emit(gen, chance(gen, 50) ? ", i64 7" : ", i64 0, $C", gen->types->bytes);

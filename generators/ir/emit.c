@@ -207,8 +207,13 @@ void gen_declare_list(Generator *gen, const char *format, va_list *arguments) {
   const char *line = gen->out->str + start;
   size_t length = gen->out->len - start;
   // The search is short at any size: there are only so many intrinsics and types.
-  if (!memmem(gen->declarations->str, gen->declarations->len, line, length))
-    append(gen->declarations, line, length);
+  const size_t keyword = strlen("declare");
+  if (!memmem(gen->declarations->str, gen->declarations->len, line + keyword, length - keyword)) {
+    append(gen->declarations, line, keyword);
+    if (USE(gen, DECLARATION_ATTACHMENTS, 50))
+      g_string_append(gen->declarations, " !note !{!\"intrinsic\"}");
+    append(gen->declarations, line + keyword, length - keyword);
+  }
   gen->out->len = start;
 }
 

@@ -47,6 +47,10 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
   add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", i32 $u}", behaviour, key, value));
 }
 
+static bool is_function(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+  return symbol->kind == SYMBOL_FUNCTION && !symbol->changeable;
+}
+
 static void add_global_flags(Generator *gen, FlagList *flags) {
   Random outer = enter_family(gen, TOPIC_FLAG, GLOBAL_KEY);
   unsigned kind = below(gen, 3);
@@ -58,8 +62,8 @@ static void add_global_flags(Generator *gen, FlagList *flags) {
                              kind == 1 ? FLAG_APPEND : FLAG_APPEND_UNIQUE,
                              new_list(gen, gen->types->bytes)));
 
-  const Symbol *caller = gen_find_symbol(gen, gen_stays_function, NULL);
-  const Symbol *callee = gen_find_symbol(gen, gen_stays_function, NULL);
+  const Symbol *caller = gen_find_symbol(gen, is_function, NULL);
+  const Symbol *callee = gen_find_symbol(gen, is_function, NULL);
   if (caller && callee && chance(gen, 50))
     add_flag(flags, gen_node(gen, "!{i32 $u, !\"CG Profile\", $<!{$<!{$G, $G, i64 40}$>}$>}",
                              FLAG_APPEND, caller, callee));

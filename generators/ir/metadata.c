@@ -119,11 +119,13 @@ static void emit_known_global_attachments(Generator *gen, const Symbol *symbol,
                                           const char *separator) {
   for (unsigned left = chance(gen, 35) ? 1 + below(gen, 2) : 0; left > 0; left--)
     emit(gen, "$s!type $<!{i64 `0|8`, `!\"A\"|!\"B\"`}$>", separator);
-  const Symbol *other = chance(gen, 35) ? find_for_metadata(gen, is_other_object, symbol) : NULL;
+  bool is_implicit = since(gen, 22) && (symbol->kind == SYMBOL_FUNCTION || chance(gen, 40));
+  const Symbol *other =
+      symbol->defined && (is_implicit || symbol->kind == SYMBOL_VARIABLE) && chance(gen, 55)
+          ? find_for_metadata(gen, is_other_object, symbol)
+          : NULL;
   if (other)
-    emit(gen, "$s!$s $<!{$G}$>", separator,
-         since(gen, 22) && symbol->defined && chance(gen, 40) ? "implicit.ref" : "associated",
-         other);
+    emit(gen, "$s!$s $<!{$G}$>", separator, is_implicit ? "implicit.ref" : "associated", other);
   if (!chance(gen, 40))
     return;
   if (symbol->kind == SYMBOL_FUNCTION && symbol->defined)

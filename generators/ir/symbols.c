@@ -233,7 +233,7 @@ static Symbol *add_symbol(Planner *planner, unsigned index, const Name *name, Sy
   else
     spell_name(gen, symbol, name->odd, own);
   symbol->shared = !own && !is_local(symbol);
-  symbol->changeable = symbol->shared && name->changeable;
+  symbol->changeable = symbol->shared && name->changeable && HAS(gen, KIND_CLASHES);
   symbol->maybe_ifunc =
       symbol->kind == SYMBOL_IFUNC ||
       (symbol->shared && name->callable && index >= FIRST_INDIRECT_NAME && HAS(gen, IFUNCS));
@@ -266,6 +266,15 @@ static bool is_member_for_alias(const Symbol *symbol, const void *alias) {
   return symbol->comdat && suits_alias(symbol, alias);
 }
 
+// Another module may still replace it, by what the verifier would not accept here.
+static bool may_be_aliased(const Symbol *symbol, const void *context) {
+  const Name *alias = context;
+  return symbol->kind == SYMBOL_ALIAS && is_callable(symbol) == alias->callable &&
+         symbol->per_thread == alias->per_thread &&
+         (symbol->linkage <= LINKAGE_PRIVATE || symbol->linkage == LINKAGE_WEAK_ODR ||
+          symbol->linkage == LINKAGE_LINKONCE_ODR);
+}
+
 static Symbol *add_resolver(Planner *planner, unsigned index, const Name *ifunc) {
   Generator *gen = planner->gen;
   // It has no turn and no weak linkage, so no other module can take its place.
@@ -291,8 +300,9 @@ static void add_indirect(Planner *planner, unsigned index) {
     draft.target = add_resolver(planner, index, &name);
   } else if (USE(gen, ALIASES, 85)) {
     draft.kind = SYMBOL_ALIAS;
-    draft.target =
-        USE(gen, COMDATS, 50) ? search(gen, ALL_PLACES, is_member_for_alias, &name) : NULL;
+    draft.target = chance(gen, 50) ? search(gen, ALL_PLACES, may_be_aliased, &name) : NULL;
+    if (!draft.target && USE(gen, COMDATS, 60))
+      draft.target = search(gen, ALL_PLACES, is_member_for_alias, &name);
     if (!draft.target)
       draft.target = search(gen, ALL_PLACES, suits_alias, &name);
   }
@@ -317,6 +327,9 @@ static void add_aliased_leader(Planner *planner, unsigned index, const Name *nam
 
 void gen_plan_symbols(Generator *gen) {
   unsigned indirect = (HAS(gen, ALIASES) + HAS(gen, IFUNCS)) * (1 + gen->size / 8);
+  Random outer = enter_family(gen, TOPIC_NAME, FIRST_RESOLVER_NAME);
+  indirect += USE(gen, ALIASES, 40); // a chain needs two
+  gen->random = outer;
   unsigned pool = MAX(gen->size + gen->size / 4, 3) - indirect / 2;
   gen->symbols = g_new(Symbol, 2 * (pool + indirect));
   gen->tag = below(gen, 1000);

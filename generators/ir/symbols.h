@@ -34,7 +34,7 @@ struct Symbol {
   const char *comdat_kind; // if a comdat is named after this one
   bool defined, unnamed, per_thread, strictfp;
   bool shared;       // another module's symbol may take its place
-  bool changeable;   // ...and that may be of another kind, type or address space
+  bool changeable;   // ...and that may be data where this is code, or the reverse
   bool solid;        // ...but is always a variable or function that an alias can point to
   bool maybe_ifunc;  // here, or after a link
   bool block_taken;  // its body has a block %at, whose address anything may take

@@ -167,15 +167,27 @@ static bool has_elements(const Node *constant) {
   return constant->kind == KIND_AGGREGATE || is_between(constant, KIND_DATA, KIND_POISON);
 }
 
+// Then it has merely not been folded, which is for the uniquing oracle to say.
+static bool holds_only_undef(const Node *constant) {
+  FOR_EDGES(edge, constant)
+    if (constant->kind != KIND_AGGREGATE || !holds_only_undef(edge->value))
+      return false;
+  return constant->kind == KIND_AGGREGATE || is_between(constant, KIND_UNDEF, KIND_POISON);
+}
+
 static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
   Node *expected = trail->expected;
   Node *actual = trail->actual;
   if (!compare_types(comparison,
                      trail_extend(comparison->actual, trail, NULL, expected->type, actual->type)))
     return false;
+  if (is_between(actual, KIND_DSO_LOCAL, KIND_NO_CFI) && !is_global(first_operand(actual))) {
+    comparison_fail(comparison, trail, "%s of no global", kind_name(actual->kind));
+    return fault_claim(comparison->fault, "kind %s", kind_id(KIND_EXPRESSION));
+  }
   if ((expected->kind == KIND_AGGREGATE || actual->kind == KIND_AGGREGATE) &&
       has_elements(expected) && has_elements(actual) &&
-      (expected->kind != KIND_UNDEF || constant_fold(comparison->actual, actual)))
+      (expected->kind != KIND_UNDEF || holds_only_undef(actual)))
     return compare_elements(comparison, trail);
   bool same_form = expected->kind == actual->kind && expected->code == actual->code &&
                    same_text(expected, actual);

@@ -139,10 +139,10 @@ static bool check_storage(Comparison *comparison, const Trail *trail) {
   const Node *actual = trail->actual;
   if (expected->marks & MARK_ANY_STORAGE && actual->storage != STORAGE_TEMPORARY)
     return true;
-  if (expected->marks & MARK_MAY_COLLIDE
-          ? is_uniqued(actual) || (actual->storage == STORAGE_DISTINCT &&
-                                   probe->inspector->canonical(probe->session, actual->ref))
-          : expected->storage == actual->storage)
+  if (expected->storage == actual->storage ||
+      (expected->marks & MARK_MAY_COLLIDE &&
+       (is_uniqued(actual) || (actual->storage == STORAGE_DISTINCT &&
+                               probe->inspector->canonical(probe->session, actual->ref)))))
     return true;
   static const char *const names[] = {"uniqued", "unresolved", "distinct", "temporary"};
   Storage storage = expected->marks & MARK_MAY_COLLIDE ? STORAGE_UNIQUED : expected->storage;

@@ -103,7 +103,9 @@ bool check_structs_merge_everywhere(Comparison *comparison) {
 
 bool compare_types(Comparison *comparison, const Trail *trail) {
   if (equivalent(comparison, trail->expected, trail->actual)) {
-    if (comparison->world->prediction.merges_types)
+    // A constant whose operands stay is left as it is, and means the same with either struct.
+    if (comparison->world->prediction.merges_types &&
+        !(trail->role == ROLE_TYPE && is_kind(trail->up->expected, KIND_EXPRESSION)))
       note_structs(comparison, trail, trail->expected, trail->actual);
     return true;
   }

@@ -11,6 +11,7 @@ typedef struct Symbol {
   Node *comdat; // the source's
   bool wanted;  // its definition is to be moved
   bool was_defined;
+  bool renews_rival;             // its declaration, though not its definition, replaces the rival
   Node *result;                  // what its uses come to refer to
   Node *private_copy;            // what aliases refer to, if the definition is not wanted
   Node *declaration;             // of it, if one has been made

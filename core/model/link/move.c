@@ -10,6 +10,10 @@ static const Rule appending_mismatch = {
     .name = "appending-mismatch",
     .text = "Appending variables link only with each other, and must agree in element "
             "type, constness, alignment, visibility, unnamed_addr and section."};
+static const Rule appending_over_declaration = {
+    .name = "appending-address-space",
+    .text = "An appending array that defines a symbol of another address space is cast, like any "
+            "other definition."};
 static const char left_behind_text[] =
     "A definition that is referenced but not linked becomes a declaration that refers to the "
     "destination only.";
@@ -178,9 +182,15 @@ static Node *append(Link *link, Symbol *symbol) {
   Graph *graph = graph_of(link);
   Node *source = symbol->source;
   Node *rival = symbol->rival;
+  if (rival && (!symbol->was_defined || is_declaration(rival)) &&
+      rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE])
+    link->world->prediction.hazard = &appending_over_declaration;
   if (!symbol->was_defined)
     return rival;
   bool joins = rival && !is_declaration(rival);
+  if (joins && rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE] &&
+      world_has(link->world, TRAIT_APPENDS_ACROSS_ADDRESS_SPACES))
+    link_leave_open(link);
   if (joins && !can_append(link, source, rival)) {
     link_fail(link, &appending_mismatch);
     return rival;
@@ -206,8 +216,13 @@ static Node *append(Link *link, Symbol *symbol) {
   return global;
 }
 
-static bool has_exact_definition(const Symbol *symbol) {
-  return symbol->was_defined && linkage_of(symbol->source) == LINKAGE_EXTERNAL;
+// Another definition may take the place of one that is nobuiltin, or open to interposition.
+static bool has_exact_definition(Link *link, const Symbol *symbol) {
+  const Node *source = symbol->source;
+  if (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL])
+    link_leave_open(link);
+  return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL &&
+         !has_function_attribute(source, "nobuiltin");
 }
 
 static Node *link_regular(Link *link, Symbol *symbol) {
@@ -221,8 +236,9 @@ static Node *link_regular(Link *link, Symbol *symbol) {
     return link->bodies_done ? NULL : append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
-                source->kind == KIND_FUNCTION && is_declaration(rival) &&
-                has_exact_definition(symbol) && !link->bodies_done;
+                source->kind == KIND_FUNCTION && is_declaration(rival) && !takes &&
+                has_exact_definition(link, symbol) && !link->bodies_done;
+  symbol->renews_rival = renews;
   if (rival && !takes && !renews)
     return rival;
   if (link->bodies_done)
@@ -346,6 +362,12 @@ bool link_move(Link *link) {
   link->mapper.materialize = materialize;
   link->mapper.context = link;
   move_bodies(link);
+  // Once an alias has taken a body it is no definition, so the order of the two would decide.
+  FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
+    const Symbol *symbol = link_symbol(link, edge->value);
+    if (symbol && symbol->renews_rival && symbol->private_copy)
+      link_leave_open(link);
+  }
   exchange_globals(link);
   link->bodies_done = true;
   FOR_ROLE(edge, link->source, ROLE_NAMED)

@@ -12,6 +12,9 @@ static const Rule replaced_member = {
     .name = "replaced-comdat",
     .text = "What is left of a comdat that the source replaces becomes a plain "
             "external declaration, or goes."};
+static const Rule replaced_alias = {
+    .name = "replaced-alias",
+    .text = "The declaration that is left of an alias in a replaced comdat has the alias's type."};
 static const Rule discarded_private = {
     .name = "discarded-comdat",
     .text = "A private member of a discarded comdat is not kept as a second definition."};
@@ -125,6 +128,8 @@ static void drop_member(Link *link, Node *member) {
   if (member->kind == KIND_ALIAS) {
     Node *declaration = global_declare(graph, member);
     node_leave_open(graph, declaration, GLOBAL_THREAD_LOCAL);
+    if (member->type->fields[TYPE_SIZE])
+      world->prediction.hazard = &replaced_alias;
     module_add_global(graph, link->destination, declaration);
     replace_all_uses(world, member, declaration);
     erase_global(world, member);
@@ -232,7 +237,8 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
     return true;
   if (rival && !appends) {
     if ((source->fields[GLOBAL_DLL_STORAGE] || rival->fields[GLOBAL_DLL_STORAGE]) &&
-        source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY])
+        source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY] &&
+        !link->destination->rule)
       node_explain(&link->world->graph, link->destination, &dll_visibility);
     merge_properties(&link->world->graph, source, rival);
   }

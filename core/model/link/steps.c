@@ -7,6 +7,10 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
+static const Rule appending_kind = {.name = "appending-namesake",
+                                    .text = "Where the namesake of an appending array is no "
+                                            "variable, the link gives valid IR or fails."};
+
 bool link_fail(Link *link, const Rule *rule) {
   Prediction *prediction = &link->world->prediction;
   prediction->success = MUST_FAIL;
@@ -40,6 +44,7 @@ Symbol *link_add_symbol(Link *link, Node *global) {
                      .was_defined = !is_declaration(global)};
   if (symbol->rival && symbol->rival->kind != global->kind &&
       (linkage_of(global) == LINKAGE_APPENDING || linkage_of(symbol->rival) == LINKAGE_APPENDING)) {
+    link->world->prediction.hazard = &appending_kind;
     link_leave_open(link); // nothing says what an appending array and a function make
     symbol->rival = NULL;
   }
