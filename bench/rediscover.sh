@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# rediscover.sh [--llvm T] [--seed S] [--time 10m] [--jobs N] [--until all|starting]
+# rediscover.sh [--llvm T] [--seed S] [--time 10m] [--jobs N] [--until all|starting|N%]
 # [--build DIR]: how soon a campaign that starts from nothing finds the defects of corpus/defects.
 #
 # A defect is found when the campaign stores the signature that its case has on the target; the
-# campaign itself sees no case. It stops once all are found, or all the starting ones. Defects that
-# irshake was the first to find are counted apart, and one that is not found counts as the slowest
+# campaign itself sees no case. It stops once all are found, all the starting ones, or N%. Defects that
+# irshake was the first to find are also counted apart, and one that is not found counts as the slowest
 # in a median.
 # shellcheck source=bench/common.bash
 source "$(dirname "$(readlink -f "$0")")/common.bash"
@@ -21,7 +21,7 @@ while (($#)); do
   esac
   shift 2
 done
-[[ $until == all || $until == starting ]] || usage
+[[ $until == all || $until == starting || $until =~ ^[1-9][0-9]?%$ ]] || usage
 [[ ! -d $target ]] || target=$(realpath "$target")
 prepare "$target"
 
@@ -33,8 +33,10 @@ grep -liE '^; source:.*found by irshake' "$root"/corpus/defects/*.case >own || t
 declare -A missing
 while read -r signature; do missing[$signature]=1; done < <(
   jq --rawfile own own --arg until "$until" \
-    'select($until == "all" or (.case | IN($own | split("\n")[]) | not)).signature' defects.json
+    'select($until != "starting" or (.case | IN($own | split("\n")[]) | not)).signature' defects.json
 )
+spared=0
+[[ $until != *% ]] || spared=$((${#missing[@]} * (100 - ${until%\%}) / 100))
 
 mkfifo events
 "$irshake" fuzz --llvm "$target" --json "${options[@]}" >events &
@@ -45,7 +47,7 @@ while read -r event; do
   signature=$(jq .signature <<<"$event")
   [[ ${missing[$signature]-} ]] || continue
   unset 'missing[$signature]'
-  ((${#missing[@]})) || kill -INT $campaign 2>/dev/null || true
+  ((${#missing[@]} > spared)) || kill -INT $campaign 2>/dev/null || true
 done <events
 wait $campaign
 trap 'rm -rf "$scratch"' EXIT
@@ -61,5 +63,5 @@ jq -nr --slurpfile defects defects.json --slurpfile events events.json --rawfile
   $defects
   | map(.signature as $signature | .own = (.case | IN($own | split("\n")[]))
     | .time = ([$events[] | select(.signature == $signature).first_seen_s, infinite] | min // infinite))
-  | (map(select(.own | not)) | group("Starting cases")), (map(select(.own)) | group("Found by irshake")),
-    ($events | last | "The campaign: \(.programs) cases and \(.findings) findings in \(.elapsed_s | seconds).")'
+  | first(group("All")), (map(select(.own | not)) | group("Starting cases")), (map(select(.own)) | group("Found by irshake")),
+    ($events | last | "The campaign: \(.programs) cases and \(.findings) findings in \(.elapsed_s | seconds), or \(.cpu_seconds | round) CPU-seconds.")'

@@ -60,6 +60,9 @@ Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {
     taste.weights[kind] =
         UNIT * step_row(kind)->weight * factor * (group_of(kind) == favoured ? 5 : 1);
   }
+  // What is written and read back shows damage from all the steps before it.
+  if (random_percent(&random, 10))
+    taste.weights[STEP_ROUND_TRIP] = UNIT * UTILITY_WEIGHT * 2;
   if (transforms->pipelines)
     taste.weights[STEP_PASSES] = UNIT * PASSES_WEIGHT;
   if (transforms->utilities)

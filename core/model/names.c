@@ -207,8 +207,20 @@ static Node *read_from_llvm(Lookup *lookup, Ref ref, const char *cause) {
   return ref ? mirror_read_ref(&world->graph, &world->probe, ref) : not_found(lookup, cause);
 }
 
-static Node *read_in_module(Lookup *lookup) {
+static Node *read_constant(Lookup *lookup, const Node *module) {
   const Probe *probe = &lookup->world->probe;
+  read_name(lookup, true);
+  Node *constant = read_from_llvm(
+      lookup, probe->inspector->parse_constant(probe->session, module->ref, lookup->name),
+      "LLVM cannot read this as a type and a constant");
+  // LLVM's parser makes up a global that it does not find, which the graph has then only just read.
+  FOR_NODES(node, lookup->world->graph.changed)
+    if (is_global(node))
+      return not_found(lookup, "the module has no such global");
+  return constant;
+}
+
+static Node *read_in_module(Lookup *lookup) {
   Node *module = read_module(lookup);
   if (!module || (module->standing && !refuse(lookup->world, world_lazy_rule, module, NULL)))
     return NULL;
@@ -219,10 +231,7 @@ static Node *read_in_module(Lookup *lookup) {
     return named ? named : not_found(lookup, "the module has no such named metadata");
   }
   if (!accept(lookup, '@')) {
-    read_name(lookup, true);
-    return read_from_llvm(
-        lookup, probe->inspector->parse_constant(probe->session, module->ref, lookup->name),
-        "LLVM cannot read this as a type and a constant");
+    return read_constant(lookup, module);
   }
   Node *global = read_value_in(lookup, module, false);
   if (!global || !accept(lookup, ':'))

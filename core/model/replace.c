@@ -72,6 +72,9 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
   if ((constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
       !is_constant_data(successor) && (!is_global(replacement) || is_indirect(replacement)))
     node_explain(graph, successor ? successor : constant, &wrapper_rule);
+  if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && replacement->kind == KIND_EXPRESSION &&
+      !world->prediction.merges_types)
+    world->prediction.hazard = &wrapper_rule;
   if (successor && list_contains(&world->prediction.selected_constants, successor) &&
       list_contains(&world->prediction.selected_constants, constant))
     world->prediction.hazard = &merged_users_rule;

@@ -81,3 +81,8 @@ run 2 replay --junit wrong.case right.case
 stderr_has 'will not overwrite'
 cmp wrong.case "$odd" || fail "--junit overwrote a case"
 run 2 replay right.case --junit /dev/full
+
+# A constant may name only what the module has.
+printf ';--- a.ll\n@g = global i8 0\n;--- steps\nload a\nrauw a:@g a:"i8* bitcast (i32* @absent to i8*)"\n' >absent.case
+run 2 replay absent.case --llvm 14 --llvm 22
+stderr_has 'absent.case:5: .*no such global'

@@ -11,8 +11,8 @@ static const Rule appending_mismatch = {
     .text = "Appending variables link only with each other, and must agree in element "
             "type, constness, alignment, visibility, unnamed_addr and section."};
 static const Rule appending_over_declaration = {
-    .name = "appending-address-space",
-    .text = "An appending array that defines a symbol of another address space is cast, like any "
+    .name = "appending-cast",
+    .text = "An appending array that takes the place of a symbol of another type is cast, like any "
             "other definition."};
 static const char left_behind_text[] =
     "A definition that is referenced but not linked becomes a declaration that refers to the "
@@ -182,8 +182,9 @@ static Node *append(Link *link, Symbol *symbol) {
   Graph *graph = graph_of(link);
   Node *source = symbol->source;
   Node *rival = symbol->rival;
-  if (rival && (!symbol->was_defined || is_declaration(rival)) &&
-      rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE])
+  if (rival && (!symbol->was_defined || is_declaration(rival)
+                    ? rival->type != source->type
+                    : rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE]))
     link->world->prediction.hazard = &appending_over_declaration;
   if (!symbol->was_defined)
     return rival;
