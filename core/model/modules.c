@@ -220,7 +220,29 @@ bool check_writable(World *world, Node *module) {
   return check_resolved(world, module);
 }
 
+static bool has_global_in_odr_type(Graph *graph, const Node *module) {
+  NodeList above = {0};
+  graph_begin_walk(graph);
+  FOR_ROLE(edge, module, ROLE_GLOBAL)
+    list_push(&graph->scratch, &above, edge->value);
+  FOR_NODES(node, above) {
+    if (node->kind == KIND_NODE && node->code == CODE_DI_IDENTIFIED_TYPE)
+      return true;
+    FOR_USES(use, node)
+      if (use->user->kind >= KIND_AGGREGATE && node_visit(graph, use->user))
+        list_push(&graph->scratch, &above, use->user);
+  }
+  return false;
+}
+
 bool check_round_trip(World *world, const Action *action) {
+  if (world->odr_types && has_global_in_odr_type(&world->graph, action_node(action, 0))) {
+    refuse(world,
+           "The model cannot follow this: an ODR type that the copy would share names a global.",
+           NULL, NULL);
+    world->refusal.outcome = OUTCOME_SKIPPED;
+    return false;
+  }
   return check_writable(world, action_node(action, 0));
 }
 

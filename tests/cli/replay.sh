@@ -86,3 +86,18 @@ run 2 replay right.case --junit /dev/full
 printf ';--- a.ll\n@g = global i8 0\n;--- steps\nload a\nrauw a:@g a:"i8* bitcast (i32* @absent to i8*)"\n' >absent.case
 run 2 replay absent.case --llvm 14 --llvm 22
 stderr_has 'absent.case:5: .*no such global'
+
+# A copy in the same context shares its ODR types, and with them the original's globals.
+cat >odr.case <<'END'
+;--- a.ll
+@g = global i8 0
+!types = !{!0}
+!0 = !DICompositeType(tag: DW_TAG_structure_type, templateParams: !{!1}, identifier: "T")
+!1 = !DITemplateValueParameter(value: i8* @g)
+;--- steps
+odr-types
+load a
+round-trip a b
+END
+run 1 replay odr.case --llvm 14 --llvm 22 --json
+json_holds 'length == 2 and all(.verdict == "skipped" and (.rule | contains("ODR type")))'
