@@ -146,8 +146,10 @@ static bool skip(Execution *execution, const char *why, const char *message, uns
 static bool reject_module(Execution *execution, const Call *call, const Fault *fault) {
   const CallOperand *part = call->operands;
   execution->abandoned = true;
+  // That stands if LLVM dies of the module on its own.
+  skip(execution, "The module is not valid on this release", fault->report, 0);
   if (execution->adapter->print_alone(session_of(execution), part->text, part->length).failed)
-    return skip(execution, "The module is not valid on this release", fault->report, 0);
+    return false;
   return judge_condemn(execution, STEP_LOAD, fault);
 }
 
