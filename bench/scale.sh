@@ -44,6 +44,7 @@ module() {
   }'
 }
 
+# shellcheck disable=SC2016 # $m is a slot of the case
 sequences=(
   'load: '
   'link: clone-module a b keep-map $m,link a b override'

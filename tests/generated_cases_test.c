@@ -42,6 +42,7 @@ static void cases_are_legal_and_follow_from_their_seed(G_GNUC_UNUSED void **stat
     g_autoptr(Runner) runner = runner_new(target);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     unsigned passed = 0;
+    unsigned cut_short = 0;
     for (unsigned seed = 0; seed < CASES; seed++) {
       g_autoptr(GString) text = g_string_new(NULL);
       g_autoptr(GString) text_again = g_string_new(NULL);
@@ -55,9 +56,12 @@ static void cases_are_legal_and_follow_from_their_seed(G_GNUC_UNUSED void **stat
         continue;
       g_autofree char *name = g_strdup_printf("seed %u", seed);
       expect_outcome(verdict, OUTCOME_PASS, name, target);
-      assert_in_range(test_case->steps->len, GENOME_MIN_STEPS, GENOME_MAX_STEPS);
+      assert_in_range(test_case->steps->len, 1, GENOME_MAX_STEPS);
+      // A case ends before a step that only the verifier could tell to be invalid.
+      cut_short += test_case->steps->len < GENOME_MIN_STEPS;
       passed++;
     }
+    assert_in_range(cut_short, 0, CASES / 20);
     assert_in_range(passed, CASES / 5, CASES);
   }
 }

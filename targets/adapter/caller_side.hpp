@@ -84,6 +84,10 @@ struct ListMaterializer : ValueMaterializer {
 struct CountingHandle final : CallbackVH {
   unsigned replacements = 0;
   explicit CountingHandle(Value *value) : CallbackVH(value) {}
+  CountingHandle &operator=(Value *value) {
+    setValPtr(value);
+    return *this;
+  }
   void allUsesReplacedWith(Value * /*replacement*/) override { replacements++; }
 };
 
