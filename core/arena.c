@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 20 };
+enum { CHUNK_BYTES = 1 << 20, KEPT_BYTES = 32 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *older;
@@ -38,17 +38,22 @@ char *arena_copy_text(Arena *arena, const char *text, size_t length) {
 
 void arena_reset(Arena *arena) {
   ArenaChunk *chunk = arena->chunks;
-  while (chunk && chunk->older) {
-    ArenaChunk *older = chunk->older;
-    g_free(chunk);
-    chunk = older;
+  if (chunk && (chunk->older || chunk->size > KEPT_BYTES + CHUNK_BYTES)) {
+    // One chunk for as much again, so that the next use asks the system for nothing.
+    size_t total = 0;
+    for (; chunk; chunk = chunk->older)
+      total += chunk->size;
+    arena_free(arena);
+    arena_grow(arena, MIN(total, KEPT_BYTES));
   }
-  if (chunk)
-    use_chunk(arena, chunk);
+  if (arena->chunks)
+    use_chunk(arena, arena->chunks);
 }
 
 void arena_free(Arena *arena) {
-  arena_reset(arena);
-  g_free(arena->chunks);
+  for (ArenaChunk *chunk = arena->chunks, *older = NULL; chunk; chunk = older) {
+    older = chunk->older;
+    g_free(chunk);
+  }
   *arena = (Arena){0};
 }

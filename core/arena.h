@@ -28,6 +28,6 @@ void *arena_allocate_zeroed(Arena *arena, size_t size);
 // A terminated copy.
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
 
-// Takes everything back, and keeps one chunk for reuse.
+// Takes everything back, and keeps room for as much again, up to 32 MiB.
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

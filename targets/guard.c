@@ -71,6 +71,8 @@ static void reserve_heap(void) {
       die("no address space for LLVM's heap");
   guard.generations = (uint8_t *)guard.base + size;
   guard.end = guard.base + size - size / FENCE_SHARE;
+  // A worker lives only until LLVM next crashes, so it keeps paying for its first page faults.
+  madvise(guard.base, (size_t)(guard.end - guard.base), MADV_HUGEPAGE);
   fence_init(guard.end, size / FENCE_SHARE);
   guard.start = guard.top = guard.poisoned_end = guard.base + GRANULE;
 #ifndef __SANITIZE_ADDRESS__
