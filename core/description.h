@@ -299,6 +299,8 @@ typedef struct Inspector {
   bool (*suits_target)(Session *, Ref module, Ref other);
   // The no_cfi, or else the dso_local_equivalent, of a global, dead or not; 0 if there is none.
   Ref (*wrapper)(Session *, Ref global, bool no_cfi);
+  // Whether a constant that nothing uses is built on the global. Folding leaves such ones behind.
+  bool (*has_dead_user)(Session *, Ref global);
   uint64_t (*allocation_size)(Session *, Ref module, Ref type);
   const char *(*attachment_name)(Session *, uint32_t tag);
   uint32_t (*attachment_tag)(Session *, const char *name);

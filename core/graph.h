@@ -43,6 +43,7 @@ typedef struct Rule {
   const char *name, *text;
   uint32_t roles; // a bit for each role of the node's edges that it speaks of; 0 for the whole node
   bool of_validity; // it explains only what the verifier says
+  bool of_types;    // as a hazard, it explains only what is wrong with a type
   bool per_class;   // it has a separate case for each class of node
 } Rule;
 

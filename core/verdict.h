@@ -19,7 +19,8 @@ typedef struct Verdict {
   uint32_t line;       // in the case file, or 0
   char oracle[24];     // "difference", "dangling", "uniquing", "crash", ...
   char signature[256]; // the same for one defect on any input
-  char step[256];      // the step's text, or "teardown"
+  char step[256];      // the step's text, cut short if need be; or "teardown"
+  uint8_t step_kind;   // a StepKind; STEP_KIND_COUNT for the teardown
   char rule[1024];     // the rule that broke, in plain words
   char witness[1024];  // where the fault shows and what should hold there; see core/witness.h
   char expected[8192]; // IR-like lines, to be shown as a diff against `actual`

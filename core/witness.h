@@ -32,6 +32,7 @@
 //   claim same | claim differs         it is, or is not, the object at the second path that follows
 //   claim owned                        it is part of the root module, and its parent says so
 //   claim alive                        it has not been freed
+//   claim fits                         its elements have the types that its own type names
 //   claim canonical                    its factory returns it for its operands
 //
 // These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a

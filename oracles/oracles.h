@@ -13,6 +13,9 @@ bool oracle_dangling(Graph *graph, const NodeList *roots, Fault *fault);
 // No temporary or unresolved node is among `walked` once the model has closed all of its own.
 bool oracle_unresolved(const Observation *observation, const NodeList *walked);
 
+// Each constant among `walked` is well formed, even where the model leaves the result open.
+bool oracle_constants(const Observation *observation, const NodeList *walked);
+
 // LLVM holds what the model predicts. If so, the model's new nodes are given their refs.
 bool oracle_difference(const Observation *observation);
 

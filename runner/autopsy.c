@@ -124,11 +124,9 @@ static Kind unmapped_wrapper(const Flight *flight, const Stack *stack) {
 
 // The pass in hand, or else the family of the step.
 static char *scope_in_hand(const Flight *flight) {
-  Step step;
   if (*flight->last_pass.name)
     return blame_pass_scope(&flight->last_pass);
-  return g_strdup(
-      explain_family(step_parse(flight->verdict.step, &step, NULL) ? step.kind : STEP_KIND_COUNT));
+  return g_strdup(explain_family(flight->verdict.step_kind));
 }
 
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
@@ -301,7 +299,7 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
-  if (flight->hazard) {
+  if (flight->hazard && !flight->hazard->of_types) {
     g_snprintf(verdict->signature, sizeof verdict->signature, "contract/%s", flight->hazard->name);
     g_strlcat(verdict->rule, " ", sizeof verdict->rule);
     g_strlcat(verdict->rule, flight->hazard->text, sizeof verdict->rule);

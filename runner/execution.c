@@ -39,6 +39,7 @@ static void announce(Execution *execution, const char *line) {
   memcpy(verdict->step, line, length);
   verdict->step[length] = '\0';
   verdict->step_index = execution->steps_done;
+  verdict->step_kind = STEP_KIND_COUNT;
   execution->flight->progress++;
   execution->passes_started = 0;
   execution->flight->hazard = NULL;
@@ -54,6 +55,7 @@ bool execution_prepare(Execution *execution, const char *line, Action *action) {
     world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE, .rule = "this is not a step"};
     return false;
   }
+  execution->flight->verdict.step_kind = execution->step.kind;
   if (!names_resolve(world, &execution->step, action))
     return false;
   if (action->kind == STEP_LOAD && !case_find_module(execution->parts, action->operands[0].text)) {
@@ -177,10 +179,11 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
     execution_refuse(execution);
     return false;
   }
-  CallResult reloaded = execution->adapter->reload_lazily(session_of(execution), module->ref);
+  Ref eager = module->ref;
+  module = module_make_lazy(world, module);
+  CallResult reloaded = execution->adapter->reload_lazily(session_of(execution), eager);
   if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : NULL, &fault))
     return judge_condemn(execution, STEP_ROUND_TRIP, &fault);
-  module = module_make_lazy(world, module);
   graph_bind(&world->graph, module, reloaded.made);
   // The reader upgrades the data layout, which is among the little that it has read so far.
   module->fields[MODULE_LAYOUT] =
@@ -206,8 +209,21 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
     world->prediction.hazard = &rule;
 }
 
+static bool names_freed_object(const World *world, const Action *action) {
+  for (unsigned i = 0; i < action->count; i++) {
+    const Node *node = action_node(action, i);
+    if (node && node->ref && !ref_is_alive(world->probe.heap, node->ref))
+      return true;
+  }
+  return false;
+}
+
 bool execution_perform(Execution *execution, const Action *action) {
   World *world = &execution->world;
+  // The model has drifted since the last whole comparison. The one at the end says whether by
+  // right.
+  if (execution->scrutiny == SCRUTINY_QUICK && names_freed_object(world, action))
+    return false;
   Call call = make_call(execution, action);
   world_apply(world, action);
   NodeList touched = touched_roots(world, action);

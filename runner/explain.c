@@ -85,9 +85,8 @@ void explain_tidy_signature(Verdict *verdict) {
 void explain_signature(const Fault *fault, const char *scope, Verdict *verdict) {
   verdict->outcome = OUTCOME_FINDING;
   g_strlcpy(verdict->oracle, fault->oracle, sizeof verdict->oracle);
-  Step step;
-  StepKind kind = step_parse(verdict->step, &step, NULL) ? step.kind : STEP_KIND_COUNT;
-  if (!scope || !symptom_name(fault, scope, kind, verdict->signature, sizeof verdict->signature))
+  if (!scope || !symptom_name(fault, scope, verdict->step_kind, verdict->signature,
+                              sizeof verdict->signature))
     g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s",
                scope ? scope : fault->oracle, fault->what);
   explain_tidy_signature(verdict);

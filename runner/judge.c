@@ -21,8 +21,9 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                  is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
   if (rule && rule->of_validity && strcmp(fault->oracle, "verifier") != 0)
     rule = NULL;
-  if (!rule && !fault->of_any_step)
-    rule = execution->world.prediction.hazard;
+  const Rule *hazard = execution->world.prediction.hazard;
+  if (!rule && !fault->of_any_step && hazard && (!hazard->of_types || strstr(fault->what, "type")))
+    rule = hazard;
   if (rule) {
     named.rule = rule->text;
     g_snprintf(named.what, sizeof named.what, "%s%s", rule->name,
@@ -91,7 +92,7 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
   Fault fault;
   Observation observation = {world, actual, roots, &actual_roots, &fault};
   if (!oracle_dangling(actual, &actual_roots, &fault) ||
-      !oracle_unresolved(&observation, &walked) ||
+      !oracle_unresolved(&observation, &walked) || !oracle_constants(&observation, &walked) ||
       (!world->prediction.unspecified && !oracle_difference(&observation)) ||
       !oracle_uniquing(&world->probe, actual, &actual_roots, &walked,
                        execution->scrutiny == SCRUTINY_FULL, &fault))

@@ -62,8 +62,7 @@ static bool can_be_retyped(Mapper *mapper, Node *constant) {
   if (type->code != constant->type->code || type_element_count(type) != constant->edge_count)
     return false;
   for (uint32_t i = 0; i < constant->edge_count; i++)
-    if (map_type(mapper, constant->edges[i].value->type) !=
-        type->edges[type->code == CODE_STRUCT ? i : 0].value)
+    if (map_type(mapper, constant->edges[i].value->type) != type_element(type, i))
       return false;
   return true;
 }
@@ -75,6 +74,8 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
   World *world = mapper->world;
   const Node *old = mapper->old_type;
   const Node *fresh = mapper->new_type;
+  if (fresh->code == CODE_FUNCTION && old->code != CODE_FUNCTION)
+    return refuse(world, rule, old, NULL);
   FOR_NODES(node, *reached)
     if (is_global(node) ? node != original && !mapper_image(mapper, node) &&
                               map_type(mapper, node->type) != node->type
@@ -163,12 +164,6 @@ bool check_clone_into(World *world, const Action *action) {
     if (node->code == CODE_MUSTTAIL_CALL && node->kind == KIND_INSTRUCTION &&
         action_has(action, KEYWORD_MAP) &&
         !doubt(world, "A musttail call ties down the function's signature.", node, NULL))
-      return false;
-    if (!across && action_has(action, KEYWORD_KEEP_MAP) && node->kind == KIND_NODE &&
-        node->storage == STORAGE_DISTINCT &&
-        (node->code == CODE_DI_TYPE || node->code == CODE_DI_IDENTIFIED_TYPE) &&
-        !doubt(world, "Nothing says which of its unit's types a clone leaves in the map.", node,
-               NULL))
       return false;
   }
   return true;
@@ -295,6 +290,15 @@ static void explain_addresses_in_header(Graph *graph, const Node *function) {
   }
 }
 
+static bool reaches_distinct_type(Graph *graph, Node *function) {
+  NodeList reached = walk_reached(graph, function);
+  FOR_NODES(node, reached)
+    if (node->kind == KIND_NODE && node->storage == STORAGE_DISTINCT &&
+        (node->code == CODE_DI_TYPE || node->code == CODE_DI_IDENTIFIED_TYPE))
+      return true;
+  return false;
+}
+
 void apply_clone_into(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Cloning cloning = cloning_of(action);
@@ -314,6 +318,8 @@ void apply_clone_into(World *world, const Action *action) {
     mapper.keeps_metadata = world_has(world, TRAIT_LOCAL_CLONE_SHARES_METADATA) &&
                             !has_locations(graph, original) &&
                             (action->kind == STEP_CLONE_FUNCTION || !tailored);
+    mapper.leaves_map_open = action_has(action, KEYWORD_KEEP_MAP) &&
+                             (mapper.keeps_metadata || reaches_distinct_type(graph, original));
   }
   copy_signature(&mapper, clone, original);
   FOR_ROLE(edge, original, ROLE_BLOCK)

@@ -275,6 +275,7 @@ void mapper_store(const Mapper *mapper, Node *map) {
     *memo = (Memo){.map = map, .next = world->memos};
     world->memos = memo;
   }
+  memo->is_partial |= mapper->leaves_map_open;
   memo->pairs.count = 0;
   FOR_NODES(node, mapper->nodes) {
     list_push(&graph->arena, &memo->pairs, node);

@@ -9,6 +9,7 @@ typedef struct Mapper Mapper;
 struct Mapper {
   World *world;
   uint32_t epoch;
+  bool leaves_map_open; // nothing says which nodes the map holds afterwards
   bool keeps_metadata;  // RF_NoModuleLevelChanges
   bool reuses_distinct; // RF_ReuseAndMutateDistinctMDs
   bool nulls_missing;   // RF_NullMapMissingGlobalValues

@@ -32,8 +32,10 @@ static Mapper begin(World *world, const Action *action) {
 
 static void finish(const Mapper *mapper, const Action *action) {
   mapper->world->prediction.caller_vouches = true;
-  if (used_map(action))
-    mapper_store(mapper, used_map(action));
+  if (!used_map(action))
+    return;
+  mapper_store(mapper, used_map(action));
+  mapper->world->prediction.unspecified |= map_memo(mapper->world, used_map(action))->is_partial;
 }
 
 static bool check_used_map(World *world, const Action *action) {

@@ -172,6 +172,10 @@ void apply_clone_module(World *world, const Action *action) {
   Node *clone = copy_module(&mapper, action_node(action, 0), action);
   world->prediction.made = world_add(world, clone, action->operands[1].text);
   world->prediction.caller_vouches = action_has(action, KEYWORD_WITHOUT);
+  if (world->graph.structs.count) {
+    list_push(&world->graph.arena, &world->struct_sharers, action_node(action, 0));
+    list_push(&world->graph.arena, &world->struct_sharers, clone);
+  }
   mapper_keep_if_asked(&mapper, action);
 }
 
@@ -182,6 +186,8 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
            (!find_live_user(world, node, NULL) && g_str_has_prefix(node->text, "llvm.dbg."));
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
+  if (node->kind == KIND_EXPRESSION) // folding it further may do away with a use of a global
+    return world->probe.inspector->canonical(world->probe.session, node->ref) != node->ref;
   if (is_call(node)) {
     const Node *callee = strip_casts(callee_of(node));
     return !has_function_attribute(node_enclosing(node, KIND_FUNCTION), "strictfp") &&

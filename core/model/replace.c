@@ -73,7 +73,7 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
       !is_constant_data(successor) && (!is_global(replacement) || is_indirect(replacement)))
     node_explain(graph, successor ? successor : constant, &wrapper_rule);
   if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && replacement->kind == KIND_EXPRESSION &&
-      !world->prediction.merges_types)
+      (!world->prediction.merges_types || replacement->code == CODE_ADDRSPACECAST))
     world->prediction.hazard = &wrapper_rule;
   if (successor && list_contains(&world->prediction.selected_constants, successor) &&
       list_contains(&world->prediction.selected_constants, constant))

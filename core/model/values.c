@@ -245,10 +245,15 @@ uint32_t type_element_count(const Node *type) {
   return type->code == CODE_STRUCT ? type->edge_count : type->fields[TYPE_SIZE];
 }
 
+Node *type_element(const Node *type, uint32_t index) {
+  index = type->code == CODE_STRUCT ? index : 0;
+  return index < type->edge_count ? type->edges[index].value : NULL;
+}
+
 Node *constant_element(Graph *graph, const Node *aggregate, uint32_t index) {
   if (aggregate->kind == KIND_AGGREGATE)
     return aggregate->edges[index].value;
-  Node *type = aggregate->type->edges[aggregate->type->code == CODE_STRUCT ? index : 0].value;
+  Node *type = type_element(aggregate->type, index);
   if (aggregate->kind != KIND_DATA)
     return constant_plain(graph, aggregate->kind, type);
   size_t size = aggregate->text_length / type_element_count(aggregate->type);

@@ -90,6 +90,8 @@ Node *constant_pointer_cast(Graph *graph, Node *constant, Node *type);
 Node *constant_dead_block_address(Graph *graph, Node *type);
 // How many elements an array, a vector or a struct has, and the element of such a constant.
 uint32_t type_element_count(const Node *type);
+// NULL if a struct has too few.
+Node *type_element(const Node *type, uint32_t index);
 Node *constant_element(Graph *graph, const Node *aggregate, uint32_t index);
 // The low 64 bits of a number or of zero.
 uint64_t constant_bits(const Node *constant);

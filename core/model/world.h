@@ -66,8 +66,9 @@ typedef struct Refusal {
 // What a mapper call has left in a map's metadata side.
 typedef struct Memo {
   Node *map;
-  NodeList pairs; // a node, then its image
-  bool spent;     // the IR has changed since
+  NodeList pairs;  // a node, then its image
+  bool spent;      // the IR has changed since
+  bool is_partial; // LLVM's map may hold more, which would change what it maps to
   struct Memo *next;
 } Memo;
 
@@ -77,11 +78,12 @@ typedef struct World {
   NodeList modules, slots; // each under its name in Node.label
   Memo *memos;
   uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
-  bool odr_types, has_identified_types, has_made_temporaries;
+  bool odr_types, has_identified_types, has_made_temporaries, has_linked;
   Prediction prediction;
   bool cautious;            // set while steps are being generated
   const char *doubted_rule; // of the step in hand, or NULL
   NodeList discarded;       // the destinations of failed links: dead, but for their names
+  NodeList struct_sharers;  // the modules that have come by structs through CloneModule
   Refusal refusal;
 } World;
 

@@ -174,11 +174,23 @@ static void emit_variable_arguments(Generator *gen) {
   emit_instruction(gen, type, "va_arg $V, $t", list, type);
 }
 
+// Its name holds the type's, so it has to change when a struct is renamed or merged.
+static void emit_overloaded_call(Generator *gen, Type *(*choose)(Generator *)) {
+  if (chance(gen, 50)) { // and the names over unnamed structs depend on which others exist
+    Type *other = choose(gen);
+    gen_declare(gen, "i1 @llvm.is.constant.$m($t)", other, other);
+  }
+  Type *type = choose(gen);
+  emit_intrinsic(gen, gen->types->i1, "i1 @llvm.is.constant.$m($O)", type, type);
+}
+
 void emit_intrinsic_call(Generator *gen) {
   TypeTable *types = gen->types;
   Type *type = gen_data_type(gen), *pointer = gen_pointer(gen, type), *none = types->none;
   if (gen->body->function->type->variadic && chance(gen, 40)) {
     emit_variable_arguments(gen);
+  } else if (USE(gen, NAMED_STRUCTS, 35)) {
+    emit_overloaded_call(gen, gen_named_struct);
   } else if (USE(gen, TYPED_ATTRIBUTES, 25)) {
     emit_intrinsic(gen, pointer,
                    "$t @llvm.preserve.array.access.index.$m.$m($t$[ elementtype($t) $o$], i32$[ "
@@ -195,12 +207,7 @@ void emit_intrinsic_call(Generator *gen) {
     gen_declare(gen, "void @llvm.fake.use(...)");
     emit_instruction(gen, none, "call void (...) @llvm.fake.use($O)", gen_value_type(gen));
   } else if (chance(gen, 45)) {
-    // Its name holds the type's, so it has to change when a struct is renamed or merged.
-    if (chance(gen, 40)) { // and the names over unnamed structs depend on which others exist
-      Type *other = gen_data_type(gen);
-      gen_declare(gen, "i1 @llvm.is.constant.$m($t)", other, other);
-    }
-    emit_intrinsic(gen, types->i1, "i1 @llvm.is.constant.$m($O)", type, type);
+    emit_overloaded_call(gen, gen_data_type);
   } else if (chance(gen, 35)) {
     emit_intrinsic(gen, none, "void @llvm.`memcpy|memmove`.$m.$m.i64($O, $O, $O, i1$[ false$])",
                    pointer, types->bytes, pointer, types->bytes, types->i64);

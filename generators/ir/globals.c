@@ -261,7 +261,7 @@ static void emit_own_array(Generator *gen) {
   bool has[ARRAY_PROPERTY_COUNT];
   Random outer = enter_family(gen, TOPIC_APPENDING, 0);
   for (unsigned i = 0; i < ARRAY_PROPERTY_COUNT; i++)
-    has[i] = possible[i] && chance(gen, 30) != (i == odd);
+    has[i] = possible[i] && chance(gen, i == ARRAY_ELEMENT ? 60 : 30) != (i == odd);
   Type *element = has[ARRAY_ELEMENT] ? gen_data_type(gen) : gen->types->bytes;
   gen->random = outer;
 
@@ -307,7 +307,7 @@ static void emit_array_namesake(Generator *gen) {
 void emit_appending_arrays(Generator *gen) {
   if (HAS(gen, APPENDING) && departs(gen, HAS(gen, KIND_CLASHES) ? 30 : 8))
     emit_array_namesake(gen);
-  else if (USE(gen, APPENDING, 60))
+  else if (USE(gen, APPENDING, 75))
     emit_own_array(gen);
   if (USE(gen, APPENDING, 65))
     emit_used(gen, "used");

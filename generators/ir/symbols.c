@@ -301,7 +301,7 @@ static void add_indirect(Planner *planner, unsigned index) {
   } else if (USE(gen, ALIASES, 85)) {
     draft.kind = SYMBOL_ALIAS;
     draft.target = chance(gen, 50) ? search(gen, ALL_PLACES, may_be_aliased, &name) : NULL;
-    if (!draft.target && USE(gen, COMDATS, 60))
+    if (!draft.target && USE(gen, COMDATS, 85))
       draft.target = search(gen, ALL_PLACES, is_member_for_alias, &name);
     if (!draft.target)
       draft.target = search(gen, ALL_PLACES, suits_alias, &name);
@@ -328,7 +328,7 @@ static void add_aliased_leader(Planner *planner, unsigned index, const Name *nam
 void gen_plan_symbols(Generator *gen) {
   unsigned indirect = (HAS(gen, ALIASES) + HAS(gen, IFUNCS)) * (1 + gen->size / 8);
   Random outer = enter_family(gen, TOPIC_NAME, FIRST_RESOLVER_NAME);
-  indirect += USE(gen, ALIASES, 40); // a chain needs two
+  indirect += USE(gen, ALIASES, HAS(gen, COMDATS) ? 80 : 40); // a chain needs two
   gen->random = outer;
   unsigned pool = MAX(gen->size + gen->size / 4, 3) - indirect / 2;
   gen->symbols = g_new(Symbol, 2 * (pool + indirect));

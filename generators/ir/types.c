@@ -98,6 +98,17 @@ Type *gen_data_type(Generator *gen) {
   return gen->types->palette[MAX(first, second)];
 }
 
+Type *gen_named_struct(Generator *gen) {
+  TypeTable *types = gen->types;
+  Type *found = NULL;
+  for (unsigned i = 0; i < types->palette_count; i++) {
+    Type *type = types->palette[i];
+    if (type->kind == TYPE_STRUCT && type->name && (!found || chance(gen, 50)))
+      found = type;
+  }
+  return found;
+}
+
 Type *gen_signature(Generator *gen) {
   return gen->types->signatures[chance(gen, 35) ? 0 : below(gen, SIGNATURES)];
 }

@@ -75,6 +75,8 @@ static inline Type *gen_pointer(Generator *gen, Type *pointee) {
 
 // A type of the palette: one that can be stored and has constants.
 Type *gen_data_type(Generator *gen);
+// One of those; there is one if the module has the feature.
+Type *gen_named_struct(Generator *gen);
 Type *gen_signature(Generator *gen);
 Type *gen_resolver_type(Generator *gen, Type *signature);
 

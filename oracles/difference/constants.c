@@ -150,14 +150,10 @@ static bool compare_elements(Comparison *comparison, const Trail *trail) {
   return true;
 }
 
-static bool wraps_no_global(const Node *constant) {
-  return is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && !is_global(first_operand(constant));
-}
-
 // No folding leaves a cast that the factory would refuse.
 static bool is_well_typed(const Node *constant) {
   if (constant->kind != KIND_EXPRESSION)
-    return !wraps_no_global(constant);
+    return true;
   const Node *from = first_operand(constant)->type;
   if (from->code == CODE_POINTER &&
       (constant->code == CODE_BITCAST || constant->code == CODE_ADDRSPACECAST) &&
@@ -185,11 +181,6 @@ static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
   if (!compare_types(comparison,
                      trail_extend(comparison->actual, trail, NULL, expected->type, actual->type)))
     return false;
-  const Node *uncast = is_constant(actual) ? strip_casts(actual) : actual;
-  if (wraps_no_global(uncast)) {
-    comparison_fail(comparison, trail, "%s of no global", kind_name(uncast->kind));
-    return fault_claim(comparison->fault, "kind %s", kind_id(KIND_EXPRESSION));
-  }
   if ((expected->kind == KIND_AGGREGATE || actual->kind == KIND_AGGREGATE) &&
       has_elements(expected) && has_elements(actual) &&
       (expected->kind != KIND_UNDEF || holds_only_undef(actual)))

@@ -122,6 +122,13 @@ Ref wrapper(Session *session, Ref global, bool no_cfi) {
   return 0;
 }
 
+bool has_dead_user(Session * /*session*/, Ref global) {
+  return any_of(object<Value>(global)->users(), [](const User *user) {
+    return isa<Constant>(user) && !isa<GlobalValue>(user) &&
+           !cast<Constant>(user)->isConstantUsed();
+  });
+}
+
 uint64_t allocation_size(Session *session, Ref module, Ref type) {
   Serving serving(session->heap);
   if (!object<Type>(type)->isSized())
@@ -174,5 +181,5 @@ extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter 
     discard_linker,
     print_alone,
     demangle_name,
-    {describe, canonical, verify, suits_target, wrapper, allocation_size, attachment_name,
-     attachment_tag, parse_constant, plain_constant, string}};
+    {describe, canonical, verify, suits_target, wrapper, has_dead_user, allocation_size,
+     attachment_name, attachment_tag, parse_constant, plain_constant, string}};

@@ -250,6 +250,11 @@ static Check claim_canonical(Claimer *claimer) {
   return (Check){0};
 }
 
+static Check claim_fits(Claimer *claimer) {
+  return (Check){FORMAT("elementsFit(%s)", reached(claimer)),
+                 "has elements of the types that its own type names"};
+}
+
 static Check claim_verifies(Claimer *claimer) {
   return (Check){FORMAT("!verifyModule(*%s, &errs())", claimer->place.code), "is valid"};
 }
@@ -268,13 +273,21 @@ static Check choose_check(Claimer *claimer) {
   static const struct {
     const char *claims;
     Check (*write)(Claimer *);
-  } rows[] = {{"null present", claim_presence}, {"kind", claim_kind},
-              {"field", claim_field},           {"number", claim_number},
-              {"storage", claim_storage},       {"text", claim_text},
-              {"count", claim_count},           {"type", claim_type},
-              {"same differs", claim_identity}, {"owned", claim_owned},
-              {"alive", claim_alive},           {"canonical", claim_canonical},
-              {"verifies", claim_verifies},     {"kept", claim_kept}};
+  } rows[] = {{"null present", claim_presence},
+              {"kind", claim_kind},
+              {"field", claim_field},
+              {"number", claim_number},
+              {"storage", claim_storage},
+              {"text", claim_text},
+              {"count", claim_count},
+              {"type", claim_type},
+              {"same differs", claim_identity},
+              {"owned", claim_owned},
+              {"alive", claim_alive},
+              {"canonical", claim_canonical},
+              {"verifies", claim_verifies},
+              {"kept", claim_kept},
+              {"fits", claim_fits}};
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     if (is_among(claimer->witness->claim, rows[i].claims))
       return rows[i].write(claimer);

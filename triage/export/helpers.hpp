@@ -510,6 +510,14 @@ static Constant *rebuildAggregate(ConstantAggregate *constant) {
   return ConstantVector::get(operands);
 }
 
+static bool elementsFit(ConstantAggregate *constant) {
+  return all_of(constant->operands(), [&](const Use &element) {
+    Type *type = constant->getType();
+    return element->getType() ==
+           type->getContainedType(type->isStructTy() ? element.getOperandNo() : 0);
+  });
+}
+
 // getWithOperands would not ask the factory, since no operand changes.
 static Constant *rebuildExpression(ConstantExpr *expression) {
   SmallVector<Constant *, 8> operands;

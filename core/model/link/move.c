@@ -21,6 +21,11 @@ static const Rule left_behind = {.name = "definition-left-behind", .text = left_
 static const Rule left_behind_attachments = {
     .name = "definition-left-behind", .text = left_behind_text, .roles = 1 << ROLE_ATTACHMENT};
 
+static const Rule copied_aliasee = {
+    .name = "copied-aliasee",
+    .text = "Where an alias gets a copy of a definition that stays behind, the declaration of that "
+            "has no attachment which only a definition may have."};
+
 static const Rule declaration_attachments = {
     .name = "declaration-attachments",
     .text = "The attachments of a linked declaration are mapped like any other metadata.",
@@ -220,10 +225,11 @@ static Node *append(Link *link, Symbol *symbol) {
 // Another definition may take the place of one that is nobuiltin, or open to interposition.
 static bool has_exact_definition(Link *link, const Symbol *symbol) {
   const Node *source = symbol->source;
-  if (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL])
+  bool is_nobuiltin = has_function_attribute(source, "nobuiltin");
+  if ((is_nobuiltin && link->source->standing) || // the attribute counts only once the body is read
+      (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL]))
     link_leave_open(link);
-  return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL &&
-         !has_function_attribute(source, "nobuiltin");
+  return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL && !is_nobuiltin;
 }
 
 static Node *link_regular(Link *link, Symbol *symbol) {
@@ -253,6 +259,8 @@ static Node *link_regular(Link *link, Symbol *symbol) {
 static Node *link_private_copy(Link *link, Symbol *symbol) {
   if (!symbol->private_copy) {
     declare(link, symbol); // while there is a definition to declare
+    if (node_edge(symbol->source, ROLE_ATTACHMENT))
+      link->world->prediction.hazard = &copied_aliasee;
     symbol->private_copy = take_definition(link, symbol);
     global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
     node_leave_open(graph_of(link), symbol->private_copy, GLOBAL_DLL_STORAGE);
@@ -357,6 +365,17 @@ static void exchange_globals(Link *link) {
   node_mark(graph, module, MARK_ANY_ORDER);
 }
 
+// When a constant dies with its module, debug info gets poison in its place. A node of an earlier
+// source can so come to equal one of this source.
+static bool looks_salvaged(const Link *link, const Node *node) {
+  if (!link->world->has_linked || node->kind != KIND_NODE || node->code == CODE_TUPLE)
+    return false;
+  FOR_EDGES(edge, node)
+    if (is_kind(edge->value, KIND_POISON) || is_kind(edge->value, KIND_UNDEF))
+      return true;
+  return false;
+}
+
 bool link_move(Link *link) {
   link->mapper = mapper_begin(link->world);
   link->mapper.reuses_distinct = true;
@@ -378,7 +397,7 @@ bool link_move(Link *link) {
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);
   FOR_NODES(node, link->mapper.nodes)
-    if (node->outlived_source) {
+    if (node->outlived_source || looks_salvaged(link, node)) {
       node_explain(graph_of(link), node, &earlier_source);
       FOR_USES(use, node)
         if (use->user->kind == KIND_NAMED)

@@ -15,6 +15,9 @@ static const Rule replaced_member = {
 static const Rule replaced_alias = {
     .name = "replaced-alias",
     .text = "The declaration that is left of an alias in a replaced comdat has the alias's type."};
+static const Rule replaced_chain = {
+    .name = "replaced-alias-chain",
+    .text = "An alias belongs to the comdat of its base object, however many aliases lie between."};
 static const Rule discarded_private = {
     .name = "discarded-comdat",
     .text = "A private member of a discarded comdat is not kept as a second definition."};
@@ -112,7 +115,7 @@ static void drop_member(Link *link, Node *member) {
   World *world = link->world;
   Graph *graph = &world->graph;
   bool is_used = find_live_user(world, member, NULL);
-  bool has_users = false;
+  bool has_users = world->probe.inspector->has_dead_user(world->probe.session, member->ref);
   FOR_USES(use, member)
     has_users |= role_is_use(use->role);
   if (has_users)
@@ -120,7 +123,7 @@ static void drop_member(Link *link, Node *member) {
   if (is_used && has_local_linkage(member)) // it may now link by name, which shows anywhere
     node_explain(graph, link->destination, &replaced_member);
   if (!is_used) {
-    // It goes unless a dead constant still uses it, and not all of those can be seen.
+    // It goes unless a dead constant still uses it, and nothing says how long those live.
     world->prediction.unspecified |= has_users;
     erase_global(world, member);
     return;
@@ -140,6 +143,12 @@ static void drop_member(Link *link, Node *member) {
   node_explain(graph, member, &replaced_member);
 }
 
+static bool leads_through_alias(const Node *aliasee) {
+  while (aliasee->kind == KIND_EXPRESSION)
+    aliasee = first_operand(aliasee);
+  return aliasee->kind == KIND_ALIAS;
+}
+
 static void drop_members(Link *link, const NodeList *replaced) {
   static const Kind order[] = {KIND_ALIAS, KIND_VARIABLE, KIND_FUNCTION};
   NodeList members = {0};
@@ -147,6 +156,9 @@ static void drop_members(Link *link, const NodeList *replaced) {
     FOR_ROLE(edge, link->destination, ROLE_GLOBAL)
       if (edge->value->kind == order[i] && list_contains(replaced, comdat_of(edge->value)))
         list_push(&link->world->graph.scratch, &members, edge->value);
+  FOR_NODES(member, members)
+    if (member->kind == KIND_ALIAS && leads_through_alias(first_operand(member)))
+      link->world->prediction.hazard = &replaced_chain;
   FOR_NODES(member, members)
     drop_member(link, member);
 }
@@ -284,6 +296,7 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
     node_explain(graph, source, &private_namesake);
     node_explain(graph, namesake, &private_namesake);
     node_explain(graph, link->destination, &private_namesake);
+    link->world->prediction.hazard = &private_namesake;
   }
 }
 

@@ -7,6 +7,18 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
+static const Rule equivalent_space = {
+    .name = "equivalent-address-space",
+    .text = "Where a symbol moves to another address space, its dso_local_equivalent is cast back "
+            "with addrspacecast."};
+static const Rule shared_structs = {
+    .name = "shared-structs",
+    .text = "A struct that both modules use, as a module and its clone do, stays as it is.",
+    .of_types = true};
+static const Rule shared_recursion = {
+    .name = "shared-recursive-struct",
+    .text =
+        "A recursive struct that both modules use, as a module and its clone do, is not copied."};
 static const Rule appending_kind = {.name = "appending-namesake",
                                     .text = "Where the namesake of an appending array is no "
                                             "variable, the link gives valid IR or fails."};
@@ -36,6 +48,13 @@ static Node *rival_of(const NameIndex *names, const Node *global) {
   return rival && !has_local_linkage(rival) ? rival : NULL;
 }
 
+static bool has_local_equivalent(const Node *global) {
+  FOR_USES(use, global)
+    if (use->user->kind == KIND_DSO_LOCAL)
+      return true;
+  return false;
+}
+
 Symbol *link_add_symbol(Link *link, Node *global) {
   Symbol *symbol = arena_allocate(&link->world->graph.scratch, sizeof *symbol);
   *symbol = (Symbol){.source = global,
@@ -48,6 +67,9 @@ Symbol *link_add_symbol(Link *link, Node *global) {
     link_leave_open(link); // nothing says what an appending array and a function make
     symbol->rival = NULL;
   }
+  if (symbol->rival && symbol->rival->type->fields[TYPE_SIZE] != global->type->fields[TYPE_SIZE] &&
+      has_local_equivalent(global))
+    link->world->prediction.hazard = &equivalent_space;
   // The clash may be reported even if the definition is not needed.
   if (symbol->rival && symbol->was_defined &&
       (link->only_needed || !link->pulls_in_lazily || symbol->comdat) &&
@@ -177,8 +199,8 @@ static bool crosses_address_spaces(Node *alias) {
 static bool has_unclear_comdat_member(const World *world, const Node *module) {
   FOR_ROLE(edge, module, ROLE_GLOBAL)
     if (edge->value->kind == KIND_ALIAS &&
-        world_has(world, TRAIT_ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE) && comdat_of(edge->value) &&
-        crosses_address_spaces(edge->value))
+        world_has(world, TRAIT_ALIAS_COMDAT_STOPS_AT_ADDRESS_SPACE) &&
+        node_edge(module, ROLE_OWN_COMDAT) && crosses_address_spaces(edge->value))
       return true;
   return false;
 }
@@ -217,6 +239,24 @@ static bool has_intrinsic_named_after_struct(const Node *module) {
   return false;
 }
 
+static bool type_leads_to(Graph *graph, Node *type, const Node *goal) {
+  FOR_EDGES(edge, type)
+    if (edge->value == goal ||
+        (node_visit(graph, edge->value) && type_leads_to(graph, edge->value, goal)))
+      return true;
+  return false;
+}
+
+// Only typed pointers make one.
+static bool has_recursive_struct(Graph *graph) {
+  FOR_NODES(type, graph->structs) {
+    graph_begin_walk(graph);
+    if (type_leads_to(graph, type, type))
+      return true;
+  }
+  return false;
+}
+
 void apply_link(World *world, const Action *action) {
   g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
   Link link = {.world = world,
@@ -230,6 +270,11 @@ void apply_link(World *world, const Action *action) {
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
+  if (list_contains(&world->struct_sharers, link.source) &&
+      list_contains(&world->struct_sharers, link.destination))
+    prediction->hazard = has_recursive_struct(&world->graph) ? &shared_recursion : &shared_structs;
+  if (list_contains(&world->struct_sharers, link.source))
+    list_push(&world->graph.arena, &world->struct_sharers, link.destination);
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   // The headers say neither which names are to be internalized, nor what an import leaves out.
@@ -270,6 +315,7 @@ void apply_link(World *world, const Action *action) {
       node_mark(&world->graph, module, 0);
   expect_arrays_freed(world, link.source);
   destroy_module(world, link.source);
+  world->has_linked = true;
   FOR_NODES(node, link.mapper.nodes)
     node->outlived_source |=
         node->kind == KIND_NODE && is_uniqued(node) && node->marks & MARK_MAY_COLLIDE;
