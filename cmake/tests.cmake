@@ -20,7 +20,7 @@ foreach(script ${cli_tests})
   set_tests_properties(cli_${name} PROPERTIES ENVIRONMENT "IRSHAKE=$<TARGET_FILE:irshake>")
 endforeach()
 
-irshake_add_corpus(corpus PATHS corpus LLVM 14 22)
+irshake_add_corpus(corpus PATHS corpus tests/cases LLVM 14 22)
 if(IRSHAKE_SANITIZE)
   # ASan takes the guard allocator's place, so the defects that only the guard sees pass.
   set_tests_properties(corpus-14 corpus-22 PROPERTIES

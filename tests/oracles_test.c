@@ -15,7 +15,8 @@ static struct {
   Heap *heap;
   StepKind victim;
   Sabotage *sabotage;
-  bool loses_constants, rejects_modules, hides_constness;
+  Ref number; // any that has been read
+  bool loses_constants, rejects_modules, hides_constness, bends_constants;
 } plot;
 
 static CallResult honestly(Session *session, const Call *call) {
@@ -61,6 +62,11 @@ static CallResult hide_constness(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult bend_constants(Session *session, const Call *call) {
+  plot.bends_constants = true;
+  return honestly(session, call);
+}
+
 static Ref lying_canonical(Session *session, Ref object) {
   return plot.loses_constants ? 0 : plot.real->inspector.canonical(session, object);
 }
@@ -75,6 +81,16 @@ static const Description *lying_describe(Session *session, Ref object) {
   description = *plot.real->inspector.describe(session, object);
   if (plot.hides_constness && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_CONSTANT] = false;
+  // The first operand becomes a number, which is neither a pointer nor a global.
+  if (plot.bends_constants &&
+      (description.kind == KIND_AGGREGATE || description.kind == KIND_DSO_LOCAL)) {
+    static DescribedEdge edges[2];
+    memcpy(edges, description.edges, description.edge_count * sizeof *edges);
+    edges[0].ref = plot.number;
+    description.edges = edges;
+  }
+  if (description.kind == KIND_NUMBER)
+    plot.number = object;
   return &description;
 }
 
@@ -173,6 +189,9 @@ static const char modules[] = ";--- a.ll\n"
                               "@table = global [2 x i8*] [i8* @g, i8* null]\n"
                               ";--- b.ll\n"
                               "@other = global i8 4\n"
+                              ";--- wrapper.ll\n"
+                              "declare void @f()\n"
+                              "@near = global void ()* dso_local_equivalent @f\n"
                               ";--- rival.ll\n"
                               "@unused = global i8 5\n"
                               ";--- steps\n"
@@ -201,6 +220,10 @@ static const Scene scenes[] = {
     {"foreign operand", "load b\nmap-new $m\nmap-set $m a:@g b:@other", STEP_MAP_SET,
      replace_key_instead, "dangling", "variable", false},
     {"constant out of its table", RAUW, lose_constants, "uniquing", "not-in-its-table", false},
+    {"element of another type", "new empty", STEP_NEW, bend_constants, "difference", "does-not-fit",
+     false},
+    {"wrapped number", "erase a:@table\nload wrapper\nnew empty", STEP_NEW, bend_constants,
+     "difference", "of-no-global", false},
     {"unresolved cycle", CYCLE, STEP_MD_RESOLVE, do_nothing, "unresolved", "unresolved", false},
     {"temporary left", "md-temp !t\nmd-finish !t", STEP_MD_FINISH, do_nothing, "unresolved",
      "temporary", false},
@@ -225,7 +248,7 @@ static const Scene scenes[] = {
 
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
-  plot.loses_constants = plot.rejects_modules = plot.hides_constness = false;
+  plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);
 }
 

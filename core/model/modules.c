@@ -23,6 +23,10 @@ static const Rule printed_structs_rule = {
     .name = "struct-in-metadata",
     .text = "A printed module defines every named struct that it uses, in metadata too."};
 
+static const Rule printed_attribute_rule = {
+    .name = "struct-in-attribute",
+    .text = "A function attribute's type is printed with the names that the module defines."};
+
 bool check_load(World *world, const Action *action) {
   (void)world;
   (void)action;
@@ -252,19 +256,24 @@ bool check_round_trip(World *world, const Action *action) {
   return check_writable(world, action_node(action, 0));
 }
 
-static bool has_struct_in_metadata(Graph *graph, Node *module) {
+// The printer can overlook a struct in these places.
+static const Rule *find_hidden_struct(Graph *graph, Node *module) {
   NodeList reached = walk_reached(graph, module);
-  FOR_NODES(node, reached)
+  FOR_NODES(node, reached) {
     for (uint32_t i = 0; node->kind == KIND_NODE && i < node->edge_count; i++)
       if (is_constant(node->edges[i].value) && type_mentions_struct(node->edges[i].value->type))
-        return true;
-  return false;
+        return &printed_structs_rule;
+    const Node *typed =
+        is_call(node) ? find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, "preallocated") : NULL;
+    if (typed && type_mentions_struct(typed))
+      return &printed_attribute_rule;
+  }
+  return NULL;
 }
 
 void apply_round_trip(World *world, const Action *action) {
-  if (!action_has(action, KEYWORD_BITCODE) &&
-      has_struct_in_metadata(&world->graph, action_node(action, 0)))
-    world->prediction.rule = &printed_structs_rule;
+  if (!action_has(action, KEYWORD_BITCODE))
+    world->prediction.rule = find_hidden_struct(&world->graph, action_node(action, 0));
   world->prediction.made =
       world_add(world, reread_module(world, action_node(action, 0)), action->operands[1].text);
 }
