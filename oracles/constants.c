@@ -3,9 +3,11 @@
 #include "oracles/oracles.h"
 
 static bool elements_fit(const Node *aggregate) {
-  for (uint32_t i = 0; i < aggregate->edge_count; i++)
-    if (aggregate->edges[i].value->type != type_element(aggregate->type, i))
+  for (uint32_t i = 0; i < aggregate->edge_count; i++) {
+    const Node *element = aggregate->edges[i].value;
+    if (!element || element->type != type_element(aggregate->type, i))
       return false;
+  }
   return true;
 }
 

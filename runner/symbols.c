@@ -3,26 +3,33 @@
 #include "targets/adapter.h"
 #include "targets/plugin.h"
 
+#include <dlfcn.h>
 #include <elfutils/libdwfl.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LONGEST_NAME = 4096 };
 
-static Dwfl_Module *find_module(uintptr_t address) {
+// Each object gets a session of its own: libdw's picture of a whole process goes stale when another
+// adapter is loaded.
+static Dwfl_Module *find_module(const void *address) {
   static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                            .find_debuginfo = dwfl_build_id_find_debuginfo};
-  static Dwfl *process;
-  if (!process)
-    process = dwfl_begin(&callbacks);
-  Dwfl_Module *module = dwfl_addrmodule(process, address);
+  static GHashTable *modules; // by the address at which each is loaded
+  if (!modules)
+    modules = g_hash_table_new(NULL, NULL);
+  Dl_info object;
+  if (!dladdr(address, &object))
+    return NULL;
+  Dwfl_Module *module = g_hash_table_lookup(modules, object.dli_fbase);
   if (module)
     return module;
-  // The first look-up, or a target that has been loaded since.
-  dwfl_report_begin(process);
+  Dwfl *process = dwfl_begin(&callbacks);
   dwfl_linux_proc_report(process, getpid());
   dwfl_report_end(process, NULL, NULL);
-  return dwfl_addrmodule(process, address);
+  module = dwfl_addrmodule(process, (uintptr_t)address);
+  g_hash_table_insert(modules, object.dli_fbase, module);
+  return module;
 }
 
 typedef struct Symbol {
@@ -80,7 +87,7 @@ static Origin origin_of(const char *name, Dwfl_Module *module) {
                                           "std::",
                                           "operator "};
   if (g_str_has_prefix(name, "irshake::") || g_str_has_prefix(name, "Session::") ||
-      module == find_module((uintptr_t)simplify))
+      module == find_module(simplify))
     return ORIGIN_IRSHAKE;
   for (size_t i = 0; i < G_N_ELEMENTS(reporters); i++)
     if (g_str_has_prefix(name, reporters[i]))
@@ -101,7 +108,7 @@ const Frame *symbols_name_frame(const Target *target, const void *address, bool 
   Frame *frame = g_hash_table_lookup(frames, inside);
   if (frame)
     return frame;
-  Dwfl_Module *module = find_module((uintptr_t)inside);
+  Dwfl_Module *module = find_module(inside);
   const char *found = module ? find_symbol(module, (uintptr_t)inside) : NULL;
   g_autofree char *symbol = found ? g_strndup(found, strcspn(found, ".@")) : g_strdup("?");
   char name[LONGEST_NAME];

@@ -14,6 +14,9 @@ static const Rule appending_over_declaration = {
     .name = "appending-cast",
     .text = "An appending array that takes the place of a symbol of another type is cast, like any "
             "other definition."};
+static const Rule late_appending = {
+    .name = "appending-in-metadata",
+    .text = "An appending array that only metadata names is linked whole, or not at all."};
 static const char left_behind_text[] =
     "A definition that is referenced but not linked becomes a declaration that refers to the "
     "destination only.";
@@ -238,8 +241,10 @@ static Node *link_regular(Link *link, Symbol *symbol) {
   bool takes = takes_definition(link, symbol);
   if (linkage_of(source) == LINKAGE_APPENDING ||
       (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
-    if (link->bodies_done)
+    if (link->bodies_done) {
       link_leave_open(link);
+      link->world->prediction.hazard = &late_appending;
+    }
     return link->bodies_done ? NULL : append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
