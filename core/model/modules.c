@@ -256,12 +256,21 @@ bool check_round_trip(World *world, const Action *action) {
   return check_writable(world, action_node(action, 0));
 }
 
+// In its type, or in the source type of a getelementptr that it is built on.
+static bool spells_struct(const Node *constant) {
+  for (; constant->kind == KIND_EXPRESSION; constant = first_operand(constant))
+    FOR_ROLE(edge, constant, ROLE_TYPE)
+      if (type_mentions_struct(edge->value))
+        return true;
+  return type_mentions_struct(constant->type);
+}
+
 // The printer can overlook a struct in these places.
 static const Rule *find_hidden_struct(Graph *graph, Node *module) {
   NodeList reached = walk_reached(graph, module);
   FOR_NODES(node, reached) {
     for (uint32_t i = 0; node->kind == KIND_NODE && i < node->edge_count; i++)
-      if (is_constant(node->edges[i].value) && type_mentions_struct(node->edges[i].value->type))
+      if (is_constant(node->edges[i].value) && spells_struct(node->edges[i].value))
         return &printed_structs_rule;
     const Node *typed =
         is_call(node) ? find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, "preallocated") : NULL;

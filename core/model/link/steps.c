@@ -208,11 +208,14 @@ static bool has_unclear_comdat_member(const World *world, const Node *module) {
 // Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
 static void expect_arrays_freed(World *world, const Node *source) {
   const Graph *graph = &world->graph;
+  bool has_unread_users = false; // which keep nothing alive
+  FOR_NODES(module, world->modules)
+    has_unread_users |= module->standing && module != source;
   for (uint32_t i = 0; world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS) && i < graph->bucket_count;
        i++)
     for (const Node *node = graph->buckets[i]; node; node = node->next_in_bucket) {
       if (node->kind != KIND_AGGREGATE || node->type->code != CODE_ARRAY ||
-          !constant_is_watched(node) || find_live_user(world, node, source))
+          !constant_is_watched(node) || (!has_unread_users && find_live_user(world, node, source)))
         continue;
       world->prediction.unspecified = true;
       FOR_NODES(module, world->modules)
