@@ -15,7 +15,8 @@ static struct {
   Heap *heap;
   StepKind victim;
   Sabotage *sabotage;
-  Ref number; // any that has been read
+  uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
+  Ref number;            // any that has been read
   bool loses_constants, rejects_modules, hides_constness, bends_constants;
 } plot;
 
@@ -67,6 +68,21 @@ static CallResult bend_constants(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult hide_attachments(Session *session, const Call *call) {
+  plot.hidden_roles = 1 << ROLE_ATTACHMENT;
+  return honestly(session, call);
+}
+
+static CallResult hide_records(Session *session, const Call *call) {
+  plot.hidden_roles = 1 << ROLE_RECORD | 1 << ROLE_METADATA_ARGUMENT;
+  return honestly(session, call);
+}
+
+static CallResult hide_attributes(Session *session, const Call *call) {
+  plot.hidden_roles = 1 << ROLE_ATTRIBUTES;
+  return honestly(session, call);
+}
+
 static Ref lying_canonical(Session *session, Ref object) {
   return plot.loses_constants ? 0 : plot.real->inspector.canonical(session, object);
 }
@@ -78,16 +94,24 @@ static const char *lying_verify(Session *session, Ref object) {
 
 static const Description *lying_describe(Session *session, Ref object) {
   static Description description;
+  static DescribedEdge edges[16];
   description = *plot.real->inspector.describe(session, object);
   if (plot.hides_constness && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_CONSTANT] = false;
   // The first operand becomes a number, which is neither a pointer nor a global.
   if (plot.bends_constants &&
       (description.kind == KIND_AGGREGATE || description.kind == KIND_DSO_LOCAL)) {
-    static DescribedEdge edges[2];
     memcpy(edges, description.edges, description.edge_count * sizeof *edges);
     edges[0].ref = plot.number;
     description.edges = edges;
+  }
+  if (plot.hidden_roles && description.kind == KIND_INSTRUCTION) {
+    size_t count = 0;
+    for (size_t i = 0; i < description.edge_count; i++)
+      if (!(plot.hidden_roles >> description.edges[i].role & 1))
+        edges[count++] = description.edges[i];
+    description.edges = edges;
+    description.edge_count = count;
   }
   if (description.kind == KIND_NUMBER)
     plot.number = object;
@@ -182,20 +206,56 @@ static CallResult trust_old_address(Session *session, const Call *call) {
 
 // --- The scenes
 
-static const char modules[] = ";--- a.ll\n"
-                              "@g = constant i8 1\n"
-                              "@h = global i8 2\n"
-                              "@unused = global i8 3\n"
-                              "@table = global [2 x i8*] [i8* @g, i8* null]\n"
-                              ";--- b.ll\n"
-                              "@other = global i8 4\n"
-                              ";--- wrapper.ll\n"
-                              "declare void @f()\n"
-                              "@near = global void ()* dso_local_equivalent @f\n"
-                              ";--- rival.ll\n"
-                              "@unused = global i8 5\n"
-                              ";--- steps\n"
-                              "load a\n";
+static const char modules[] =
+    ";--- a.ll\n"
+    "@g = constant i8 1\n"
+    "@h = global i8 2\n"
+    "@unused = global i8 3\n"
+    "@table = global [2 x i8*] [i8* @g, i8* null]\n"
+    ";--- b.ll\n"
+    "@other = global i8 4\n"
+    ";--- wrapper.ll\n"
+    "declare void @f()\n"
+    "@near = global void ()* dso_local_equivalent @f\n"
+    ";--- code.ll\n"
+    "define void @plain() {\n"
+    "  call void @stores()\n"
+    "  ret void\n"
+    "}\n"
+    "define void @located() !dbg !2 {\n"
+    "  call void @described(), !dbg !DILocation(line: 1, scope: !2)\n"
+    "  ret void\n"
+    "}\n"
+    "define void @stores() {\n"
+    "  store i8 1, i8* @g, !note !{}\n"
+    "  ret void\n"
+    "}\n"
+    "define void @described() !dbg !3 {\n"
+    "  call void @llvm.dbg.value(metadata i8 1, metadata !4, metadata !DIExpression()), !dbg !5\n"
+    "  store i8 1, i8* @g, !dbg !5\n"
+    "  ret void\n"
+    "}\n"
+    "define void @strict() strictfp {\n"
+    "  call void @relay() strictfp\n"
+    "  ret void\n"
+    "}\n"
+    "@g = global i8 0\n"
+    "declare void @llvm.dbg.value(metadata, metadata, metadata)\n"
+    "!llvm.dbg.cu = !{!0}\n"
+    "!0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1)\n"
+    "!1 = !DIFile(filename: \"a.c\", directory: \"\")\n"
+    "!2 = distinct !DISubprogram(unit: !0)\n"
+    "!3 = distinct !DISubprogram(unit: !0)\n"
+    "!4 = !DILocalVariable(scope: !3)\n"
+    "!5 = !DILocation(line: 2, scope: !3)\n"
+    "define void @relay() {\n"
+    "  call void @stores() strictfp\n"
+    "  ret void\n"
+    "}\n"
+    ";--- rival.ll\n"
+    "@unused = global i8 5\n"
+    ";--- steps\n"
+    "load a\n";
 
 typedef struct Scene {
   const char *name, *steps;
@@ -207,6 +267,7 @@ typedef struct Scene {
 
 #define RAUW "rauw a:@g a:@h", STEP_RAUW
 #define LINK "load b\nlink a b", STEP_LINK
+#define INLINE(caller) "load code\ninline code:@" caller ":#0", STEP_INLINE
 #define CYCLE "md-temp !t\nmd-node !n !t\nmd-node !m !n\nmd-replace !t !m\nmd-resolve !n"
 
 static const Scene scenes[] = {
@@ -231,6 +292,13 @@ static const Scene scenes[] = {
     {"global not erased", "erase a:@unused", STEP_ERASE, do_nothing, "difference", "", false},
     {"bystander changed", "new empty", STEP_NEW, hide_constness, "difference", "constant", false},
     {"stale address", RAUW, trust_old_address, "difference", "", true},
+    {"inlined store lost", INLINE("plain"), erase_instead, "difference", "behaviour", false},
+    {"inlined attachment lost", INLINE("plain"), hide_attachments, "difference", "store-changed",
+     false},
+    {"inlined location lost", INLINE("located"), hide_attachments, "difference", "location", false},
+    {"inlined record lost", INLINE("located"), hide_records, "difference", "record-lost", false},
+    {"inlined call not strict", INLINE("strict"), hide_attributes, "difference", "not-strictfp",
+     false},
     {"false link error", LINK, report_error, "difference", "no-reason", false},
     {"missing link error", "load rival\nlink a rival", STEP_LINK, add_override, "difference",
      "accepts", false},
@@ -248,6 +316,7 @@ static const Scene scenes[] = {
 
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
+  plot.hidden_roles = 0;
   plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);
 }

@@ -487,13 +487,30 @@ bool check_inline(World *world, const Action *action) {
          check_nothing_pinned(world, is_inside, caller);
 }
 
+static bool compares_without_predicate(Graph *graph, Node *function) {
+  enum { ALWAYS_FALSE = 0, ALWAYS_TRUE = 15 };
+  NodeList owned = walk_owned(graph, function);
+  FOR_NODES(node, owned)
+    if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "fcmp") == 0 &&
+        (node->fields[OPERATION_OPTIONS] == ALWAYS_FALSE ||
+         node->fields[OPERATION_OPTIONS] == ALWAYS_TRUE))
+      return true;
+  return false;
+}
+
 // Inlining folds and prunes, so the body is not predicted, only what the step must leave alone.
 void apply_inline(World *world, const Action *action) {
+  static const Rule constant_predicate = {
+      .name = "constrained-predicate",
+      .text = "The constrained fcmp has no predicates true and false, so those are not converted."};
   Graph *graph = &world->graph;
   Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
   world->prediction.success = MAY_FAIL;
   node_mark(graph, caller, MARK_UNSPECIFIED);
-  node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_behaviour
+  if (has_function_attribute(caller, "strictfp") &&
+      compares_without_predicate(graph, callee_of(action_node(action, 0))))
+    world->prediction.hazard = &constant_predicate;
+  node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_inlined
   node_leave_open(graph, caller, GLOBAL_COLLECTOR); // it takes the callee's if it has none
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
   // To spare the copy of a byval argument, it may align what the argument points to.

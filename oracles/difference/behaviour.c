@@ -1,8 +1,4 @@
-// Inlining may fold and prune as it likes, but the caller must still do what it did. So one path
-// through LLVM's result is run, and its stores, calls and return must be those of some path through
-// the caller as it was. Only integers and the addresses of globals are followed: a branch on
-// anything else can go either way, and whatever cannot be followed counts as agreement.
-#include "oracles/difference/comparison.h"
+#include "oracles/difference/behaviour.h"
 
 #include "core/model/values.h"
 #include "core/random.h"
@@ -17,6 +13,8 @@ typedef struct Datum {
 typedef struct Effect {
   enum { EFFECT_STORE, EFFECT_CALL, EFFECT_RETURN } kind;
   Datum operands[MAX_OPERANDS];
+  uint64_t form, location; // digests; 0 where there is nothing to keep
+  uint64_t variables;      // as in Position
 } Effect;
 
 typedef struct Binding {
@@ -27,6 +25,8 @@ typedef struct Binding {
 typedef struct Run {
   const Node *call; // the one to step into; NULL while LLVM's result is run and its effects noted
   Random random;
+  Aspect aspect;
+  uint32_t first_custom_tag;
   unsigned steps_left, effect_count;
   Effect effects[MAX_EFFECTS];
   Binding bindings[MAX_BINDINGS];
@@ -36,6 +36,7 @@ typedef struct Run {
 typedef struct Position {
   const Node *block;
   uint32_t index, binding_count, effect_count;
+  uint64_t variables; // a bit for each source variable that a debug record has spoken of so far
 } Position;
 
 static bool is(const Node *instruction, const char *opcode) {
@@ -144,7 +145,46 @@ static uint32_t chosen_successor(const Node *terminator, uint64_t condition) {
   return 0;
 }
 
-static bool may_become(const Effect *old, const Effect *new) {
+static uint64_t mix(uint64_t digest, uint64_t number) {
+  return ((digest >> 29) + digest + number + 1) * 0x9e3779b97f4a7c15U;
+}
+
+static uint64_t digest_store(const Run *run, const Node *store) {
+  uint64_t digest = 0;
+  for (unsigned i = 0; i < kind_field_counts[KIND_INSTRUCTION]; i++)
+    digest = mix(digest, store->fields[i]);
+  FOR_ROLE(edge, store, ROLE_ATTACHMENT)
+    if (edge->tag >= run->first_custom_tag)
+      digest = mix(digest, edge->value->ref);
+  return digest;
+}
+
+// Each line and scope, from the instruction's own out to that of the outermost call.
+static uint64_t digest_location(uint64_t digest, const Node *instruction) {
+  enum { SCOPE, INLINED_AT, DEEPEST = 32 };
+  const Node *location = node_attachment(instruction, ATTACHMENT_DBG);
+  for (unsigned depth = 0; location && location->code == CODE_DI_LOCATION && depth < DEEPEST;
+       depth++) {
+    digest = mix(mix(digest, location->fields[NODE_LINE]), location->edges[SCOPE].value->ref);
+    location = location->edge_count > INLINED_AT ? location->edges[INLINED_AT].value : NULL;
+  }
+  return digest;
+}
+
+// Of a debug record, or of the intrinsic that older releases have in its place.
+static void note_variables(Position *at, const Node *user) {
+  FOR_EDGES(edge, user)
+    if (edge->role == ROLE_RECORD)
+      note_variables(at, edge->value);
+    else if (is_kind(edge->value, KIND_NODE) && edge->value->code == CODE_DI_VARIABLE)
+      at->variables |= UINT64_C(1) << (mix(0, edge->value->ref) >> 58);
+}
+
+static bool may_become(const Effect *old, const Effect *new, Aspect aspect) {
+  if ((aspect >= ASPECT_STORES && old->form != new->form) ||
+      (aspect >= ASPECT_LOCATIONS && old->location && old->location != new->location) ||
+      (aspect >= ASPECT_VARIABLES && old->variables & ~new->variables))
+    return false;
   for (unsigned i = 0; i < MAX_OPERANDS; i++) {
     const Datum *ours = &old->operands[i];
     const Datum *theirs = &new->operands[i];
@@ -161,13 +201,20 @@ static Progress take_effect(Run *run, Position *at, const Node *instruction, Eff
                             uint32_t first, uint32_t count) {
   for (uint32_t i = 0; i < count && first + i < MAX_OPERANDS; i++)
     effect.operands[first + i] = operand(run, at, instruction, i);
+  effect.variables = at->variables;
+  effect.location = digest_location(0, instruction);
+  if (effect.location && run->call && at->block->parent == callee_of(run->call))
+    effect.location = digest_location(effect.location, run->call);
+  // Returns may be merged, which leaves no one location.
+  if (effect.kind == EFFECT_RETURN)
+    effect.location = 0;
   if (at->effect_count == (run->call ? run->effect_count : MAX_EFFECTS))
     return AGREES;
   if (!run->call)
     run->effects[run->effect_count++] = effect;
-  return !may_become(&effect, &run->effects[at->effect_count++]) ? DIFFERS
-         : effect.kind == EFFECT_RETURN                          ? AGREES
-                                                                 : GOES_ON;
+  return !may_become(&effect, &run->effects[at->effect_count++], run->aspect) ? DIFFERS
+         : effect.kind == EFFECT_RETURN                                       ? AGREES
+                                                                              : GOES_ON;
 }
 
 // A call that has a result may be folded away, and intrinsics come and go; neither is an effect.
@@ -180,7 +227,7 @@ static Progress take_call(Run *run, Position *at, const Node *call) {
   Datum target = datum_of(run, at, callee);
   return target.state != DATUM_FUNCTION
              ? AGREES
-             : take_effect(run, at, call, (Effect){EFFECT_CALL, {target}}, 1,
+             : take_effect(run, at, call, (Effect){.kind = EFFECT_CALL, .operands = {target}}, 1,
                            node_value(call, ROLE_TYPE)->edge_count - 1);
 }
 
@@ -232,13 +279,16 @@ static Progress branch(Run *run, Position *at, const Node *terminator) {
 static Progress take_step(Run *run, Position *at, const Node *instruction) {
   Progress progress = GOES_ON;
   bool has_result = node_operand_edge(instruction, 0);
+  note_variables(at, instruction);
   if (instruction == run->call) {
     step_into(run, at);
   } else if (is_call(instruction) && instruction->code != CODE_CALLBR) {
     progress = take_call(run, at, instruction);
     return_to(run, at, instruction, (Datum){0});
   } else if (is(instruction, "store")) {
-    progress = take_effect(run, at, instruction, (Effect){.kind = EFFECT_STORE}, 0, 2);
+    progress =
+        take_effect(run, at, instruction,
+                    (Effect){.kind = EFFECT_STORE, .form = digest_store(run, instruction)}, 0, 2);
   } else if (!is_terminator(instruction)) {
     bind(run, at, instruction, compute(run, at, instruction));
   } else if (is(instruction, "br") || is(instruction, "switch")) {
@@ -275,38 +325,18 @@ static bool run_function(Run *run, const Node *function, uint64_t seed) {
   return agrees(run, at);
 }
 
-static bool compare_header(Comparison *comparison, const Trail *caller) {
-  const Edge *attributes = node_edge(caller->actual, ROLE_ATTRIBUTES);
-  return compare_fields(comparison, caller) &&
-         compare_types(comparison, trail_extend(comparison->actual, caller, attributes,
-                                                node_value(caller->expected, ROLE_ATTRIBUTES),
-                                                attributes->value));
-}
-
-bool compare_behaviour(Comparison *comparison, const Trail *caller) {
-  const World *world = comparison->world;
-  const Node *call = NULL;
-  FOR_NODES(node, world->graph.changed)
-    if (is_call(node) && node->marks & MARK_UNSPECIFIED && node->parent->parent == caller->expected)
-      call = node;
-  if (!call)
-    return true;
-  if (!compare_header(comparison, caller))
-    return false;
-  if (ref_is_alive(world->probe.heap, call->ref) || is_declaration(caller->actual))
-    return true;
+bool behaviour_agrees(const World *world, const Node *call, const Node *result, Aspect aspect) {
   Run run;
+  run.first_custom_tag = world->first_custom_tag;
+  run.aspect = aspect;
   for (uint64_t seed = 0; seed < RUNS; seed++) {
     run.call = NULL;
     run.effect_count = 0;
     run.random = (Random){seed};
-    run_function(&run, caller->actual, seed);
+    run_function(&run, result, seed);
     run.call = call;
-    if (!run_function(&run, caller->expected, seed))
-      return fault_report(comparison->fault, "difference",
-                          "After inlining, the caller must store, call and return what it did "
-                          "before.",
-                          caller, "behaviour changed");
+    if (!run_function(&run, call->parent->parent, seed))
+      return false;
   }
   return true;
 }

@@ -43,7 +43,7 @@ bool compare_types(Comparison *comparison, const Trail *trail); // and attribute
 // Once all else agrees: no struct has been merged in one place and kept in another.
 bool check_structs_merge_everywhere(Comparison *comparison);
 // Of a function in which a call has been inlined; true of any other.
-bool compare_behaviour(Comparison *comparison, const Trail *caller);
+bool compare_inlined(Comparison *comparison, const Trail *caller);
 bool compare_fields(Comparison *comparison, const Trail *trail);
 // The values' types, and then the edges that do not own.
 bool compare_edges(Comparison *comparison, const Trail *trail);

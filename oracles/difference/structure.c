@@ -77,7 +77,7 @@ static bool pair_owned(Comparison *comparison, const Trail *trail) {
     return false;
   comparison_pair(comparison, expected, trail->actual);
   if (expected->marks & MARK_UNSPECIFIED)
-    return expected->kind != KIND_FUNCTION || compare_behaviour(comparison, trail);
+    return expected->kind != KIND_FUNCTION || compare_inlined(comparison, trail);
   g_ptr_array_add(comparison->queue, (void *)trail);
   if (expected->kind == KIND_FUNCTION)
     return pair_children(comparison, trail, ROLE_ARGUMENT) &&

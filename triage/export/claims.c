@@ -255,6 +255,11 @@ static Check claim_fits(Claimer *claimer) {
                  "has elements of the types that its own type names"};
 }
 
+static Check claim_strict(Claimer *claimer) {
+  return (Check){FORMAT("cast<CallBase>(%s)->hasFnAttr(Attribute::StrictFP)", reached(claimer)),
+                 "is strictfp"};
+}
+
 static Check claim_verifies(Claimer *claimer) {
   return (Check){FORMAT("!verifyModule(*%s, &errs())", claimer->place.code), "is valid"};
 }
@@ -287,7 +292,8 @@ static Check choose_check(Claimer *claimer) {
               {"canonical", claim_canonical},
               {"verifies", claim_verifies},
               {"kept", claim_kept},
-              {"fits", claim_fits}};
+              {"fits", claim_fits},
+              {"strict", claim_strict}};
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     if (is_among(claimer->witness->claim, rows[i].claims))
       return rows[i].write(claimer);

@@ -284,6 +284,10 @@ void apply_link(World *world, const Action *action) {
   prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED ||
                             action_has(action, KEYWORD_INTERNALIZE) ||
                             action_has(action, KEYWORD_IMPORT);
+  // What an import leaves out is not known, so any global may come to map to nothing.
+  FOR_ROLE(edge, link.source, ROLE_GLOBAL)
+    if (action_has(action, KEYWORD_IMPORT) && has_local_equivalent(edge->value))
+      prediction->unmapped_wrapper = KIND_DSO_LOCAL;
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
     if (is_named_after_struct(edge->value)) {
       node_mark(&world->graph, link.destination, MARK_MAY_HAVE_MORE);
