@@ -77,6 +77,8 @@ static const Rule *rule_within(const Node *constant, unsigned depth) {
 const Rule *trail_rule(const Graph *model, const Trail *trail) {
   enum { DEEPEST_PART = 8 };
   const Node *end = trail ? trail->expected : NULL;
+  if (trail && !end && is_compound(trail->actual))
+    end = graph_find(model, trail->actual->ref);
   for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)

@@ -209,10 +209,10 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
     world->prediction.hazard = &rule;
 }
 
-static bool names_freed_object(const World *world, const Action *action) {
+static bool names_missing_object(const World *world, const Action *action) {
   for (unsigned i = 0; i < action->count; i++) {
     const Node *node = action_node(action, i);
-    if (node && node->ref && !ref_is_alive(world->probe.heap, node->ref))
+    if (node && (node->ref || is_compound(node)) && !ref_is_alive(world->probe.heap, node->ref))
       return true;
   }
   return false;
@@ -222,7 +222,7 @@ bool execution_perform(Execution *execution, const Action *action) {
   World *world = &execution->world;
   // The model has drifted since the last whole comparison. The one at the end says whether by
   // right.
-  if (execution->scrutiny == SCRUTINY_QUICK && names_freed_object(world, action))
+  if (execution->scrutiny == SCRUTINY_QUICK && names_missing_object(world, action))
     return false;
   Call call = make_call(execution, action);
   world_apply(world, action);

@@ -293,9 +293,9 @@ inline void describe_expression(Session &session, ConstantExpr *expression) {
   if (auto *address = dyn_cast<GEPOperator>(expression)) {
     session.add(ROLE_TYPE, session.ref(address->getSourceElementType()));
 #if LLVM_VERSION_MAJOR >= 19
-    if (auto range = address->getInRange()) {
-      detail.add_wide(range->getLower());
-      detail.add_wide(range->getUpper());
+    if (auto range = address->getInRange()) { // its width is not printed, and follows the layout
+      detail.add_wide(range->getLower().sextOrTrunc(64));
+      detail.add_wide(range->getUpper().sextOrTrunc(64));
     }
 #endif
   }

@@ -318,8 +318,11 @@ void apply_link(World *world, const Action *action) {
     node_explain(&world->graph, link.destination, link.rule_at_stake);
   // Other modules may share the source's structs, and depend on their names.
   FOR_NODES(module, world->modules)
-    if (has_intrinsic_named_after_struct(module))
+    if (has_intrinsic_named_after_struct(module)) {
       node_mark(&world->graph, module, 0);
+      if (module != link.destination && list_contains(&world->struct_sharers, link.source))
+        node_explain(&world->graph, module, &shared_structs);
+    }
   expect_arrays_freed(world, link.source);
   destroy_module(world, link.source);
   world->has_linked = true;
