@@ -33,7 +33,7 @@
 //   claim owned                        it is part of the root module, and its parent says so
 //   claim alive                        it has not been freed
 //   claim fits                         its elements have the types that its own type names
-//   claim strict                       the call or its callee is strictfp
+//   claim strict                       it is a call, and it or its callee is strictfp
 //   claim canonical                    its factory returns it for its operands
 //
 // These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a

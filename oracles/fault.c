@@ -79,15 +79,18 @@ const Rule *trail_rule(const Graph *model, const Trail *trail) {
   const Node *end = trail ? trail->expected : NULL;
   if (trail && !end && is_compound(trail->actual))
     end = graph_find(model, trail->actual->ref);
+  const Rule *nearest = NULL; // one that speaks of the very edge on the trail goes before it
   for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)
                                            : NULL;
-    if (expected && expected->rule &&
-        (!expected->rule->roles || (below && expected->rule->roles >> below->role & 1)))
-      return expected->rule;
+    const Rule *rule = expected ? expected->rule : NULL;
+    if (rule && below && rule->roles >> below->role & 1)
+      return rule;
+    if (rule && !rule->roles && !nearest)
+      nearest = rule;
   }
-  return rule_within(end, DEEPEST_PART);
+  return nearest ? nearest : rule_within(end, DEEPEST_PART);
 }
 
 const Trail *trail_find(Graph *graph, const NodeList *roots, const Node *node,

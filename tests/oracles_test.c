@@ -17,7 +17,7 @@ static struct {
   Sabotage *sabotage;
   uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
   Ref number;            // any that has been read
-  bool loses_constants, rejects_modules, hides_constness, bends_constants;
+  bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
 } plot;
 
 static CallResult honestly(Session *session, const Call *call) {
@@ -78,6 +78,11 @@ static CallResult hide_records(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult hide_struct_names(Session *session, const Call *call) {
+  plot.hides_struct_names = true;
+  return honestly(session, call);
+}
+
 static CallResult hide_attributes(Session *session, const Call *call) {
   plot.hidden_roles = 1 << ROLE_ATTRIBUTES;
   return honestly(session, call);
@@ -113,6 +118,8 @@ static const Description *lying_describe(Session *session, Ref object) {
     description.edges = edges;
     description.edge_count = count;
   }
+  if (plot.hides_struct_names && description.kind == KIND_STRUCT)
+    description.text_length = 0;
   if (description.kind == KIND_NUMBER)
     plot.number = object;
   return &description;
@@ -252,6 +259,21 @@ static const char modules[] =
     "  call void @stores() strictfp\n"
     "  ret void\n"
     "}\n"
+    "define void @invokes() personality i8* null {\n"
+    "  invoke void @quiet() to label %done unwind label %pad\n"
+    "pad:\n"
+    "  landingpad i8 cleanup\n"
+    "  br label %done\n"
+    "done:\n"
+    "  ret void\n"
+    "}\n"
+    "define void @quiet() {\n"
+    "  call void @stores() nounwind\n"
+    "  ret void\n"
+    "}\n"
+    ";--- structs.ll\n"
+    "%Pair = type { i8, i16 }\n"
+    "@pair = global %Pair zeroinitializer\n"
     ";--- rival.ll\n"
     "@unused = global i8 5\n"
     ";--- steps\n"
@@ -299,6 +321,10 @@ static const Scene scenes[] = {
     {"inlined record lost", INLINE("located"), hide_records, "difference", "record-lost", false},
     {"inlined call not strict", INLINE("strict"), hide_attributes, "difference", "not-strictfp",
      false},
+    {"inlined call not invoked", INLINE("invokes"), hide_attributes, "difference", "escapes",
+     false},
+    {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
+     "difference", "lost-its-name", false},
     {"false link error", LINK, report_error, "difference", "no-reason", false},
     {"missing link error", "load rival\nlink a rival", STEP_LINK, add_override, "difference",
      "accepts", false},
@@ -317,6 +343,7 @@ static const Scene scenes[] = {
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
   plot.hidden_roles = 0;
+  plot.hides_struct_names = false;
   plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);
 }

@@ -176,10 +176,7 @@ void apply_clone_module(World *world, const Action *action) {
   Node *clone = copy_module(&mapper, action_node(action, 0), action);
   world->prediction.made = world_add(world, clone, action->operands[1].text);
   world->prediction.caller_vouches = action_has(action, KEYWORD_WITHOUT);
-  if (world->graph.structs.count) {
-    list_push(&world->graph.arena, &world->struct_sharers, action_node(action, 0));
-    list_push(&world->graph.arena, &world->struct_sharers, clone);
-  }
+  world_share_structs(world, action_node(action, 0), clone);
   mapper_keep_if_asked(&mapper, action);
 }
 

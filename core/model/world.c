@@ -30,6 +30,13 @@ void world_begin(World *world, const Probe *probe) {
   world->first_custom_tag = probe->inspector->attachment_tag(probe->session, "note");
 }
 
+void world_share_structs(World *world, Node *original, Node *clone) {
+  if (!world->graph.structs.count)
+    return;
+  list_push(&world->graph.arena, &world->struct_sharers, original);
+  list_push(&world->graph.arena, &world->struct_sharers, clone);
+}
+
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder) {
   world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL};
   return false;
@@ -97,6 +104,8 @@ static bool mixes_targets(const World *world, const Action *action) {
 void world_apply(World *world, const Action *action) {
   world->prediction = (Prediction){0};
   bool is_mixed = mixes_targets(world, action);
+  world->may_share_structs |= action->kind > STEP_MOVE_GLOBALS || action->kind == STEP_ODR_TYPES ||
+                              action_has(action, KEYWORD_LAZY);
   models[action->kind].apply(world, action);
   world->prediction.caller_vouches |= is_mixed;
   if (is_mixed && !world->doubted_rule)

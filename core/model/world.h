@@ -79,6 +79,7 @@ typedef struct World {
   Memo *memos;
   uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
   bool odr_types, has_identified_types, has_made_temporaries, has_linked;
+  bool may_share_structs; // a step has done more than to parse and link
   Prediction prediction;
   bool cautious;            // set while steps are being generated
   const char *doubted_rule; // of the step in hand, or NULL
@@ -93,6 +94,9 @@ void world_begin(World *world, const Probe *probe);
 static inline bool world_has(const World *world, Trait trait) {
   return release_has(world->probe.release, trait);
 }
+
+// Notes a module and its clone among `struct_sharers`.
+void world_share_structs(World *world, Node *original, Node *clone);
 
 extern const char world_lazy_rule[];
 

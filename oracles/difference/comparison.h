@@ -40,8 +40,8 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
 bool compare_reference(Comparison *comparison, const Trail *trail);
 bool compare_constants(Comparison *comparison, const Trail *trail);
 bool compare_types(Comparison *comparison, const Trail *trail); // and attributes
-// Once all else agrees: no struct has been merged in one place and kept in another.
-bool check_structs_merge_everywhere(Comparison *comparison);
+// Once all else agrees: a struct that a link has kept is kept everywhere, and still has a name.
+bool check_kept_structs(Comparison *comparison);
 // Of a function in which a call has been inlined; true of any other.
 bool compare_inlined(Comparison *comparison, const Trail *caller);
 bool compare_fields(Comparison *comparison, const Trail *trail);

@@ -35,31 +35,61 @@ static bool compare_behaviour(Comparison *comparison, const Trail *caller, const
                       faults[aspect].name);
 }
 
-static bool is_strict(const Node *call) {
-  const Node *callee = callee_of(call);
-  // The inliner's own intrinsics do no arithmetic.
-  return has_function_attribute(call, "strictfp") ||
-         (callee->kind == KIND_FUNCTION &&
-          (is_reserved(callee) || has_function_attribute(callee, "strictfp")));
+// Intrinsics are left out: the inliner adds its own, which neither compute nor unwind.
+static bool calls_without(const Node *instruction, const char *attribute) {
+  if (!is_call(instruction) || has_function_attribute(instruction, attribute))
+    return false;
+  const Node *callee = callee_of(instruction);
+  return callee->kind != KIND_FUNCTION ||
+         !(is_reserved(callee) || has_function_attribute(callee, attribute));
 }
 
-static bool check_strictness(Comparison *comparison, const Trail *caller, const Node *call) {
-  if (!has_function_attribute(caller->expected, "strictfp") ||
-      has_function_attribute(callee_of(call), "strictfp"))
-    return true;
-  FOR_ROLE(block, caller->actual, ROLE_BLOCK)
-    FOR_ROLE(edge, block->value, ROLE_INSTRUCTION) {
-      const Node *inlined = edge->value;
-      if (!is_call(inlined) || is_strict(inlined) ||
-          graph_find(&comparison->world->graph, inlined->ref))
-        continue;
-      const Trail *above = trail_extend(comparison->actual, caller, block, NULL, block->value);
-      fault_report(comparison->fault, "difference",
-                   "A call that is inlined into a strictfp function becomes strictfp.",
-                   trail_extend(comparison->actual, above, edge, NULL, edge->value),
-                   "%s not strictfp", inlined->code == CODE_CALL ? "call" : "terminator");
-      return fault_claim(comparison->fault, "strict");
-    }
+static bool depends_on_environment(const Node *instruction) {
+  static const char *const opcodes[] = {"fadd",   "fsub",    "fmul",  "fdiv",   "frem",
+                                        "fcmp",   "fptrunc", "fpext", "fptosi", "fptoui",
+                                        "sitofp", "uitofp",  NULL};
+  return g_strv_contains(opcodes, instruction->label);
+}
+
+static bool unwinds_to_landing_pad(const Node *call) {
+  FOR_ROLE(edge, call, ROLE_OPERAND)
+    if (call->code == CODE_INVOKE && is_kind(edge->value, KIND_BLOCK))
+      FOR_ROLE(part, edge->value, ROLE_INSTRUCTION)
+        if (strcmp(part->value->label, "landingpad") == 0)
+          return true;
+  return false;
+}
+
+// `inlined` leads to an instruction that has taken the place of `call`.
+static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) {
+  const Node *instruction = inlined->actual;
+  if (has_function_attribute(call->parent->parent, "strictfp") &&
+      !has_function_attribute(callee_of(call), "strictfp") &&
+      (calls_without(instruction, "strictfp") || depends_on_environment(instruction))) {
+    fault_report(fault, "difference",
+                 "In a strictfp function, inlined calls become strictfp, and floating-point "
+                 "operations constrained.",
+                 inlined, "%s not strictfp", is_terminator(instruction) ? "terminator" : "code");
+    return fault_claim(fault, "strict");
+  }
+  if (instruction->code == CODE_CALL && calls_without(instruction, "nounwind") &&
+      callee_of(instruction)->kind != KIND_INLINE_ASM && unwinds_to_landing_pad(call))
+    return fault_report(fault, "difference",
+                        "A call that is inlined at an invoke, and may unwind, becomes an invoke.",
+                        inlined, "call escapes its landing pad");
+  return true;
+}
+
+static bool check_new_instructions(Comparison *comparison, const Trail *caller, const Node *call) {
+  Graph *actual = comparison->actual;
+  FOR_ROLE(block, caller->actual, ROLE_BLOCK) {
+    const Trail *above = trail_extend(actual, caller, block, NULL, block->value);
+    FOR_ROLE(edge, block->value, ROLE_INSTRUCTION)
+      if (!graph_find(&comparison->world->graph, edge->value->ref) &&
+          !check_inlined(comparison->fault, trail_extend(actual, above, edge, NULL, edge->value),
+                         call))
+        return false;
+  }
   return true;
 }
 
@@ -75,5 +105,6 @@ bool compare_inlined(Comparison *comparison, const Trail *caller) {
     return false;
   if (ref_is_alive(world->probe.heap, call->ref) || is_declaration(caller->actual))
     return true;
-  return compare_behaviour(comparison, caller, call) && check_strictness(comparison, caller, call);
+  return compare_behaviour(comparison, caller, call) &&
+         check_new_instructions(comparison, caller, call);
 }

@@ -355,7 +355,7 @@ static bool compare_roots(Comparison *comparison, const Observation *observation
   for (unsigned i = 0; i < modules->len; i++)
     if (!check_nothing_extra(comparison, modules->pdata[i]))
       return false;
-  return check_structs_merge_everywhere(comparison);
+  return check_kept_structs(comparison);
 }
 
 bool oracle_difference(const Observation *observation) {

@@ -4,6 +4,30 @@
 #include "core/model/values.h"
 #include "core/print.h"
 
+static bool holds_target_type(const Node *type) {
+  FOR_EDGES(edge, type)
+    if (type->code != CODE_POINTER && holds_target_type(edge->value))
+      return true;
+  return type->code == CODE_OTHER && type->text_length;
+}
+
+// A linker takes the name from a struct that it means to merge. So one that stays may be left
+// without: if another module shares it, or if it differs from its rival only in a target type.
+static bool must_stay_named(const World *world, const Node *type) {
+  return type->text_length && !world->may_share_structs && !holds_target_type(type);
+}
+
+// A struct that is made anew, for members that have merged, takes a name from one that it replaces.
+static bool is_nameless_copy(const World *world, const Node *expected, const Node *actual) {
+  if (expected->kind != KIND_STRUCT || actual->kind != KIND_STRUCT || actual->text_length ||
+      !must_stay_named(world, expected) || graph_find(&world->graph, actual->ref))
+    return false;
+  FOR_NODES(other, world->graph.structs)
+    if (!other->text_length && other->edge_count == actual->edge_count)
+      return false;
+  return true;
+}
+
 static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   const World *world = comparison->world;
   if (!expected || !actual)
@@ -21,7 +45,8 @@ static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   } else if (expected->kind != actual->kind || !same_text(expected, actual)) {
     return false;
   }
-  if (expected->code != actual->code || expected->edge_count != actual->edge_count)
+  if (expected->code != actual->code || expected->edge_count != actual->edge_count ||
+      is_nameless_copy(world, expected, actual))
     return false;
   for (unsigned i = 0; i < kind_field_counts[expected->kind]; i++)
     if (expected->fields[i] != actual->fields[i])
@@ -88,9 +113,14 @@ static void note_structs(Comparison *comparison, const Trail *trail, Node *expec
   }
 }
 
-bool check_structs_merge_everywhere(Comparison *comparison) {
+bool check_kept_structs(Comparison *comparison) {
   for (unsigned i = 0; i < comparison->kept_structs->len; i++) {
     const Trail *trail = comparison->kept_structs->pdata[i];
+    if (!trail->actual->text_length && trail->up->role != ROLE_ATTRIBUTES &&
+        must_stay_named(comparison->world, trail->expected))
+      return fault_report(comparison->fault, "difference",
+                          "A struct that a link does not merge into another keeps its name.",
+                          trail->up, "struct lost its name");
     if (list_contains(&comparison->merged_structs, trail->expected))
       return fault_report(comparison->fault, "difference",
                           "A struct that a link merges into another is replaced wherever the "

@@ -256,8 +256,10 @@ static Check claim_fits(Claimer *claimer) {
 }
 
 static Check claim_strict(Claimer *claimer) {
-  return (Check){FORMAT("cast<CallBase>(%s)->hasFnAttr(Attribute::StrictFP)", reached(claimer)),
-                 "is strictfp"};
+  return (Check){
+      FORMAT("isa<CallBase>(%1$s) && cast<CallBase>(%1$s)->hasFnAttr(Attribute::StrictFP)",
+             reached(claimer)),
+      "is a strictfp call"};
 }
 
 static Check claim_verifies(Claimer *claimer) {
