@@ -22,6 +22,10 @@ static const Rule merged_users_rule = {
     .name = "merged-users",
     .text = "Two constants that use the old value, and become one on the way, are changed once."};
 
+static const Rule folded_user_rule = {
+    .name = "folded-user",
+    .text = "A use that is to be replaced still is, when folding moves it into another constant."};
+
 static bool names_block_owner(const Edge *edge) {
   return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
 }
@@ -78,6 +82,9 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
   if (successor && list_contains(&world->prediction.selected_constants, successor) &&
       list_contains(&world->prediction.selected_constants, constant))
     world->prediction.hazard = &merged_users_rule;
+  if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && is_constant_data(successor) &&
+      world->prediction.selected_constants.count > 1 && !world->prediction.hazard)
+    world->prediction.hazard = &folded_user_rule;
   if (!successor) {
     graph_intern(graph, constant);
     return;

@@ -137,10 +137,28 @@ static void emit_ptrauth(Generator *gen, Type *type) {
   emit(gen, ")");
 }
 
+// Writes an address, and returns its text, for an expression that has it in two places. Both must
+// then change at once.
+static char *emit_shared_address(Generator *gen) {
+  size_t start = gen->out->len;
+  emit(gen, "$C", gen->types->bytes);
+  return g_strndup(gen->out->str + start, gen->out->len - start);
+}
+
+static void emit_self_offset(Generator *gen, Type *type) {
+  open_cast(gen, gen->types->bytes, type);
+  emit(gen, "getelementptr (i8, ");
+  g_autofree char *address = emit_shared_address(gen);
+  emit(gen, ", i64 ptrtoint ($s to i64))", address);
+  close_cast(gen, gen->types->bytes, type);
+}
+
 static void emit_pointer_expression(Generator *gen, Type *type) {
   TypeTable *types = gen->types;
   if (until(gen, 16) && chance(gen, 25))
     emit(gen, "select ($C, $C, $C)", types->i1, type, type);
+  else if (chance(gen, 25))
+    emit_self_offset(gen, type);
   else if (chance(gen, 40))
     emit(gen, "inttoptr (i64 `1|4096` to $t)", type);
   else if (chance(gen, 50))
@@ -169,13 +187,26 @@ static void emit_pointer(Generator *gen, Type *type) {
     emit_address(gen, symbol, type);
 }
 
-// An expression with one operand in two places, both of which must change at once.
 static void emit_twice(Generator *gen, Type *type) {
-  emit(gen, "add (");
-  size_t start = gen->out->len;
-  emit(gen, "$t ptrtoint ($C to $t)", type, gen->types->bytes, type);
-  g_autofree char *operand = g_strndup(gen->out->str + start, gen->out->len - start);
-  emit(gen, ", $s)", operand);
+  emit(gen, "add ($t ptrtoint (", type);
+  g_autofree char *address = emit_shared_address(gen);
+  emit(gen, " to $t), $t ptrtoint ($s to $t))", type, type, address, type);
+}
+
+// As in a relative vtable, where the base is often near the target, or is the target itself.
+static void emit_relative_address(Generator *gen, Type *type) {
+  const Symbol *target = may_name_globals(gen) && USE(gen, DSO_LOCAL_EQUIVALENT, 70)
+                             ? gen_find_symbol(gen, has_local_equivalent, gen)
+                             : NULL;
+  if (!target) {
+    emit(gen, "trunc (i64 sub (i64 ptrtoint ($C to i64), i64 ptrtoint ($C to i64)) to $t)",
+         gen->types->bytes, gen->types->bytes, type);
+    return;
+  }
+  bool is_reversed = chance(gen, 50);
+  emit(gen, "trunc (i64 sub (i64 ptrtoint ($t $s$g to i64), i64 ptrtoint ($t $s$g to i64)) to $t)",
+       target->pointer, is_reversed ? "" : "dso_local_equivalent ", target, target->pointer,
+       is_reversed ? "dso_local_equivalent " : "", target, type);
 }
 
 static void emit_integer_expression(Generator *gen, Type *type) {
@@ -189,8 +220,7 @@ static void emit_integer_expression(Generator *gen, Type *type) {
   case 1:
     if (type == types->i64)
       break;
-    emit(gen, "trunc (i64 sub (i64 ptrtoint ($C to i64), i64 ptrtoint ($C to i64)) to $t)", bytes,
-         bytes, type);
+    emit_relative_address(gen, type);
     return;
   case 2:
     if (!until(gen, 20))

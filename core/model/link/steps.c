@@ -48,9 +48,9 @@ static Node *rival_of(const NameIndex *names, const Node *global) {
   return rival && !has_local_linkage(rival) ? rival : NULL;
 }
 
-static bool has_local_equivalent(const Node *global) {
+static bool has_user(const Node *global, Kind kind) {
   FOR_USES(use, global)
-    if (use->user->kind == KIND_DSO_LOCAL)
+    if (use->user->kind == kind)
       return true;
   return false;
 }
@@ -68,7 +68,7 @@ Symbol *link_add_symbol(Link *link, Node *global) {
     symbol->rival = NULL;
   }
   if (symbol->rival && symbol->rival->type->fields[TYPE_SIZE] != global->type->fields[TYPE_SIZE] &&
-      has_local_equivalent(global))
+      has_user(global, KIND_DSO_LOCAL))
     link->world->prediction.hazard = &equivalent_space;
   // The clash may be reported even if the definition is not needed.
   if (symbol->rival && symbol->was_defined &&
@@ -78,6 +78,10 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   // Modules that disagree on whether a symbol is code or data are not parts of one program.
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
+    link->world->prediction.caller_vouches = true;
+  // Nor are those that disagree on whether an ifunc's resolver is a function.
+  if (symbol->rival && symbol->rival->kind != global->kind &&
+      (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
     link->world->prediction.caller_vouches = true;
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
   if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
@@ -286,7 +290,7 @@ void apply_link(World *world, const Action *action) {
                             action_has(action, KEYWORD_IMPORT);
   // What an import leaves out is not known, so any global may come to map to nothing.
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
-    if (action_has(action, KEYWORD_IMPORT) && has_local_equivalent(edge->value))
+    if (action_has(action, KEYWORD_IMPORT) && has_user(edge->value, KIND_DSO_LOCAL))
       prediction->unmapped_wrapper = KIND_DSO_LOCAL;
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
     if (is_named_after_struct(edge->value)) {
