@@ -97,7 +97,12 @@ static Status run(const Invocation *invocation, GError **error) {
   const Form *form = choose_form(invocation, error);
   if (!form || !output_file_check(invocation, error))
     return STATUS_ERROR;
-  g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
+  const char *input = invocation->arguments->pdata[0];
+  if (strcmp(form->name, "case") != 0 && output_file_is(invocation, input)) {
+    fail(error, "%s: this is the case; choose another file for the result", input);
+    return STATUS_ERROR;
+  }
+  g_autoptr(Subject) subject = subject_read(invocation, input, error);
   g_autoptr(GPtrArray) targets = subject ? choose_targets(invocation, subject, error) : NULL;
   if (!targets)
     return STATUS_ERROR;

@@ -3,7 +3,10 @@
 
 #include "cli/command.h"
 
-// Whether the file can be written and is not the database; true without -o. Call it before the
+// Whether it exists, and is the one at `path`.
+bool output_file_is(const Invocation *invocation, const char *path);
+
+// Whether the file can be written and is no database; true without -o. Call it before the
 // work is done, not after.
 bool output_file_check(const Invocation *invocation, GError **error);
 

@@ -152,8 +152,9 @@ bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **e
   require_finding(store, id);
   // The mark comes after the last mark and sighting, whatever the clocks say.
   sql_run(store,
-          "UPDATE findings SET mark = ?, url = ?, marked_at = max(?, marked_at + 1, last_seen_at) "
-          "WHERE id = ?",
+          "UPDATE findings SET mark = ?1, url = iif(?2 = '', url, ?2), "
+          "marked_at = max(?3, marked_at + 1, last_seen_at) "
+          "WHERE id = ?4",
           SQL_ARGS(sql_text(mark_name(mark)), text_or_empty(url), now(), sql_int(id)));
   return sql_end(store, error);
 }

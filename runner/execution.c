@@ -205,7 +205,7 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
     node_kill(&world->graph, node);
   *touched = (NodeList){0};
   world->prediction.unspecified = true;
-  if (!world->prediction.hazard)
+  if (!world->prediction.hazard || world->prediction.hazard->of_types)
     world->prediction.hazard = &rule;
 }
 

@@ -36,6 +36,9 @@ static void findings_hides_what_is_closed(void **state) {
                              " 3  new         1    15s  22    unconfirmed  hang    hang inline\n"
                              "2 ignored or fixed; --all lists them too.\n");
   assert_says(0, "findings --all", "difference link initializer");
+  assert_says(0, "mark 3 reported https://example.org/3", "reported");
+  assert_says(0, "mark 3 fixed", "fixed");
+  assert_says(0, "findings --all --json", "\"url\":\"https://example.org/3\"");
 }
 
 static void show_explains_a_finding(void **state) {

@@ -101,11 +101,16 @@ static bool mixes_targets(const World *world, const Action *action) {
          !probe->inspector->suits_target(probe->session, second->ref, first->ref);
 }
 
+static bool only_parses_or_links(const Action *action) {
+  StepKind kind = action->kind;
+  return (kind == STEP_LOAD && !action_has(action, KEYWORD_LAZY)) || kind == STEP_NEW ||
+         kind == STEP_DROP || kind == STEP_LINK || kind == STEP_MOVE_GLOBALS;
+}
+
 void world_apply(World *world, const Action *action) {
   world->prediction = (Prediction){0};
   bool is_mixed = mixes_targets(world, action);
-  world->may_share_structs |= action->kind > STEP_MOVE_GLOBALS || action->kind == STEP_ODR_TYPES ||
-                              action_has(action, KEYWORD_LAZY);
+  world->may_share_structs |= !only_parses_or_links(action);
   models[action->kind].apply(world, action);
   world->prediction.caller_vouches |= is_mixed;
   if (is_mixed && !world->doubted_rule)

@@ -84,7 +84,7 @@ typedef struct World {
   bool cautious;            // set while steps are being generated
   const char *doubted_rule; // of the step in hand, or NULL
   NodeList discarded;       // the destinations of failed links: dead, but for their names
-  NodeList struct_sharers;  // the modules that have come by structs through CloneModule
+  NodeList struct_sharers;  // the modules that may share structs, through CloneModule
   Refusal refusal;
 } World;
 

@@ -159,14 +159,20 @@ static uint64_t digest_store(const Run *run, const Node *store) {
   return digest;
 }
 
-// Each line and scope, from the instruction's own out to that of the outermost call.
-static uint64_t digest_location(uint64_t digest, const Node *instruction) {
+// Each line and scope, from the instruction's own out to that of the outermost call; 0 if it has no
+// location. `call` is NULL, or the one that it is about to be inlined at.
+static uint64_t digest_location(const Node *instruction, const Node *call) {
   enum { SCOPE, INLINED_AT, DEEPEST = 32 };
+  uint64_t digest = 0;
   const Node *location = node_attachment(instruction, ATTACHMENT_DBG);
   for (unsigned depth = 0; location && location->code == CODE_DI_LOCATION && depth < DEEPEST;
        depth++) {
     digest = mix(mix(digest, location->fields[NODE_LINE]), location->edges[SCOPE].value->ref);
     location = location->edge_count > INLINED_AT ? location->edges[INLINED_AT].value : NULL;
+    if (!location && call) {
+      location = node_attachment(call, ATTACHMENT_DBG);
+      call = NULL;
+    }
   }
   return digest;
 }
@@ -202,12 +208,9 @@ static Progress take_effect(Run *run, Position *at, const Node *instruction, Eff
   for (uint32_t i = 0; i < count && first + i < MAX_OPERANDS; i++)
     effect.operands[first + i] = operand(run, at, instruction, i);
   effect.variables = at->variables;
-  effect.location = digest_location(0, instruction);
-  if (effect.location && run->call && at->block->parent == callee_of(run->call))
-    effect.location = digest_location(effect.location, run->call);
-  // Returns may be merged, which leaves no one location.
-  if (effect.kind == EFFECT_RETURN)
-    effect.location = 0;
+  bool is_in_callee = run->call && at->block->parent == callee_of(run->call);
+  if (effect.kind != EFFECT_RETURN) // returns may be merged, which leaves no one location
+    effect.location = digest_location(instruction, is_in_callee ? run->call : NULL);
   if (at->effect_count == (run->call ? run->effect_count : MAX_EFFECTS))
     return AGREES;
   if (!run->call)

@@ -9,7 +9,7 @@
 // How closely the two paths must agree. Each includes those before it.
 typedef enum Aspect {
   ASPECT_EFFECTS,
-  ASPECT_STORES,    // a store keeps its alignment, its ordering and its attachments
+  ASPECT_STORES,    // a store keeps its alignment, its ordering and its custom attachments
   ASPECT_LOCATIONS, // a store or call keeps its debug location, as inlined at the call
   ASPECT_VARIABLES  // no source variable loses all its debug records
 } Aspect;

@@ -19,17 +19,21 @@ static bool compare_behaviour(Comparison *comparison, const Trail *caller, const
       [ASPECT_EFFECTS] =
           {"behaviour changed",
            "After inlining, the caller must store, call and return what it did before."},
-      [ASPECT_STORES] = {"store changed",
-                         "An inlined store keeps its alignment, its ordering and its attachments."},
+      [ASPECT_STORES] =
+          {"store changed",
+           "An inlined store keeps its alignment, its ordering and its custom attachments."},
       [ASPECT_LOCATIONS] = {"location changed",
                             "Inlined code keeps its debug location, as inlined at the call's."},
       [ASPECT_VARIABLES] = {"debug record lost",
                             "Inlining keeps the debug records on every path that it keeps."}};
-  if (behaviour_agrees(comparison->world, call, caller->actual, ASPECT_VARIABLES))
+  // This attribute asks the inliner to drop the callee's locations and records.
+  Aspect closest = has_function_attribute(caller->expected, "no-inline-line-tables")
+                       ? ASPECT_STORES
+                       : ASPECT_VARIABLES;
+  if (behaviour_agrees(comparison->world, call, caller->actual, closest))
     return true;
   Aspect aspect = ASPECT_EFFECTS;
-  while (aspect < ASPECT_VARIABLES &&
-         behaviour_agrees(comparison->world, call, caller->actual, aspect))
+  while (aspect < closest && behaviour_agrees(comparison->world, call, caller->actual, aspect))
     aspect++;
   return fault_report(comparison->fault, "difference", faults[aspect].rule, caller, "%s",
                       faults[aspect].name);
@@ -39,7 +43,7 @@ static bool compare_behaviour(Comparison *comparison, const Trail *caller, const
 static bool calls_without(const Node *instruction, const char *attribute) {
   if (!is_call(instruction) || has_function_attribute(instruction, attribute))
     return false;
-  const Node *callee = callee_of(instruction);
+  const Node *callee = strip_casts(callee_of(instruction));
   return callee->kind != KIND_FUNCTION ||
          !(is_reserved(callee) || has_function_attribute(callee, attribute));
 }

@@ -140,5 +140,10 @@ run 2 export stale.case --as cpp --llvm 14
 stderr_has 'does not show on LLVM 14'
 run 2 export stale.case --as case --db stale.case -o stale.case
 stderr_has 'this is the database'
+run 2 export stale.case --as cpp -o stale.case
+stderr_has 'this is the case'
+sqlite3 other.db 'CREATE TABLE t(x)'
+run 2 export stale.case --as case -o other.db
+stderr_has 'this is a database'
 run 2 export stale.case --as case -o missing/file
 run 2 export 7 --as case

@@ -44,3 +44,8 @@ run 2 reduce big.case --db small.case -o small.case
 stderr_has 'this is the database'
 run 2 reduce big.case --time soon
 run 2 reduce 7
+
+# A part that no step loads goes, even if nothing else can.
+{ cat "$ROOT/corpus/defects/link-captures-temporary-name.case" && echo ';--- unused.ll'; } >spare.case
+run 0 reduce spare.case --llvm 22
+stdout_lacks unused

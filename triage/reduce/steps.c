@@ -105,6 +105,10 @@ static Case *without_steps(const bool *chosen, void *context) {
 }
 
 void steps_drop(Search *search) {
+  g_autofree bool *none = g_new0(bool, search->best->steps->len);
+  g_autoptr(Case) loaded = without_steps(none, search->best);
+  if (loaded && loaded->modules->len < search->best->modules->len)
+    search_try(search, g_steal_pointer(&loaded));
   for (bool again = true; again;) {
     g_autoptr(Case) source = case_copy(search->best);
     again = search_subsets(search, source->steps->len, without_steps, source);

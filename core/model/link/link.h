@@ -56,5 +56,10 @@ bool link_merge_flags(Link *link, bool destination_was_empty);
 // Wants the linkonce members of a symbol's comdat that would win.
 void link_want_comdat_of(Link *link, const Symbol *symbol);
 
+// Before the move: names the corner, if both modules use one struct.
+void link_note_shared_structs(Link *link);
+// After it: other modules may depend on the names of the source's structs, or watch its arrays.
+void link_note_bystanders(Link *link);
+
 // Whether the linker would make one type of the two.
 bool types_merge(Graph *graph, Node *left, Node *right);

@@ -11,14 +11,6 @@ static const Rule equivalent_space = {
     .name = "equivalent-address-space",
     .text = "Where a symbol moves to another address space, its dso_local_equivalent is cast back "
             "with addrspacecast."};
-static const Rule shared_structs = {
-    .name = "shared-structs",
-    .text = "A struct that both modules use, as a module and its clone do, stays as it is.",
-    .of_types = true};
-static const Rule shared_recursion = {
-    .name = "shared-recursive-struct",
-    .text =
-        "A recursive struct that both modules use, as a module and its clone do, is not copied."};
 static const Rule appending_kind = {.name = "appending-namesake",
                                     .text = "Where the namesake of an appending array is no "
                                             "variable, the link gives valid IR or fails."};
@@ -79,8 +71,8 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
     link->world->prediction.caller_vouches = true;
-  // Nor are those that disagree on whether an ifunc's resolver is a function.
-  if (symbol->rival && symbol->rival->kind != global->kind &&
+  // Nor are those that disagree on whether an ifunc's resolver is itself an ifunc.
+  if (symbol->rival && (symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) &&
       (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
     link->world->prediction.caller_vouches = true;
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
@@ -209,26 +201,6 @@ static bool has_unclear_comdat_member(const World *world, const Node *module) {
   return false;
 }
 
-// Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
-static void expect_arrays_freed(World *world, const Node *source) {
-  const Graph *graph = &world->graph;
-  bool has_unread_users = false; // which keep nothing alive
-  FOR_NODES(module, world->modules)
-    has_unread_users |= module->standing && module != source;
-  for (uint32_t i = 0; world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS) && i < graph->bucket_count;
-       i++)
-    for (const Node *node = graph->buckets[i]; node; node = node->next_in_bucket) {
-      if (node->kind != KIND_AGGREGATE || node->type->code != CODE_ARRAY ||
-          !constant_is_watched(node) || (!has_unread_users && find_live_user(world, node, source)))
-        continue;
-      world->prediction.unspecified = true;
-      FOR_NODES(module, world->modules)
-        if (module->standing == STANDING_LAZY)
-          module->standing = STANDING_LAZY_UPGRADED;
-      return;
-    }
-}
-
 // On ARM, the linker turns these flags into attributes of the module's functions.
 static bool has_function_defaults(const World *world, const Node *module) {
   static const char *const keys[] = {"branch-target-enforcement", "branch-protection-pauth-lr",
@@ -236,31 +208,6 @@ static bool has_function_defaults(const World *world, const Node *module) {
   for (size_t i = 0; i < G_N_ELEMENTS(keys) && module->fields[MODULE_TRIPLE]; i++)
     if (world_has(world, TRAIT_LINK_SPREADS_FLAGS) && module_has_flag(module, keys[i]))
       return true;
-  return false;
-}
-
-static bool has_intrinsic_named_after_struct(const Node *module) {
-  FOR_ROLE(edge, module, ROLE_GLOBAL)
-    if (is_named_after_struct(edge->value))
-      return true;
-  return false;
-}
-
-static bool type_leads_to(Graph *graph, Node *type, const Node *goal) {
-  FOR_EDGES(edge, type)
-    if (edge->value == goal ||
-        (node_visit(graph, edge->value) && type_leads_to(graph, edge->value, goal)))
-      return true;
-  return false;
-}
-
-// Only typed pointers make one.
-static bool has_recursive_struct(Graph *graph) {
-  FOR_NODES(type, graph->structs) {
-    graph_begin_walk(graph);
-    if (type_leads_to(graph, type, type))
-      return true;
-  }
   return false;
 }
 
@@ -277,11 +224,7 @@ void apply_link(World *world, const Action *action) {
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
-  if (list_contains(&world->struct_sharers, link.source) &&
-      list_contains(&world->struct_sharers, link.destination))
-    prediction->hazard = has_recursive_struct(&world->graph) ? &shared_recursion : &shared_structs;
-  if (list_contains(&world->struct_sharers, link.source))
-    list_push(&world->graph.arena, &world->struct_sharers, link.destination);
+  link_note_shared_structs(&link);
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   // The headers say neither which names are to be internalized, nor what an import leaves out.
@@ -320,14 +263,7 @@ void apply_link(World *world, const Action *action) {
   }
   if (prediction->unspecified && !link.destination->rule)
     node_explain(&world->graph, link.destination, link.rule_at_stake);
-  // Other modules may share the source's structs, and depend on their names.
-  FOR_NODES(module, world->modules)
-    if (has_intrinsic_named_after_struct(module)) {
-      node_mark(&world->graph, module, 0);
-      if (module != link.destination && list_contains(&world->struct_sharers, link.source))
-        node_explain(&world->graph, module, &shared_structs);
-    }
-  expect_arrays_freed(world, link.source);
+  link_note_bystanders(&link);
   destroy_module(world, link.source);
   world->has_linked = true;
   FOR_NODES(node, link.mapper.nodes)
