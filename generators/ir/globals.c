@@ -200,9 +200,15 @@ static bool is_listable_member(const Symbol *symbol, const void *unused) {
   return symbol->comdat && is_listable(symbol, unused);
 }
 
+static bool may_become_ifunc(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+  return symbol->maybe_ifunc && symbol->kind != SYMBOL_IFUNC;
+}
+
 // Nothing refers to the members of a comdat as often as these lists do.
 static const Symbol *choose_listed(Generator *gen) {
-  const Symbol *symbol = chance(gen, 50) ? gen_find_symbol(gen, is_listable_member, NULL) : NULL;
+  const Symbol *symbol = USE(gen, IFUNCS, 20) ? gen_find_symbol(gen, may_become_ifunc, NULL)
+                         : chance(gen, 50)    ? gen_find_symbol(gen, is_listable_member, NULL)
+                                              : NULL;
   return symbol ? symbol : gen_find_symbol(gen, is_listable, NULL);
 }
 
