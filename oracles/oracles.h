@@ -7,6 +7,9 @@
 // The call failed if and only if it had to. `message` is LLVM's error, or NULL if it succeeded.
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault);
 
+// The call has listed as many return instructions as it had to.
+bool oracle_returns(const Prediction *prediction, unsigned listed, Fault *fault);
+
 // Nothing under the roots is dead, and no module refers to what another owns.
 bool oracle_dangling(Graph *graph, const NodeList *roots, Fault *fault);
 

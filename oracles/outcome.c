@@ -1,4 +1,5 @@
-// A link that fails although it should not, or the other way round.
+// What a call itself answers: an error where there should be none or the other way round, or a
+// list.
 #include "oracles/oracles.h"
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
@@ -17,4 +18,11 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
                NULL, "error: %s", rule ? rule->name : essence);
   fault->report = message;
   return fault_claim(fault, "succeeds");
+}
+
+bool oracle_returns(const Prediction *prediction, unsigned listed, Fault *fault) {
+  return listed == prediction->listed_returns ||
+         fault_report(fault, "difference",
+                      "CloneFunctionInto lists each return instruction that it clones.", NULL,
+                      "returns not listed");
 }

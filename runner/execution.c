@@ -244,7 +244,8 @@ bool execution_perform(Execution *execution, const Action *action) {
       return false;
   } else if (action->kind == STEP_PASSES && result.failed) {
     return skip(execution, "This release cannot build the pipeline", result.message, 0);
-  } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault)) {
+  } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault) ||
+             !oracle_returns(&world->prediction, result.listed_returns, &fault)) {
     return judge_condemn(execution, action->kind, &fault);
   } else if (result.failed && action->kind != STEP_INLINE) {
     finish_failed_link(world, action_node(action, 0), &touched);

@@ -31,6 +31,7 @@ typedef struct CallResult {
   unsigned line;       // of a parse error
   Ref made;            // the new module or slot
   Ref kept_map;
+  unsigned listed_returns; // how many CloneFunctionInto has put in `Returns`
 } CallResult;
 
 typedef struct Adapter {

@@ -48,6 +48,12 @@ static CallResult report_error(Session *session, const Call *call) {
   return (CallResult){.failed = true, .message = "no reason"};
 }
 
+static CallResult forget_returns(Session *session, const Call *call) {
+  CallResult result = honestly(session, call);
+  result.listed_returns = 0;
+  return result;
+}
+
 static CallResult lose_constants(Session *session, const Call *call) {
   plot.loses_constants = true;
   return honestly(session, call);
@@ -325,6 +331,8 @@ static const Scene scenes[] = {
      false},
     {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
      "difference", "lost-its-name", false},
+    {"returns not listed", "load code\nclone-into code:@stores code @copy", STEP_CLONE_INTO,
+     forget_returns, "difference", "returns", false},
     {"false link error", LINK, report_error, "difference", "no-reason", false},
     {"missing link error", "load rival\nlink a rival", STEP_LINK, add_override, "difference",
      "accepts", false},

@@ -322,8 +322,12 @@ void apply_clone_into(World *world, const Action *action) {
                              (mapper.keeps_metadata || reaches_distinct_type(graph, original));
   }
   copy_signature(&mapper, clone, original);
-  FOR_ROLE(edge, original, ROLE_BLOCK)
+  FOR_ROLE(edge, original, ROLE_BLOCK) {
     node_add_edge(graph, clone, ROLE_BLOCK, mapper_copy(&mapper, edge->value));
+    FOR_ROLE(part, edge->value, ROLE_INSTRUCTION)
+      world->prediction.listed_returns +=
+          action->kind == STEP_CLONE_INTO && strcmp(part->value->label, "ret") == 0;
+  }
   mapper_remap(&mapper, clone);
   explain_addresses_in_header(graph, original);
   explain_addresses_in_header(graph, clone);

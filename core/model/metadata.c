@@ -73,6 +73,7 @@ static void set_in_uniqued(World *world, Edge *edge, Node *value) {
   } else if (node->storage == STORAGE_UNRESOLVED || node->kind == KIND_ARGUMENT_LIST) {
     node_remove_edges(graph, node, 0, node->edge_count);
     metadata_replace_uses(world, node, twin);
+    node->image = twin;
     node_kill(graph, node);
   } else {
     node->storage = STORAGE_DISTINCT;
@@ -96,9 +97,14 @@ static bool holds_metadata(const Edge *edge) {
 }
 
 void metadata_replace_uses(World *world, Node *old, Node *replacement) {
-  for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
+  for (Edge **use = uses_in_order(&world->graph, old); *use; use++) {
+    // The replacement may itself have merged into a twin by now, depending on the order of the
+    // uses.
+    for (; is_kind(replacement, KIND_DEAD); replacement = replacement->image)
+      world->prediction.unspecified = true;
     if ((*use)->value == old && holds_metadata(*use))
       metadata_set(world, *use, replacement);
+  }
 }
 
 static bool is_salvaged(const World *world, const Edge *use) {

@@ -52,6 +52,7 @@ typedef struct Prediction {
   bool caller_vouches; // if LLVM does just as asked and the IR is invalid, the caller is at fault
   NodeList selected_constants; // those whose use replace-if is to change
   Node *made, *kept_map;       // as in CallResult
+  unsigned listed_returns;     // likewise
 } Prediction;
 
 // Why a step may not run.
@@ -78,7 +79,8 @@ typedef struct World {
   NodeList modules, slots; // each under its name in Node.label
   Memo *memos;
   uint32_t first_custom_tag; // attachment kinds from here on mean nothing to LLVM
-  bool odr_types, has_identified_types, has_made_temporaries, has_linked;
+  bool odr_types, has_identified_types, has_made_temporaries;
+  unsigned link_count;
   bool may_share_structs; // a step has done more than to parse and link
   Prediction prediction;
   bool cautious;            // set while steps are being generated

@@ -113,6 +113,29 @@ static void note_structs(Comparison *comparison, const Trail *trail, Node *expec
   }
 }
 
+static bool have_one_body(const Node *left, const Node *right) {
+  bool same =
+      left->kind == right->kind && left->edge_count == right->edge_count &&
+      !left->fields[STRUCT_OPAQUE] &&
+      memcmp(left->fields, right->fields, kind_field_counts[KIND_STRUCT] * sizeof(uint32_t)) == 0;
+  for (uint32_t i = 0; same && i < left->edge_count; i++)
+    same = left->edges[i].value == right->edges[i].value;
+  return same;
+}
+
+// Only the first link is sure to know all the structs of its destination.
+static bool had_to_merge(const World *world, const Trail *trail) {
+  const Node *kept = trail->expected;
+  if (world->may_share_structs || world->link_count != 1)
+    return false;
+  while (trail->up)
+    trail = trail->up;
+  FOR_ROLE(edge, trail->expected, ROLE_GLOBAL)
+    if (edge->value->ref && have_one_body(kept, value_type_of(edge->value)))
+      return true;
+  return false;
+}
+
 bool check_kept_structs(Comparison *comparison) {
   for (unsigned i = 0; i < comparison->kept_structs->len; i++) {
     const Trail *trail = comparison->kept_structs->pdata[i];
@@ -121,10 +144,11 @@ bool check_kept_structs(Comparison *comparison) {
       return fault_report(comparison->fault, "difference",
                           "A struct that a link does not merge into another keeps its name.",
                           trail->up, "struct lost its name");
-    if (list_contains(&comparison->merged_structs, trail->expected))
+    if (list_contains(&comparison->merged_structs, trail->expected) ||
+        had_to_merge(comparison->world, trail))
       return fault_report(comparison->fault, "difference",
-                          "A struct that a link merges into another is replaced wherever the "
-                          "linked definitions name it.",
+                          "A struct that the destination has too, or that a link merges into "
+                          "another, is replaced wherever the linked definitions name it.",
                           trail->up, "%s.%s not merged", node_class(trail->up->up->expected),
                           trail->up->role == ROLE_ATTRIBUTES ? "attributes" : "type");
   }

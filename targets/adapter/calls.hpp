@@ -41,7 +41,7 @@ class Caller {
   }
   CallResult keep_if_asked(std::unique_ptr<ValueMapSlot> map, Ref module = 0) {
     if (has(KEYWORD_KEEP_MAP))
-      return {false, "", 0, module, session.keep(std::move(map))};
+      return {false, "", 0, module, session.keep(std::move(map)), 0};
     return made(module);
   }
 
@@ -191,7 +191,9 @@ public:
     }
     SmallVector<ReturnInst *, 8> returns;
     CloneFunctionInto(clone, original, map, changes, returns, "", nullptr, retyper.get());
-    return keep_if_asked(std::move(slot));
+    CallResult result = keep_if_asked(std::move(slot));
+    result.listed_returns = returns.size();
+    return result;
   }
 
   CallResult call_clone_block() {

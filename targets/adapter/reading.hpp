@@ -14,11 +14,11 @@ namespace irshake {
 
 inline CallResult failure(Session &session, std::string message, unsigned line = 0) {
   session.message = std::move(message);
-  return {true, session.message.c_str(), line, 0, 0};
+  return {true, session.message.c_str(), line, 0, 0, 0};
 }
 
 inline CallResult made(Ref ref = 0) {
-  return {false, "", 0, ref, 0};
+  return {false, "", 0, ref, 0, 0};
 }
 
 // The text is terminated. LLVM's usual entry points would drop invalid debug info or exit.
@@ -93,9 +93,9 @@ inline CallResult print_alone(Session *session, const char *bytes, size_t length
       return failure(*session, error.getMessage().str(), error.getLineNo());
   }
   if (const char *report = verify_unit(*session, *module))
-    return {true, report, 0, 0, 0};
+    return {true, report, 0, 0, 0, 0};
   session->message = as_text(*module);
-  return {false, session->message.c_str(), 0, 0, 0};
+  return {false, session->message.c_str(), 0, 0, 0, 0};
 }
 
 inline Ref parse_constant(Session *session, Ref module_ref, const char *text) {

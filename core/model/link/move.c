@@ -373,7 +373,7 @@ static void exchange_globals(Link *link) {
 // When a constant dies with its module, debug info gets poison in its place. A node of an earlier
 // source can so come to equal one of this source.
 static bool looks_salvaged(const Link *link, const Node *node) {
-  if (!link->world->has_linked || node->kind != KIND_NODE || node->code == CODE_TUPLE)
+  if (!link->world->link_count || node->kind != KIND_NODE || node->code == CODE_TUPLE)
     return false;
   FOR_EDGES(edge, node)
     if (is_kind(edge->value, KIND_POISON) || is_kind(edge->value, KIND_UNDEF))

@@ -265,7 +265,7 @@ void apply_link(World *world, const Action *action) {
     node_explain(&world->graph, link.destination, link.rule_at_stake);
   link_note_bystanders(&link);
   destroy_module(world, link.source);
-  world->has_linked = true;
+  world->link_count++;
   FOR_NODES(node, link.mapper.nodes)
     node->outlived_source |=
         node->kind == KIND_NODE && is_uniqued(node) && node->marks & MARK_MAY_COLLIDE;
