@@ -159,7 +159,8 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   if (equivalent(comparison, trail->expected, trail->actual)) {
     // A constant whose operands stay is left as it is, and means the same with either struct.
     if (comparison->world->prediction.merges_types &&
-        !(trail->role == ROLE_TYPE && is_kind(trail->up->expected, KIND_EXPRESSION)))
+        !(trail->role == ROLE_TYPE && is_kind(trail->up->expected, KIND_EXPRESSION) &&
+          trail->up->expected->ref))
       note_structs(comparison, trail, trail->expected, trail->actual);
     return true;
   }
