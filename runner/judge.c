@@ -145,9 +145,13 @@ bool judge_request(Execution *execution, Node *module, Outcome if_fatal, Fault *
 
 static bool judge_validity(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
-  bool vouches = world->prediction.caller_vouches;
-  if (kind == STEP_LOAD || (vouches && execution->scrutiny == SCRUTINY_QUICK))
+  // A module that completes an ODR type changes the others that share it, and may not suit them.
+  bool completes_types = kind == STEP_LOAD && world->odr_types && world->has_identified_types;
+  bool vouches = world->prediction.caller_vouches || completes_types;
+  if ((kind == STEP_LOAD && !completes_types) || (vouches && execution->scrutiny == SCRUTINY_QUICK))
     return true;
+  if (completes_types)
+    touched = &world->modules;
   FOR_NODES(module, *touched) {
     if (module->kind != KIND_MODULE || module->standing)
       continue;
