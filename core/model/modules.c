@@ -213,6 +213,13 @@ static Node *reread_module(World *world, Node *source) {
 }
 
 bool check_writable(World *world, Node *module) {
+  FOR_ROLE(edge, module, ROLE_GLOBAL)
+    FOR_USES(use, edge->value)
+      if (use->user->kind == KIND_DSO_LOCAL && value_type_of(edge->value)->code != CODE_FUNCTION)
+        return refuse(world,
+                      "dso_local_equivalent takes a function, an alias of one or an ifunc. The "
+                      "verifier does not check that, but a reader does.",
+                      edge->value, use->user);
   if (!module_has_flag(module, "Debug Info Version")) {
     NodeList reached = walk_reached(&world->graph, module);
     FOR_NODES(node, reached)

@@ -26,6 +26,11 @@ static const Rule folded_user_rule = {
     .name = "folded-user",
     .text = "A use that is to be replaced still is, when folding moves it into another constant."};
 
+static const Rule used_twice_rule = {
+    .name = "operand-used-twice",
+    .text = "An expression that uses the old value both directly and through another operand loses "
+            "both uses, however it folds in between."};
+
 static bool names_block_owner(const Edge *edge) {
   return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
 }
@@ -127,7 +132,24 @@ bool check_rauw(World *world, const Action *action) {
          check_keys_fit(world, old, replacement);
 }
 
+static bool uses_twice(const Node *expression, const Node *value) {
+  FOR_ROLE(edge, expression, ROLE_OPERAND)
+    if (edge->value->kind == KIND_EXPRESSION && first_operand(edge->value) == value)
+      return true;
+  return false;
+}
+
+static void note_double_use(World *world, Node *old) {
+  NodeList changing = walk_constant_users(&world->graph, old);
+  list_push(&world->graph.scratch, &changing, old);
+  FOR_NODES(value, changing)
+    FOR_USES(use, value)
+      if (use->user->kind == KIND_EXPRESSION && uses_twice(use->user, value))
+        world->prediction.hazard = &used_twice_rule;
+}
+
 void apply_rauw(World *world, const Action *action) {
+  note_double_use(world, action_node(action, 0));
   world->prediction.caller_vouches = true;
   replace_all_uses(world, action_node(action, 0), action_node(action, 1));
 }
@@ -146,6 +168,7 @@ void apply_replace_if(World *world, const Action *action) {
   Node *replacement = action_node(action, 1);
   const Node *function = chosen_function(action);
   world->prediction.caller_vouches = true;
+  note_double_use(world, old);
   FOR_USES(use, old)
     if (is_compound(use->user) && is_selected_use(use, replacement, function))
       list_push(&world->graph.scratch, &world->prediction.selected_constants, use->user);
