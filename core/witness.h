@@ -32,7 +32,7 @@
 //   claim same | claim differs         it is, or is not, the object at the second path that follows
 //   claim owned                        it is part of the root module, and its parent says so
 //   claim alive                        it has not been freed
-//   claim fits                         its elements have the types that its own type names
+//   claim fits                         its operands are of the kind and type that it takes
 //   claim strict                       it is a call, and it or its callee is strictfp
 //   claim canonical                    its factory returns it for its operands
 //

@@ -22,7 +22,7 @@ bool oracle_constants(const Observation *observation, const NodeList *walked) {
       fault_report(fault, "difference",
                    "dso_local_equivalent and no_cfi wrap a global itself; a cast stands outside.",
                    trail_to(observation, node), "%s of no global", kind_name(node->kind));
-      return fault_claim(fault, "kind %s", kind_id(KIND_EXPRESSION));
+      return fault_claim(fault, "fits");
     }
     if (node->kind == KIND_AGGREGATE && !elements_fit(node)) {
       fault_report(fault, "difference",

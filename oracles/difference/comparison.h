@@ -13,8 +13,8 @@ typedef struct Comparison {
   GPtrArray *queue;                      // of Trail: pairs whose content is still to be compared
   GHashTable *more_pairs;                // for uniqued nodes that are met with a second partner
   NodeList paired;                       // expected nodes
-  NodeList merged_structs; // the source's structs that a linked definition no longer names
-  GPtrArray *kept_structs; // of Trail: where one still names such a struct, or any other
+  NodeList merged_structs; // a struct that a linked definition no longer names, then its successor
+  GPtrArray *kept_structs; // of Trail: to a type that still names a struct, then on to the struct
   bool guessed; // two globals were paired with nothing to go by, so a mismatch proves nothing
 } Comparison;
 

@@ -93,7 +93,18 @@ static bool has_arrived(const Trail *trail) {
          linkage_of(global) != LINKAGE_APPENDING;
 }
 
-static void note_structs(Comparison *comparison, const Trail *trail, Node *expected, Node *actual) {
+static Node *merged_into(const Comparison *comparison, const Node *source) {
+  const NodeList *pairs = &comparison->merged_structs;
+  for (uint32_t i = 0; i < pairs->count; i += 2)
+    if (pairs->items[i] == source)
+      return pairs->items[i + 1];
+  return NULL;
+}
+
+// `place` leads to a type or to attributes, and `part` on from there.
+static void note_structs(Comparison *comparison, const Trail *place, const Trail *part) {
+  Node *expected = part->expected;
+  Node *actual = part->actual;
   if (!expected || !actual)
     return;
   // Where an opaque struct may stand for any other, it need not stand for the same one each time.
@@ -102,14 +113,17 @@ static void note_structs(Comparison *comparison, const Trail *trail, Node *expec
     return;
   if (expected->kind != KIND_STRUCT) {
     for (uint32_t i = 0; i < MIN(expected->edge_count, actual->edge_count); i++)
-      note_structs(comparison, trail, expected->edges[i].value, actual->edges[i].value);
-  } else if (has_arrived(trail)) {
-    bool stays = expected->ref == actual->ref;
-    if (stays)
-      g_ptr_array_add(comparison->kept_structs,
-                      trail_extend(comparison->actual, trail, NULL, expected, actual));
-    else if (!list_contains(&comparison->merged_structs, expected))
-      list_push(&comparison->actual->scratch, &comparison->merged_structs, expected);
+      note_structs(comparison, place,
+                   trail_extend(comparison->actual, part, &actual->edges[i],
+                                expected->edges[i].value, actual->edges[i].value));
+  } else if (!has_arrived(place)) {
+    return;
+  } else if (expected->ref == actual->ref) {
+    g_ptr_array_add(comparison->kept_structs, (void *)place);
+    g_ptr_array_add(comparison->kept_structs, (void *)part);
+  } else if (!merged_into(comparison, expected)) {
+    list_push(&comparison->actual->scratch, &comparison->merged_structs, expected);
+    list_push(&comparison->actual->scratch, &comparison->merged_structs, actual);
   }
 }
 
@@ -137,20 +151,24 @@ static bool had_to_merge(const World *world, const Trail *trail) {
 }
 
 bool check_kept_structs(Comparison *comparison) {
-  for (unsigned i = 0; i < comparison->kept_structs->len; i++) {
-    const Trail *trail = comparison->kept_structs->pdata[i];
-    if (!trail->actual->text_length && trail->up->role != ROLE_ATTRIBUTES &&
-        must_stay_named(comparison->world, trail->expected))
+  for (unsigned i = 0; i < comparison->kept_structs->len; i += 2) {
+    const Trail *place = comparison->kept_structs->pdata[i];
+    const Trail *kept = comparison->kept_structs->pdata[i + 1];
+    if (!kept->actual->text_length && place->role != ROLE_ATTRIBUTES &&
+        must_stay_named(comparison->world, kept->expected))
       return fault_report(comparison->fault, "difference",
-                          "A struct that a link does not merge into another keeps its name.",
-                          trail->up, "struct lost its name");
-    if (list_contains(&comparison->merged_structs, trail->expected) ||
-        had_to_merge(comparison->world, trail))
-      return fault_report(comparison->fault, "difference",
-                          "A struct that the destination has too, or that a link merges into "
-                          "another, is replaced wherever the linked definitions name it.",
-                          trail->up, "%s.%s not merged", node_class(trail->up->up->expected),
-                          trail->up->role == ROLE_ATTRIBUTES ? "attributes" : "type");
+                          "A struct that a link does not merge into another keeps its name.", kept,
+                          "struct lost its name");
+    Node *merged = merged_into(comparison, kept->expected);
+    if (!merged && !had_to_merge(comparison->world, kept))
+      continue;
+    fault_report(comparison->fault, "difference",
+                 "A struct that the destination has too, or that a link merges into another, is "
+                 "replaced wherever the linked definitions name it.",
+                 kept, "%s.%s not merged", node_class(place->up->expected),
+                 place->role == ROLE_ATTRIBUTES ? "attributes" : "type");
+    comparison->fault->other = merged;
+    return fault_claim(comparison->fault, "same");
   }
   return true;
 }
@@ -158,10 +176,10 @@ bool check_kept_structs(Comparison *comparison) {
 bool compare_types(Comparison *comparison, const Trail *trail) {
   if (equivalent(comparison, trail->expected, trail->actual)) {
     // A constant whose operands stay is left as it is, and means the same with either struct.
-    if (comparison->world->prediction.merges_types &&
+    if (comparison->world->prediction.merges_types && comparison->world->graph.structs.count &&
         !(trail->role == ROLE_TYPE && is_kind(trail->up->expected, KIND_EXPRESSION) &&
           trail->up->expected->ref))
-      note_structs(comparison, trail, trail->expected, trail->actual);
+      note_structs(comparison, trail, trail);
     return true;
   }
   const char *place = trail_place(comparison->actual, trail);

@@ -251,8 +251,8 @@ static Check claim_canonical(Claimer *claimer) {
 }
 
 static Check claim_fits(Claimer *claimer) {
-  return (Check){FORMAT("elementsFit(%s)", reached(claimer)),
-                 "has elements of the types that its own type names"};
+  return (Check){FORMAT("operandsFit(%s)", reached(claimer)),
+                 "has operands of the kind and type that it takes"};
 }
 
 static Check claim_strict(Claimer *claimer) {

@@ -510,7 +510,9 @@ static Constant *rebuildAggregate(ConstantAggregate *constant) {
   return ConstantVector::get(operands);
 }
 
-static bool elementsFit(ConstantAggregate *constant) {
+static bool operandsFit(Constant *constant) {
+  if (!isa<ConstantAggregate>(constant)) // dso_local_equivalent or no_cfi
+    return isa<GlobalValue>(constant->getOperand(0));
   return all_of(constant->operands(), [&](const Use &element) {
     Type *type = constant->getType();
     return element->getType() ==
