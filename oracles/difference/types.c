@@ -93,6 +93,10 @@ static bool has_arrived(const Trail *trail) {
          linkage_of(global) != LINKAGE_APPENDING;
 }
 
+static bool is_opaque(const Node *type) {
+  return type->kind == KIND_STRUCT && type->fields[STRUCT_OPAQUE];
+}
+
 static Node *merged_into(const Comparison *comparison, const Node *source) {
   const NodeList *pairs = &comparison->merged_structs;
   for (uint32_t i = 0; i < pairs->count; i += 2)
@@ -108,8 +112,7 @@ static void note_structs(Comparison *comparison, const Trail *place, const Trail
   if (!expected || !actual)
     return;
   // Where an opaque struct may stand for any other, it need not stand for the same one each time.
-  if (comparison->world->prediction.fills_structs && expected->kind == KIND_STRUCT &&
-      expected->fields[STRUCT_OPAQUE])
+  if (comparison->world->prediction.fills_structs && (is_opaque(expected) || is_opaque(actual)))
     return;
   if (expected->kind != KIND_STRUCT) {
     for (uint32_t i = 0; i < MIN(expected->edge_count, actual->edge_count); i++)
