@@ -212,6 +212,19 @@ static Node *reread_module(World *world, Node *source) {
   return copy;
 }
 
+static bool has_current_debug_version(const Node *module) {
+  enum { KEY = 1, VALUE, CURRENT_VERSION = 3 };
+  const Node *flags = module_flags(module);
+  for (uint32_t i = 0; flags && i < flags->edge_count; i++) {
+    const Node *flag = flags->edges[i].value;
+    if (flag->edge_count > VALUE && is_kind(flag->edges[KEY].value, KIND_STRING) &&
+        strcmp(flag->edges[KEY].value->text, "Debug Info Version") == 0)
+      return is_kind(flag->edges[VALUE].value, KIND_NUMBER) &&
+             constant_bits(flag->edges[VALUE].value) == CURRENT_VERSION;
+  }
+  return false;
+}
+
 bool check_writable(World *world, Node *module) {
   FOR_ROLE(edge, module, ROLE_GLOBAL)
     FOR_USES(use, edge->value)
@@ -220,7 +233,7 @@ bool check_writable(World *world, Node *module) {
                       "dso_local_equivalent takes a function, an alias of one or an ifunc. The "
                       "verifier does not check that, but a reader does.",
                       edge->value, use->user);
-  if (!module_has_flag(module, "Debug Info Version")) {
+  if (!has_current_debug_version(module)) {
     NodeList reached = walk_reached(&world->graph, module);
     FOR_NODES(node, reached)
       if (node->code == CODE_DI_LOCATION || node->code == CODE_DI_ASSIGN_ID ||
@@ -229,7 +242,7 @@ bool check_writable(World *world, Node *module) {
           (node->kind == KIND_NAMED && g_str_has_prefix(node->text, "llvm.dbg.")))
         return refuse(world,
                       "A reader drops debug info unless the module has the flag \"Debug Info "
-                      "Version\". Add it.",
+                      "Version\", with the value 3. Add it.",
                       node, module);
   }
   return check_resolved(world, module);

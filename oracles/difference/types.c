@@ -17,17 +17,6 @@ static bool must_stay_named(const World *world, const Node *type) {
   return type->text_length && !world->may_share_structs && !holds_target_type(type);
 }
 
-// A struct that is made anew, for members that have merged, takes a name from one that it replaces.
-static bool is_nameless_copy(const World *world, const Node *expected, const Node *actual) {
-  if (expected->kind != KIND_STRUCT || actual->kind != KIND_STRUCT || actual->text_length ||
-      !must_stay_named(world, expected) || graph_find(&world->graph, actual->ref))
-    return false;
-  FOR_NODES(other, world->graph.structs)
-    if (!other->text_length && other->edge_count == actual->edge_count)
-      return false;
-  return true;
-}
-
 static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   const World *world = comparison->world;
   if (!expected || !actual)
@@ -45,8 +34,7 @@ static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   } else if (expected->kind != actual->kind || !same_text(expected, actual)) {
     return false;
   }
-  if (expected->code != actual->code || expected->edge_count != actual->edge_count ||
-      is_nameless_copy(world, expected, actual))
+  if (expected->code != actual->code || expected->edge_count != actual->edge_count)
     return false;
   for (unsigned i = 0; i < kind_field_counts[expected->kind]; i++)
     if (expected->fields[i] != actual->fields[i])

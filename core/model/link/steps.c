@@ -47,6 +47,19 @@ static bool has_user(const Node *global, Kind kind) {
   return false;
 }
 
+// The verifier holds each call to these attributes of its callee's parameters.
+static bool differ_in_calling_rules(const Node *left, const Node *right) {
+  static const char *const binding[] = {"inalloca", "preallocated", "swifterror", "immarg"};
+  const Node *ours = node_value(left, ROLE_ATTRIBUTES);
+  const Node *theirs = node_value(right, ROLE_ATTRIBUTES);
+  uint32_t sets = MAX(ours ? ours->edge_count : 0, theirs ? theirs->edge_count : 0);
+  for (uint32_t set = 0; ours != theirs && set < sets; set++)
+    for (size_t i = 0; i < G_N_ELEMENTS(binding); i++)
+      if (!find_attribute(ours, set, binding[i]) != !find_attribute(theirs, set, binding[i]))
+        return true;
+  return false;
+}
+
 Symbol *link_add_symbol(Link *link, Node *global) {
   Symbol *symbol = arena_allocate(&link->world->graph.scratch, sizeof *symbol);
   *symbol = (Symbol){.source = global,
@@ -74,6 +87,9 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   // Nor are those that disagree on whether an ifunc's resolver is itself an ifunc.
   if (symbol->rival && (symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) &&
       (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
+    link->world->prediction.caller_vouches = true;
+  // Nor those that disagree on how a function is called.
+  if (symbol->rival && differ_in_calling_rules(global, symbol->rival))
     link->world->prediction.caller_vouches = true;
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
   if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
