@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-static const uint64_t cache_limit = UINT64_C(1) << 30;
+static const uint64_t cache_limit = UINT64_C(8) << 30;
 
 struct Build {
   const Target *target;
