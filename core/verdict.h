@@ -18,7 +18,8 @@ typedef struct Verdict {
   uint32_t step_index; // from 0; the number of steps if the fault came with the teardown
   uint32_t line;       // in the case file, or 0
   char oracle[24];     // "difference", "dangling", "uniquing", "crash", ...
-  char signature[256]; // the same for one defect on any input
+  char symptom[200];   // what the oracle saw: the step's family or the pass, then the fault
+  char place[64];      // what holds the wrong reference, such as "variable.operand"
   char step[256];      // the step's text, cut short if need be; or "teardown"
   uint8_t step_kind;   // a StepKind; STEP_KIND_COUNT for the teardown
   char rule[1024];     // the rule that broke, in plain words
@@ -26,10 +27,20 @@ typedef struct Verdict {
   char expected[8192]; // IR-like lines, to be shown as a diff against `actual`
   char actual[8192];
   char stack[4096]; // a function on each line, innermost first
+
+  // Which defect it is. A runner leaves the symptom as the signature, and the rest empty.
+  char signature[256];    // the same for one defect on any input
+  char ingredients[1024]; // of the reduced case: sorted words, with spaces between them
+  char known[128];        // the corpus's name for the defect
+  char report[256];       // the URL of its public report
 } Verdict;
 
 // "pass", "finding", "misuse", "skipped" or "error".
 const char *outcome_name(Outcome outcome);
+
+// Makes it a finding. The symptom becomes one word: ": " turns into "/", and a space into "-".
+void verdict_set_finding(Verdict *verdict, const char *oracle, const char *symptom_format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 // Makes it a pass, without touching all of its bytes.
 void verdict_clear(Verdict *verdict);

@@ -16,7 +16,8 @@ typedef struct Trail {
 typedef struct Fault {
   const char *oracle;
   const char *rule;   // in plain words
-  char what[160];     // the part of the signature that follows the oracle and the step
+  char what[160];     // the part of the symptom that follows the step's family
+  bool has_place;     // a reference is wrong, so trail_place tells which
   bool of_any_step;   // the step that showed it is no part of its name
   const Trail *trail; // may be NULL
   char claim[256];    // see core/witness.h

@@ -101,34 +101,6 @@ static const char *culprit_frame(const Stack *stack) {
   return entry_frame(stack);
 }
 
-static bool is_in_mapper(const Stack *stack) {
-  enum { NEAR_THE_TOP = 3 };
-  for (unsigned i = 0; i < MIN(stack->count, NEAR_THE_TOP); i++)
-    if (g_str_has_prefix(frame_at(stack, i), "Mapper::"))
-      return true;
-  return false;
-}
-
-// The kind of constant that a mapper has died of rebuilding, or KIND_UNREAD. Where the step has
-// strayed from the prediction before, only the factory on the stack tells.
-static Kind unmapped_wrapper(const Flight *flight, const Stack *stack) {
-  if (!is_in_mapper(stack))
-    return KIND_UNREAD;
-  if (flight->unmapped_wrapper)
-    return flight->unmapped_wrapper;
-  const char *factory = culprit_frame(stack);
-  return strcmp(factory, "NoCFIValue::get") == 0           ? KIND_NO_CFI
-         : strcmp(factory, "DSOLocalEquivalent::get") == 0 ? KIND_DSO_LOCAL
-                                                           : KIND_UNREAD;
-}
-
-// The pass in hand, or else the family of the step.
-static char *scope_in_hand(const Flight *flight) {
-  if (*flight->last_pass.name)
-    return blame_pass_scope(&flight->last_pass);
-  return g_strdup(explain_family(flight->verdict.step_kind));
-}
-
 // Which frame of a recursion runs out of stack is chance; which functions take part is not.
 static const char *recursing_frame(const Stack *stack) {
   const char *first = frame_at(stack, 0);
@@ -143,22 +115,22 @@ static const char *recursing_frame(const Stack *stack) {
   return repeats || !stack->count ? first : frame_at(stack, stack->count - 1);
 }
 
-static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, const char *rule,
+static void conclude(Flight *flight, const Stack *stack, const char *oracle, const char *rule,
                      const char *what_format, ...) G_GNUC_PRINTF(5, 6);
 
-static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, const char *rule,
+static void conclude(Flight *flight, const Stack *stack, const char *oracle, const char *rule,
                      const char *what_format, ...) {
+  Verdict *verdict = &flight->verdict;
   va_list arguments;
   va_start(arguments, what_format);
   g_autofree char *what = g_strdup_vprintf(what_format, arguments);
   va_end(arguments);
-  verdict->outcome = OUTCOME_FINDING;
-  g_strlcpy(verdict->oracle, oracle, sizeof verdict->oracle);
+  g_autofree char *scope = *flight->last_pass.name ? blame_pass_scope(&flight->last_pass)
+                                                   : g_strdup(explain_family(verdict->step_kind));
+  // One stale pointer may make a call hang on one input and crash on the next.
+  bool is_fatal = strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0;
+  verdict_set_finding(verdict, oracle, "%s/%s/%s", scope, is_fatal ? "fatal" : oracle, what);
   g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
-  g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s",
-             // One stale pointer may make a call hang on one input and crash on the next.
-             strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0 ? "fatal" : oracle, what);
-  explain_tidy_signature(verdict);
   g_strlcpy(verdict->expected, "the call returns, and harms nothing\n", sizeof verdict->expected);
   verdict->stack[0] = '\0';
   for (unsigned i = 0; i < stack->count; i++) {
@@ -168,7 +140,8 @@ static void conclude(Verdict *verdict, const Stack *stack, const char *oracle, c
 }
 
 // What LLVM, the guard or a sanitizer has said before aborting.
-static bool conclude_from_log(Verdict *verdict, const Stack *stack, const char *log) {
+static bool conclude_from_log(Flight *flight, const Stack *stack, const char *log) {
+  Verdict *verdict = &flight->verdict;
   static const struct {
     const char *marker, *oracle, *rule;
   } messages[] = {
@@ -186,7 +159,7 @@ static bool conclude_from_log(Verdict *verdict, const Stack *stack, const char *
     const char *quote = i == 0 ? strchr(words, '"') : NULL;
     char essence[64];
     message_essence(i == 1 ? "unreachable" : quote ? quote : words, essence, sizeof essence);
-    conclude(verdict, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
+    conclude(flight, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
              essence);
     while (found > log && found[-1] != '\n')
       found--;
@@ -207,8 +180,8 @@ static void blame_plugin_or_pass(Flight *flight, const Stack *stack) {
   }
   if (pass.plugin) {
     g_autofree char *scope = blame_pass_scope(&pass);
-    g_strlcpy(flight->verdict.signature, scope, sizeof flight->verdict.signature);
-    explain_tidy_signature(&flight->verdict);
+    g_autofree char *oracle = g_strdup(flight->verdict.oracle);
+    verdict_set_finding(&flight->verdict, oracle, "%s", scope);
   }
   blame_explain(&pass, flight, &flight->verdict);
 }
@@ -271,40 +244,27 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
   if (flight->ending == ENDING_HANG) {
     // Where in a loop the clock strikes is chance, so the call that was made names it.
-    conclude(verdict, &stack, "hang", "A legal step must return.", "%s",
+    conclude(flight, &stack, "hang", "A legal step must return.", "%s",
              *flight->last_pass.name ? flight->last_pass.name : entry_frame(&stack));
     g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
   } else if (flight->ending == ENDING_STACK_OVERFLOW) {
-    conclude(verdict, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
+    conclude(flight, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
              recursing_frame(&stack));
     g_strlcpy(verdict->actual, "stack overflow\n", sizeof verdict->actual);
   } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
-             !conclude_from_log(verdict, &stack, log)) {
+             !conclude_from_log(flight, &stack, log)) {
     // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
     // Nor does the place where the verifier stumbles over what a step has left.
     bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
-    g_autofree char *scope = scope_in_hand(flight);
-    Kind wrapper = unmapped_wrapper(flight, &stack);
-    if (wrapper)
-      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s of unmapped global",
-               kind_name(wrapper));
-    else if (is_whole && flight->ending && strcmp(entry_frame(&stack), "verifyModule") != 0)
-      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s",
-               culprit_frame(&stack));
-    else
-      conclude(verdict, &stack, "crash", "A legal step must not crash.", "%s/%s", scope,
-               !flight->ending ? "exit"
-               : is_whole      ? "verifier dies"
-                               : "wild jump");
+    conclude(flight, &stack, "crash", "A legal step must not crash.", "%s",
+             !flight->ending                                    ? "exit"
+             : !is_whole                                        ? "wild jump"
+             : strcmp(entry_frame(&stack), "verifyModule") == 0 ? "verifier dies"
+                                                                : culprit_frame(&stack));
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
-  if (flight->hazard && !flight->hazard->of_types) {
-    g_snprintf(verdict->signature, sizeof verdict->signature, "contract/%s", flight->hazard->name);
-    g_strlcat(verdict->rule, " ", sizeof verdict->rule);
-    g_strlcat(verdict->rule, flight->hazard->text, sizeof verdict->rule);
-  }
-  // It keeps the signature of the crash that the same stale pointer causes on other inputs.
+  // It keeps the symptom of the crash that the same stale pointer causes on other inputs.
   if (touched_freed) {
     g_strlcpy(verdict->oracle, "memory", sizeof verdict->oracle);
     g_strlcpy(verdict->rule, "Freed memory must not be used.", sizeof verdict->rule);
@@ -332,7 +292,7 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   Verdict *verdict = &flight->verdict;
   g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
              (int)strcspn(faults[fault].name, " "), faults[fault].name);
-  conclude(verdict, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
+  conclude(flight, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            // A write is noticed a little late, so only the call that made it is certain.
            flight->trace.shows_write ? entry_frame(&stack) : culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",

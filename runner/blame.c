@@ -12,7 +12,7 @@ static const char *unqualified(const char *name) {
 }
 
 char *blame_pass_scope(const StartedPass *pass) {
-  // These do little but call what a step calls, so they share that step's signatures.
+  // These do little but call what a step calls, so they share that step's symptoms.
   static const struct {
     const char *name;
     StepKind step;

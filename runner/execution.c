@@ -16,7 +16,6 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
                      Scrutiny scrutiny, GuardPolicy policy) {
   verdict_clear(&flight->verdict);
   flight->memory_fault = GUARD_CLEAN;
-  flight->unmapped_wrapper = KIND_UNREAD;
   flight->policy = policy;
   flight->progress++;
   Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
@@ -42,7 +41,6 @@ static void announce(Execution *execution, const char *line) {
   verdict->step_kind = STEP_KIND_COUNT;
   execution->flight->progress++;
   execution->passes_started = 0;
-  execution->flight->hazard = NULL;
   execution->flight->last_pass.name[0] = '\0';
   execution->flight->last_pass.plugin = execution->flight->last_plugin_pass.plugin = NULL;
 }
@@ -194,9 +192,6 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 
 // After a failed link both modules are gone, and nothing is promised of what they shared.
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
-  static const Rule rule = {
-      .name = "failed-link",
-      .text = "After a failed link, destroying the two modules harms nothing else."};
   list_remove(&world->modules, destination);
   list_push(&world->graph.arena, &world->discarded, destination);
   // Under a sanitizer there is no guard to tell that it is gone.
@@ -205,8 +200,6 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
     node_kill(&world->graph, node);
   *touched = (NodeList){0};
   world->prediction.unspecified = true;
-  if (!world->prediction.hazard || world->prediction.hazard->of_types)
-    world->prediction.hazard = &rule;
 }
 
 static bool names_missing_object(const World *world, const Action *action) {
@@ -232,10 +225,7 @@ bool execution_perform(Execution *execution, const Action *action) {
 
   execution->flight->progress++;
   guard_watch(action->kind != STEP_LOAD); // the parser would use up the fence
-  execution->flight->hazard = world->prediction.hazard;
-  execution->flight->unmapped_wrapper = world->prediction.unmapped_wrapper;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
-  execution->flight->unmapped_wrapper = KIND_UNREAD;
   execution->flight->progress++;
 
   Fault fault;

@@ -2,7 +2,6 @@
 
 #include "core/model/names.h"
 #include "core/print.h"
-#include "runner/symptoms.h"
 
 static void append_object(const Node *node, GString *out) {
   if (is_owned(node) || is_slot(node) || node->kind == KIND_MODULE) {
@@ -70,26 +69,6 @@ const char *explain_family(StepKind kind) {
   default:
     return step_row(kind)->name;
   }
-}
-
-void explain_tidy_signature(Verdict *verdict) {
-  char *out = verdict->signature;
-  for (const char *at = out; *at; at++)
-    if (at[0] == ':' && at[1] == ' ')
-      *out++ = '/', at++;
-    else
-      *out++ = *at == ' ' ? '-' : *at;
-  *out = '\0';
-}
-
-void explain_signature(const Fault *fault, const char *scope, Verdict *verdict) {
-  verdict->outcome = OUTCOME_FINDING;
-  g_strlcpy(verdict->oracle, fault->oracle, sizeof verdict->oracle);
-  if (!scope || !symptom_name(fault, scope, verdict->step_kind, verdict->signature,
-                              sizeof verdict->signature))
-    g_snprintf(verdict->signature, sizeof verdict->signature, "%s/%s",
-               scope ? scope : fault->oracle, fault->what);
-  explain_tidy_signature(verdict);
 }
 
 static uint32_t index_in_role(const Trail *trail) {
@@ -231,10 +210,20 @@ static void print_twins(const Fault *fault, Verdict *verdict) {
   g_strlcat(verdict->actual, g_string_append_c(text, '\n')->str, sizeof verdict->actual);
 }
 
+// The clause of the contract that shaped the faulty object says more than the oracle's own rule.
+static const char *rule_text(const World *world, const Fault *fault) {
+  // What holds a node has no bearing on whether the node is in its uniquing table.
+  bool is_of_table = fault->trail && strcmp(fault->oracle, "uniquing") == 0;
+  const Rule *rule = trail_rule(
+      &world->graph, is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
+  bool applies = rule && (!rule->of_validity || strcmp(fault->oracle, "verifier") == 0);
+  return applies ? rule->text : fault->rule;
+}
+
 void explain_fault(World *world, const Observation *observation, const Fault *fault,
                    Verdict *verdict) {
   const Probe *probe = &world->probe;
-  g_strlcpy(verdict->rule, fault->rule, sizeof verdict->rule);
+  g_strlcpy(verdict->rule, rule_text(world, fault), sizeof verdict->rule);
   if (fault->report || !fault->trail) {
     g_strlcpy(verdict->expected, fault->report ? "no error\n" : "an error\n",
               sizeof verdict->expected);

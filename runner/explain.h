@@ -9,15 +9,9 @@ void explain_refusal(const Refusal *refusal, Verdict *verdict);
 // NULL.
 void explain_invalid_request(const char *rule, const char *report, Verdict *verdict);
 
-// Steps that run the same code share a name, so that one defect has one signature. STEP_KIND_COUNT
+// Steps that run the same code share a name, so that one defect has one symptom. STEP_KIND_COUNT
 // is the teardown.
 const char *explain_family(StepKind kind);
-
-// Makes the verdict a finding and names it, after the oracle if `scope` is NULL.
-void explain_signature(const Fault *fault, const char *scope, Verdict *verdict);
-
-// Makes the signature one word: parts that were joined by ": " are joined by "/".
-void explain_tidy_signature(Verdict *verdict);
 
 // Adds the rule, expected against actual, and the witness. `observation` is NULL if the fault's
 // trail runs through the model's own graph.

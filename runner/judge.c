@@ -4,47 +4,27 @@
 #include "runner/blame.h"
 #include "runner/explain.h"
 
-static bool is_local_debug_node(const Node *node) {
-  return is_kind(node, KIND_NODE) && node->code >= CODE_DI_BLOCK;
-}
-
 static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                     const Observation *observation) {
   Verdict *verdict = &execution->flight->verdict;
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
-  // One broken rule shows in many ways, so where the model has named one, that names the finding.
-  Fault named = *fault;
-  // A stale table is to do with a rule only if that speaks of the very node.
-  bool is_of_table = fault->trail && strcmp(fault->oracle, "uniquing") == 0;
-  const Rule *rule =
-      trail_rule(&execution->world.graph,
-                 is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
-  if (rule && rule->of_validity && strcmp(fault->oracle, "verifier") != 0)
-    rule = NULL;
-  const Rule *hazard = execution->world.prediction.hazard;
-  if (!rule && !fault->of_any_step && hazard && (!hazard->of_types || strstr(fault->what, "type")))
-    rule = hazard;
-  if (rule) {
-    named.rule = rule->text;
-    g_snprintf(named.what, sizeof named.what, "%s%s", rule->name,
-               !rule->per_class                              ? ""
-               : is_local_debug_node(fault->trail->expected) ? " local"
-                                                             : " global");
-  }
   // A pipeline stops at the pass that leaves invalid IR. Any other fault is seen only at its end.
   const Flight *flight = execution->flight;
   const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &flight->last_pass
                             : flight->last_plugin_pass.plugin      ? &flight->last_plugin_pass
                                                                    : &(StartedPass){0};
   g_autofree char *scope = *pass->name ? blame_pass_scope(pass) : NULL;
-  explain_signature(&named,
-                    scope                ? scope
-                    : rule               ? "contract"
-                    : fault->of_any_step ? NULL
-                                         : explain_family(kind),
-                    verdict);
+  verdict_set_finding(verdict, fault->oracle, "%s/%s",
+                      scope                ? scope
+                      : fault->of_any_step ? fault->oracle
+                                           : explain_family(kind),
+                      fault->what);
+  if (fault->has_place) {
+    g_strlcpy(verdict->place, trail_place(&execution->actual, fault->trail), sizeof verdict->place);
+    g_strdelimit(verdict->place, " ", '-');
+  }
   if (execution->scrutiny == SCRUTINY_FULL) {
-    explain_fault(&execution->world, observation, &named, verdict);
+    explain_fault(&execution->world, observation, fault, verdict);
     blame_explain(pass, flight, verdict);
   }
   return false;
