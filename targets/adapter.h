@@ -45,6 +45,8 @@ typedef struct Adapter {
   CallResult (*reload_lazily)(Session *, Ref module);
   // The next link into the module will use a new Linker.
   void (*discard_linker)(Session *, Ref module);
+  // The module's assembly, as LLVM prints it. It lasts until the next call.
+  const char *(*print)(Session *, Ref module);
   // Reads assembly or bitcode in a context of its own and verifies it. The message is then the
   // module's assembly, or the error.
   CallResult (*print_alone)(Session *, const char *bytes, size_t length);

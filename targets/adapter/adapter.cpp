@@ -179,6 +179,7 @@ extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter 
     irshake::apply,
     reload_lazily,
     discard_linker,
+    print_module,
     print_alone,
     demangle_name,
     {describe, canonical, verify, suits_target, wrapper, has_dead_user, allocation_size,

@@ -19,7 +19,6 @@ static inline std::unique_ptr<MemoryBuffer> bitcodeOf(const Module &module) {
 }
 
 // Replaces one type by another, wherever it stands outside a named struct.
-// Replaces one type by another, wherever it stands outside a named struct.
 struct Retyper : ValueMapTypeRemapper {
   Type *from, *to;
   Retyper(Type *before, Type *after) : from(before), to(after) {}

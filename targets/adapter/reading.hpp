@@ -49,6 +49,12 @@ inline std::string as_text(const Module &module) {
   return text;
 }
 
+inline const char *print_module(Session *session, Ref module) {
+  Serving serving(session->heap);
+  session->message = as_text(*object<Module>(module));
+  return session->message.c_str();
+}
+
 inline CallResult reload_lazily(Session *session, Ref module) {
   Serving serving(session->heap);
   auto bitcode = bitcodeOf(*session->take(object<Module>(module)));
