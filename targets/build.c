@@ -121,6 +121,15 @@ const char *build_result(const Build *build) {
   return build->result;
 }
 
+char *build_fingerprint(const Build *build) {
+  uint64_t sum = hash_libraries(build->target) + build->target->assertions;
+  for (unsigned i = 0; i < build->units->len; i++) {
+    const Unit *unit = build->units->pdata[i];
+    sum += unit->role == UNIT_LLVM ? hash_files(unit) : 0;
+  }
+  return g_strdup_printf("%016" PRIx64, sum);
+}
+
 // --- Compiling and linking
 
 static bool pin_object(Build *build, const char *object) {

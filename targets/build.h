@@ -14,5 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 // Where the adapter is, or will be.
 const char *build_result(const Build *build);
 
+// See Target.build.
+char *build_fingerprint(const Build *build);
+
 // Compiles what the cache lacks and links it, saying so on stderr.
 bool build_run(Build *build, GError **error);

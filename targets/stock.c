@@ -49,10 +49,9 @@ static bool has_address_sanitizer(const char *build_tree) {
 }
 
 static bool check_release(unsigned release, GError **error) {
-  if (release >= TARGET_OLDEST_RELEASE && release <= TARGET_NEWEST_RELEASE)
-    return true;
-  return fail(error, "LLVM %u is not supported; irshake takes %d to %d, such as llvm-%d-dev",
-              release, TARGET_OLDEST_RELEASE, TARGET_NEWEST_RELEASE, TARGET_NEWEST_RELEASE);
+  return release >= TARGET_OLDEST_RELEASE ||
+         fail(error, "LLVM %u is not supported; irshake takes %d and newer", release,
+              TARGET_OLDEST_RELEASE);
 }
 
 static bool check_parts(const Target *target, GError **error) {
@@ -156,8 +155,8 @@ Target *stock_find(const char *specification, GError **error) {
          specification, specification, specification);
   else
     fail(error,
-         "no LLVM from %d to %d was found; install llvm-%d-dev or an older one (conda-forge: "
-         "llvmdev), or give --llvm PREFIX",
-         TARGET_OLDEST_RELEASE, TARGET_NEWEST_RELEASE, TARGET_NEWEST_RELEASE);
+         "no LLVM %d or newer was found; install llvm-dev (conda-forge: llvmdev), or give --llvm "
+         "PREFIX",
+         TARGET_OLDEST_RELEASE);
   return NULL;
 }

@@ -75,9 +75,14 @@ static bool build_and_open(Target *target, GError **error) {
   if (target->sanitized && !dlsym(RTLD_DEFAULT, "__asan_init"))
     return fail(error, "it has AddressSanitizer, so it needs an irshake that was configured with "
                        "-DIRSHAKE_SANITIZE=ON and the same compiler");
+  if (target->release > TARGET_NEWEST_RELEASE)
+    fprintf(stderr, "irshake: LLVM %s is newer than %d, the newest that irshake knows; trying it\n",
+            target->version, TARGET_NEWEST_RELEASE);
   g_autoptr(Build) build = build_plan(target, error);
   if (!build)
     return false;
+  g_free(target->build);
+  target->build = build_fingerprint(build);
   // The pin stays open, because stacks are symbolized from the file for as long as we run.
   if (cache_pin(build_result(build)) < 0) {
     if (!build_run(build, error))
@@ -106,6 +111,7 @@ void target_free(Target *target) {
   g_free(target->library_folder);
   g_free(target->source);
   g_free(target->adapter_path);
+  g_free(target->build);
   g_clear_pointer(&target->plugins, g_ptr_array_unref);
   g_free(target);
 }

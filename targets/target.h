@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-enum { TARGET_OLDEST_RELEASE = 13, TARGET_NEWEST_RELEASE = 22 };
+// A release after the newest is tried too.
+enum { TARGET_OLDEST_RELEASE = 13, TARGET_NEWEST_RELEASE = 24 };
 
 typedef struct Adapter Adapter;
 
@@ -27,6 +28,9 @@ typedef struct Target {
   // NULL until target_load.
   const Adapter *adapter;
   char *adapter_path;
+  // A short fingerprint of LLVM's libraries and the overlay's sources. It does not depend on
+  // irshake's own sources, nor on `passes`, `plugins` or `coverage`.
+  char *build;
   // With `coverage`: a wrapping counter for each edge of the subject files, and for each counter
   // two words, its address and its flags. The counters are neither aligned nor padded.
   uint8_t *edges;

@@ -14,7 +14,7 @@ run 0 targets build "$prefix/"
 stderr_lacks building
 
 run 2 targets build 12
-stderr_has 'LLVM 12 is not supported.*llvm-22-dev'
+stderr_has 'LLVM 12 is not supported.*13 and newer'
 run 2 targets build nothing
 stderr_has "'nothing' is no major version"
 run 2 targets build .
