@@ -12,7 +12,8 @@ typedef enum Ending {
   ENDING_NONE, // it left no word: it was killed, or called exit
   ENDING_SIGNAL,
   ENDING_STACK_OVERFLOW,
-  ENDING_HANG
+  ENDING_HANG,
+  ENDING_MEMORY // its supervisor killed it at the limit
 } Ending;
 
 // A pass that has started in the step in hand.
@@ -27,20 +28,23 @@ typedef struct Flight {
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
-  Kind unmapped_wrapper; // from the prediction, while LLVM runs the step
-  const Rule *hazard;    // from the prediction, until the step has been judged
   StartedPass last_pass, last_plugin_pass;
 
-  // For the watchdog: a step has hung if `progress` stands still for so many of its ticks.
+  // A step has hung if `progress` stands still for `patience_ticks` of the watchdog's ticks.
   volatile uint32_t progress;
   volatile uint32_t patience_ticks;
+  // Added to that for a step whose time the size of its case does not bound: one that runs a pass,
+  // asks for a huge block, or is blocked.
+  volatile uint32_t extra_ticks;
+  volatile uint32_t ticks; // so far; it stands still while the watchdog cannot run
 
   // Left by a worker that dies.
   Ending ending;
   int signal;
   bool in_llvm;
-  bool wild_access;   // the address that it died of is not near null
-  bool touched_freed; // it lies in a block behind the fence
+  bool on_other_thread; // whose stack does not lead back to the adapter
+  bool wild_access;     // the address that it died of is not near null
+  bool touched_freed;   // it lies in a block behind the fence
   int frame_count;
   void *frames[FLIGHT_MAX_FRAMES];
 

@@ -4,10 +4,7 @@
 #include "runner/execution.h"
 #include "targets/adapter.h"
 
-#include <errno.h>
-#include <poll.h>
-
-enum { FULL_PATIENCE_MS = 400, SHORT_PATIENCE_MS = 10 };
+enum { FULL_PATIENCE_MS = 400, EXTRA_PATIENCE_MS = 8000, SHORT_PATIENCE_MS = 10 };
 
 typedef struct Request {
   bool is_module; // to be printed, not a case to be run
@@ -88,6 +85,15 @@ void runner_free(Runner *runner) {
   g_free(runner);
 }
 
+void runner_stop_when(Runner *runner, bool (*should_stop)(void *context), void *context) {
+  runner->worker.should_stop = should_stop;
+  runner->worker.stop_context = context;
+}
+
+bool runner_was_stopped(const Runner *runner) {
+  return runner->worker.was_stopped;
+}
+
 void runner_restart(Runner *runner) {
   worker_stop(&runner->worker);
   runner->last_policy = GUARD_FENCE;
@@ -97,12 +103,14 @@ void runner_narrow(Runner *runner) {
   runner->last_policy = runner->worker.flight->policy;
 }
 
-static void send_request(Runner *runner, Request request, const char *bytes,
-                         unsigned milliseconds) {
+static void send_request(Runner *runner, Request request, const char *bytes, Patience patience) {
   Worker *worker = &runner->worker;
   verdict_clear(&worker->flight->verdict);
   request.last_policy = runner->last_policy;
-  worker->flight->patience_ticks = worker_patience(milliseconds, request.length);
+  bool is_full = patience == PATIENCE_FULL;
+  worker->flight->patience_ticks =
+      worker_patience(is_full ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS, request.length);
+  worker->flight->extra_ticks = is_full ? worker_patience(EXTRA_PATIENCE_MS, 0) : 0;
   if (!worker->pid)
     worker_start(worker, serve, (void *)runner->target);
   if (worker_send(worker, &request, sizeof request))
@@ -140,8 +148,7 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
     g_array_append_val(runner->places, place);
   }
   case_print(test_case, g_string_truncate(runner->text, 0));
-  send_request(runner, (Request){false, .length = runner->text->len}, runner->text->str,
-               patience == PATIENCE_FULL ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS);
+  send_request(runner, (Request){false, .length = runner->text->len}, runner->text->str, patience);
   runner->busy = true;
 }
 
@@ -152,15 +159,15 @@ static void excuse_parser(Runner *runner, const char *module_name) {
   g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
   const GString *text = case_find_module(test_case, module_name)->text;
   Reply reply;
-  send_request(runner, (Request){true, .length = text->len}, text->str, FULL_PATIENCE_MS);
+  send_request(runner, (Request){true, .length = text->len}, text->str, PATIENCE_FULL);
   bool survives = receive_reply(runner, &reply);
   *verdict = *death;
   if (survives)
     return;
   verdict->outcome = OUTCOME_SKIPPED;
   g_snprintf(verdict->rule, sizeof verdict->rule, "This release dies reading the module (%s).",
-             death->signature);
-  verdict->signature[0] = verdict->oracle[0] = '\0';
+             death->symptom);
+  verdict->symptom[0] = verdict->signature[0] = verdict->oracle[0] = '\0';
 }
 
 static const Verdict *finish(Runner *runner) {
@@ -182,14 +189,10 @@ static const Verdict *finish(Runner *runner) {
 }
 
 unsigned runner_wait(Runner *const *runners, unsigned count, const Verdict **verdict) {
-  g_autofree struct pollfd *sockets = g_new(struct pollfd, count);
+  g_autofree Worker **workers = g_new(Worker *, count);
   for (unsigned i = 0; i < count; i++)
-    sockets[i] = (struct pollfd){runners[i]->busy ? runners[i]->worker.socket : -1, POLLIN, 0};
-  while (poll(sockets, count, -1) < 0 && errno == EINTR)
-    continue;
-  unsigned done = 0;
-  while (done + 1 < count && !sockets[done].revents)
-    done++;
+    workers[i] = runners[i]->busy ? &runners[i]->worker : NULL;
+  unsigned done = worker_wait(workers, count);
   *verdict = finish(runners[done]);
   return done;
 }
@@ -200,13 +203,13 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 }
 
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
-  send_request(runner, (Request){true, .length = length}, bytes, FULL_PATIENCE_MS);
+  send_request(runner, (Request){true, .length = length}, bytes, PATIENCE_FULL);
   Reply reply;
   const Verdict *verdict = &runner->worker.flight->verdict;
   const char *text = NULL;
   if (!receive_reply(runner, &reply))
     fail(error, "LLVM %s cannot read it: %s", runner->target->version,
-         *verdict->signature ? verdict->signature : verdict->rule);
+         *verdict->symptom ? verdict->symptom : verdict->rule);
   else if (text = runner->text->str, reply.failed && verdict->line)
     fail(error, "line %u: %.*s", verdict->line, (int)strcspn(text, "\n"), text);
   else if (reply.failed)

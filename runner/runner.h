@@ -8,14 +8,22 @@
 typedef struct Runner Runner;
 
 typedef enum Patience {
-  PATIENCE_FULL, // a step counts as hung after thousands of times what it should take
-  PATIENCE_SHORT // after a hundred times: for a case that is known to fail, and trials of it
+  // A step counts as hung after thousands of times what it should take. A pass, a step that asks
+  // for a huge block and a step that is blocked get 8 seconds more.
+  PATIENCE_FULL,
+  // After a hundred times: for trials of a case that is known to fail. A hang is only a suspicion.
+  PATIENCE_SHORT
 } Patience;
 
 // `target` is loaded and outlives the runner. The process starts with the first case.
 Runner *runner_new(const Target *target);
 void runner_free(Runner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)
+
+// Once a run has taken a second, `should_stop` is asked ten times a second. True ends the run with
+// OUTCOME_BAD_CASE, and runner_was_stopped then says so until the next run.
+void runner_stop_when(Runner *runner, bool (*should_stop)(void *context), void *context);
+bool runner_was_stopped(const Runner *runner);
 
 // Makes the next case the first of a new process.
 void runner_restart(Runner *runner);

@@ -5,6 +5,7 @@
 
 #include <execinfo.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -14,10 +15,29 @@
 // irshake's own code is given longer, so that a slow model is not taken for a hang in LLVM.
 enum { OWN_CODE_PATIENCE = 50, HANDLER_STACK_BYTES = 1 << 17, STACK_PROBE_BYTES = 1 << 16 };
 
-static Flight *watched;
+enum { DEMAND_SIGNAL = SIGVTALRM };
 
-static _Noreturn void record_and_exit(Ending ending, int signal) {
-  watched->in_llvm = guard_is_serving();
+static Flight *watched;
+static pid_t worker;
+
+// Returns only to the first thread of the worker that comes to report.
+static void claim_report(int signal_number) {
+  static atomic_flag claimed = ATOMIC_FLAG_INIT;
+  if (getpid() != worker) { // a process that a pass has forked dies as it would under `opt`
+    sigset_t none;
+    sigemptyset(&none);
+    signal(signal_number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    raise(signal_number);
+  }
+  while (atomic_flag_test_and_set(&claimed))
+    pause();
+}
+
+// Not inlined, since the autopsy skips a fixed number of frames.
+__attribute__((noinline)) static _Noreturn void record_and_exit(Ending ending, int signal) {
+  watched->on_other_thread = gettid() != worker; // irshake starts no threads
+  watched->in_llvm = guard_is_serving() || watched->on_other_thread;
   watched->signal = signal;
   watched->ending = ending;
   watched->frame_count = 0;
@@ -34,6 +54,7 @@ static uintptr_t stack_pointer(const ucontext_t *context) {
 }
 
 static void on_crash(int signal, siginfo_t *information, void *context) {
+  claim_report(signal);
   uintptr_t distance = (uintptr_t)information->si_addr - stack_pointer(context) + STACK_PROBE_BYTES;
   bool overflow = signal == SIGSEGV && distance < (uintptr_t)2 * STACK_PROBE_BYTES;
   watched->wild_access =
@@ -43,13 +64,33 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
   record_and_exit(overflow ? ENDING_STACK_OVERFLOW : ENDING_SIGNAL, signal);
 }
 
+// LLVM is charged only with ticks in a row, so reading back a large module, in many short calls,
+// is irshake's time.
+static bool is_out_of_patience(void) {
+  static _Atomic uint32_t last_progress, own_ticks, llvm_ticks;
+  uint32_t progress = watched->progress;
+  if (atomic_exchange(&last_progress, progress) != progress) {
+    own_ticks = llvm_ticks = 0;
+    return false;
+  }
+  uint32_t patience = watched->patience_ticks + 1;
+  uint32_t extra = *watched->last_pass.name || guard_has_huge_block() ? watched->extra_ticks : 0;
+  if (guard_is_serving())
+    return ++llvm_ticks >= patience + extra;
+  llvm_ticks = 0;
+  return ++own_ticks >= (uint64_t)patience * OWN_CODE_PATIENCE + extra;
+}
+
 static void on_tick(int signal) {
-  static uint32_t last_progress;
-  static uint32_t still_ticks;
-  still_ticks = watched->progress == last_progress ? still_ticks + 1 : 0;
-  last_progress = watched->progress;
-  if (still_ticks / (guard_is_serving() ? 1 : OWN_CODE_PATIENCE) > watched->patience_ticks)
-    record_and_exit(ENDING_HANG, signal);
+  watched->ticks++;
+  if (signal != DEMAND_SIGNAL && !is_out_of_patience())
+    return;
+  claim_report(signal);
+  record_and_exit(ENDING_HANG, signal);
+}
+
+void watchdog_demand_report(pid_t process) {
+  tgkill(process, process, DEMAND_SIGNAL);
 }
 
 void watchdog_prepare(void) {
@@ -61,16 +102,17 @@ void watchdog_start(Flight *flight) {
   static char handler_stack[HANDLER_STACK_BYTES];
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
   watched = flight;
+  worker = getpid();
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
-  struct sigaction action = {.sa_sigaction = on_crash,
-                             .sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND)};
+  struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigfillset(&action.sa_mask);
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
     sigaction(fatal[i], &action, NULL);
   action.sa_handler = on_tick;
   action.sa_flags = SA_RESTART | SA_ONSTACK;
   sigaction(SIGPROF, &action, NULL);
+  sigaction(DEMAND_SIGNAL, &action, NULL);
   const struct timeval tick = {.tv_usec = WORKER_TICK_MS * 1000L};
   setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
 }

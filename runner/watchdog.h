@@ -3,7 +3,12 @@
 
 #include "runner/flight.h"
 
+#include <sys/types.h>
+
 // Loads the unwinder, which a signal handler could not do. Call it before forking.
 void watchdog_prepare(void);
 
 void watchdog_start(Flight *flight);
+
+// For the supervisor: has the worker record its stack as a hang, unless it has blocked signals.
+void watchdog_demand_report(pid_t process);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -12,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { STOP_GRACE_MS = 1000 };
 enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_FOR_AS_MUCH_AGAIN = 20000 };
 
 // Without processes or memory there is nothing to go on with.
@@ -70,6 +72,8 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context
   watchdog_prepare();
   worker->flight->ending = ENDING_NONE;
   worker->flight->trace.report.fault = GUARD_CLEAN;
+  worker->was_stopped = false;
+  worker->vigil = (Vigil){0};
   worker->pid = fork_dependent();
   worker->socket = ends[!worker->pid];
   close(ends[!!worker->pid]);
@@ -103,8 +107,68 @@ bool worker_send(const Worker *worker, const void *bytes, size_t size) {
   return true;
 }
 
-bool worker_receive(const Worker *worker, void *bytes, size_t size) {
+// A verdict that the worker has reached stands.
+static void refuse_case(Flight *flight, const char *why) {
+  if (flight->verdict.outcome != OUTCOME_PASS)
+    return;
+  flight->verdict.outcome = OUTCOME_BAD_CASE;
+  g_strlcpy(flight->verdict.rule, why, sizeof flight->verdict.rule);
+}
+
+// Ends the process if it is time to.
+static void supervise(Worker *worker) {
+  Flight *flight = worker->flight;
+  Condition condition = vigil_look(&worker->vigil, worker->pid, flight);
+  worker->was_stopped = condition == CONDITION_FINE && worker->should_stop &&
+                        worker->vigil.looks * VIGIL_INTERVAL_MS >= STOP_GRACE_MS &&
+                        worker->should_stop(worker->stop_context);
+  if (condition == CONDITION_STALLED)
+    watchdog_demand_report(worker->pid);
+  if (condition <= CONDITION_STALLED && !worker->was_stopped)
+    return;
+  worker_stop(worker);
+  if (worker->was_stopped) {
+    refuse_case(flight, "it was stopped before it came to a verdict");
+  } else if (condition == CONDITION_TOO_LARGE) {
+    g_autofree char *why = g_strdup_printf("out of memory: a worker may use %" G_GUINT64_FORMAT
+                                           " MiB; to allow more, set %s to a "
+                                           "number of MiB",
+                                           vigil_memory_limit_mib(NULL), VIGIL_MEMORY_VARIABLE);
+    flight->ending = ENDING_MEMORY;
+    refuse_case(flight, why);
+  } else if (condition == CONDITION_DEAF && !flight->ending) {
+    // irshake's own code never blocks a signal.
+    flight->ending = ENDING_HANG;
+    flight->in_llvm = true;
+    flight->frame_count = 0;
+  }
+}
+
+unsigned worker_wait(Worker *const *workers, unsigned count) {
+  g_autofree struct pollfd *sockets = g_new(struct pollfd, count);
+  for (;;) {
+    for (unsigned i = 0; i < count; i++) {
+      if (workers[i] && !workers[i]->pid)
+        return i;
+      sockets[i] = (struct pollfd){workers[i] ? workers[i]->socket : -1, POLLIN, 0};
+    }
+    poll(sockets, count, VIGIL_INTERVAL_MS);
+    // All are looked at first, or busy workers would keep the supervisor from a blocked one.
+    for (unsigned i = 0; i < count; i++)
+      if (workers[i] && !sockets[i].revents && vigil_is_due(&workers[i]->vigil))
+        supervise(workers[i]);
+    for (unsigned i = 0; i < count; i++)
+      if (sockets[i].revents) {
+        workers[i]->vigil = (Vigil){0};
+        return i;
+      }
+  }
+}
+
+bool worker_receive(Worker *worker, void *bytes, size_t size) {
   for (size_t received = 0; received < size;) {
+    if (worker->pid)
+      worker_wait(&worker, 1);
     ssize_t count = read(worker->socket, (char *)bytes + received, size - received);
     if (count == 0 || (count < 0 && errno != EINTR))
       return false;

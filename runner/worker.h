@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/flight.h"
+#include "runner/vigil.h"
 
 #include <stddef.h>
 #include <sys/types.h>
@@ -14,6 +15,11 @@ typedef struct Worker {
   int log;    // a file in memory that takes the process's output
   int status; // from waitpid, once it has died
   Flight *flight;
+  Vigil vigil;
+  // If set, it is asked once the supervisor has waited for a second. True ends the process.
+  bool (*should_stop)(void *context);
+  void *stop_context;
+  bool was_stopped; // the last process was ended so
 } Worker;
 
 // Memory, cleared, that a process shares with those that it forks later. Pages cost only when used.
@@ -31,9 +37,15 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *context), void *
 // Kills the process, if there is one.
 void worker_stop(Worker *worker);
 
-// For either side. False if the other is gone; the supervisor then calls worker_stop.
+// Waits until one of the workers has something to say or is gone, and returns its index. Entries
+// may be NULL, but not all. Meanwhile it ends a worker that is blocked, which leaves ENDING_HANG in
+// its flight, or is over its memory limit or should stop, which leaves OUTCOME_BAD_CASE.
+unsigned worker_wait(Worker *const *workers, unsigned count);
+
+// For either side. False if the other is gone; the supervisor then calls worker_stop. A supervisor
+// waits as in worker_wait.
 bool worker_send(const Worker *worker, const void *bytes, size_t size);
-bool worker_receive(const Worker *worker, void *bytes, size_t size);
+bool worker_receive(Worker *worker, void *bytes, size_t size);
 
 // The end of what the process has printed. The caller frees it.
 char *worker_read_log(const Worker *worker);

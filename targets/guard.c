@@ -11,12 +11,14 @@
 
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
+  PAGE = 4096,
   POISON = 0xdd, // eight of these are no valid address
   MAX_STACKS = 1 << 14,
   FENCE_SHARE = 16, // of the heap's address space
   SMALL_CLASSES = 64,
   CLASS_COUNT = SMALL_CLASSES + 40,
   QUARANTINE_BYTES = 128 << 20, // beyond this, memory is reused whatever the policy
+  HUGE_BYTES = 16 << 20,        // such a block is not poisoned: its pages go back to the system
   RESIDENT_BYTES = 16 << 20     // what stays mapped between cases
 };
 static const uint64_t poison_word = 0x0101010101010101U * POISON;
@@ -38,6 +40,7 @@ static struct {
   uint8_t *generations;
   char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
   char *end;                               // of the room for those; the fence's pages lie beyond
+  bool has_huge_block;                     // in this case
   GuardPolicy policy;
   bool protects;
   GuardTrace *trace;
@@ -96,7 +99,19 @@ static size_t bytes_of(const Header *header) {
   return (size_t)header->granules * GRANULE;
 }
 
+static bool is_huge(const Header *header) {
+  return bytes_of(header) >= HUGE_BYTES;
+}
+
+// Gives back the whole pages in a range.
+static void discard(char *begin, const char *end) {
+  begin += -(uintptr_t)begin % PAGE;
+  madvise(begin, (size_t)(end - begin) / PAGE * PAGE, MADV_DONTNEED);
+}
+
 static bool is_poisoned(const Header *header) {
+  if (is_huge(header))
+    return true;
   typedef uint64_t Granule __attribute__((vector_size(GRANULE)));
   const Granule *granules = (const Granule *)(header + 1);
   Granule difference = {0, 0};
@@ -146,14 +161,21 @@ GuardReport guard_end(void) {
   char *kept_end =
       guard.base + ((size_t)(guard.start - guard.base) / RESIDENT_BYTES + 2) * RESIDENT_BYTES;
   if (guard.poisoned_end > kept_end) {
-    madvise(kept_end, (size_t)(guard.poisoned_end - kept_end), MADV_DONTNEED);
+    discard(kept_end, guard.poisoned_end);
     guard.poisoned_end = kept_end;
   }
+  if (guard.has_huge_block)
+    guard.poisoned_end = guard.start;
+  guard.has_huge_block = false;
   return guard.damage;
 }
 
 bool guard_is_serving(void) {
   return guard.heap.serving;
+}
+
+bool guard_has_huge_block(void) {
+  return guard.has_huge_block;
 }
 
 size_t guard_pinned_bytes(void) {
@@ -187,8 +209,11 @@ static Header *carve(size_t granules) {
     die("out of memory");
   Header *header = (Header *)guard.top;
   guard.top += (granules + 1) * GRANULE;
+  bool huge = granules >= HUGE_BYTES / GRANULE;
+  guard.has_huge_block |= huge;
   if (guard.top > guard.poisoned_end) {
-    memset(guard.poisoned_end, POISON, (size_t)(guard.top - guard.poisoned_end));
+    if (!huge)
+      memset(guard.poisoned_end, POISON, (size_t)(guard.top - guard.poisoned_end));
     guard.poisoned_end = guard.top;
   }
   *header = (Header){.canary = CANARY, .granules = (uint32_t)granules};
@@ -286,8 +311,10 @@ INTERPOSED void free(void *block) {
   }
   Header *header = header_of(block);
   header->alive = false;
-  memset(block, POISON, bytes_of(header));
   set_generation(header, 0);
+  if (is_huge(header))
+    return discard(block, (char *)block + bytes_of(header));
+  memset(block, POISON, bytes_of(header));
   if ((char *)block >= guard.end)
     return fence_give_back(block, guard.protects);
   watch_traced_block();

@@ -53,5 +53,8 @@ GuardReport guard_end(void);
 // Whether LLVM's code is running. Safe in a signal handler.
 bool guard_is_serving(void);
 
+// Whether this case has asked for a block of many megabytes. Safe in a signal handler.
+bool guard_has_huge_block(void);
+
 // The bytes that blocks left alive keep from being used again.
 size_t guard_pinned_bytes(void);
