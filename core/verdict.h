@@ -28,6 +28,9 @@ typedef struct Verdict {
   char actual[8192];
   char stack[4096]; // a function on each line, innermost first
 
+  // Of a case that passes: a hash of its modules at the end, and of the errors that LLVM reported.
+  uint64_t digest;
+
   // Which defect it is. A runner leaves the symptom as the signature, and the rest empty.
   char signature[256];    // the same for one defect on any input
   char ingredients[1024]; // of the reduced case: sorted words, with spaces between them

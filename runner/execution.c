@@ -1,5 +1,6 @@
 #include "runner/execution.h"
 
+#include "core/digest.h"
 #include "core/model/erase.h"
 #include "core/model/instructions.h"
 #include "core/model/names.h"
@@ -7,6 +8,8 @@
 #include "runner/explain.h"
 #include "runner/judge.h"
 #include "targets/adapter.h"
+
+#include <xxhash.h>
 
 static Session *session_of(const Execution *execution) {
   return execution->world.probe.session;
@@ -227,6 +230,9 @@ bool execution_perform(Execution *execution, const Action *action) {
   guard_watch(action->kind != STEP_LOAD); // the parser would use up the fence
   CallResult result = execution->adapter->apply(session_of(execution), &call);
   execution->flight->progress++;
+  uint64_t *digest = &execution->flight->verdict.digest;
+  if (result.failed)
+    *digest = XXH3_64bits_withSeed(result.message, strlen(result.message), *digest);
 
   Fault fault;
   if (action->kind == STEP_LOAD) {
@@ -252,11 +258,24 @@ bool execution_perform(Execution *execution, const Action *action) {
   return true;
 }
 
+// LLVM has not read a lazy module yet, and one that was moved from holds nothing.
+static NodeList readable_modules(World *world) {
+  NodeList modules = {0};
+  FOR_NODES(module, world->modules)
+    if (!module->standing)
+      list_push(&world->graph.scratch, &modules, module);
+  return modules;
+}
+
 GuardReport execution_end(Execution *execution) {
   bool passing = execution->flight->verdict.outcome == OUTCOME_PASS;
   if (passing) {
     announce(execution, "teardown");
     passing = execution->scrutiny != SCRUTINY_QUICK || judge_everything(execution);
+  }
+  if (passing && (execution->digests || execution->scrutiny == SCRUTINY_FULL)) {
+    NodeList modules = readable_modules(&execution->world);
+    execution->flight->verdict.digest = digest_graph(&modules, execution->flight->verdict.digest);
   }
   guard_watch(false);
   if (!execution->abandoned)
@@ -275,22 +294,27 @@ static bool drops_discarded_module(const Execution *execution) {
          world_find(&world->discarded, name->text, name->length);
 }
 
-static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,
-                            const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
-  execution_begin(execution, target, flight, test_case, scrutiny, policy);
+bool execution_run_steps(Execution *execution, const Case *test_case) {
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Action action;
     const char *line = ((const CaseStep *)test_case->steps->pdata[i])->text;
-    if (!execution_prepare(execution, line, &action)) {
-      if (drops_discarded_module(execution)) {
-        execution->steps_done++;
-        continue;
-      }
+    if (execution_prepare(execution, line, &action)) {
+      if (!execution_perform(execution, &action))
+        return false;
+    } else if (drops_discarded_module(execution)) {
+      execution->steps_done++;
+    } else {
       execution_refuse(execution);
+      return false;
     }
-    if (flight->verdict.outcome != OUTCOME_PASS || !execution_perform(execution, &action))
-      break;
   }
+  return true;
+}
+
+static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,
+                            const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
+  execution_begin(execution, target, flight, test_case, scrutiny, policy);
+  execution_run_steps(execution, test_case);
   return execution_end(execution);
 }
 
@@ -319,6 +343,23 @@ void execution_replay(Execution *execution, const Target *target, Flight *flight
   for (GuardPolicy policy = GUARD_REUSE;
        policy <= last_policy && flight->verdict.outcome == OUTCOME_PASS; policy++)
     run_under(execution, target, flight, test_case, scrutiny, policy);
+}
+
+void execution_print_modules(Execution *execution, const Target *target, Flight *flight,
+                             const Case *test_case, GString *out) {
+  execution_begin(execution, target, flight, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
+  g_autoptr(Case) result = case_new(test_case->origin);
+  NodeList modules = {0};
+  if (execution_run_steps(execution, test_case))
+    modules = readable_modules(&execution->world);
+  FOR_NODES(module, modules) {
+    const char *text = execution->adapter->print(session_of(execution), module->ref);
+    g_autofree char *step = g_strconcat("load ", module->label, NULL);
+    case_add_module(result, module->label, text, strlen(text));
+    case_add_step(result, step);
+  }
+  case_print(result, g_string_truncate(out, 0));
+  execution_end(execution);
 }
 
 void execution_free(Execution *execution) {

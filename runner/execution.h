@@ -23,6 +23,7 @@ typedef struct Execution {
   Flight *flight;
   const Case *parts; // where `load` finds its modules
   Scrutiny scrutiny;
+  bool digests; // Verdict.digest is wanted under SCRUTINY_QUICK too
   unsigned steps_done, passes_started;
   bool abandoned;      // LLVM's state is unfit even to be destroyed
   NodeList unverified; // modules with an edit that the verifier could not yet look at
@@ -46,6 +47,9 @@ void execution_refuse(Execution *execution);
 // Runs a prepared step. False if that has ended the case, with a verdict.
 bool execution_perform(Execution *execution, const Action *action);
 
+// Prepares and runs each of the case's steps. False if one has ended the case.
+bool execution_run_steps(Execution *execution, const Case *test_case);
+
 // Destroys the context. The report is clean unless the case has passed so far.
 GuardReport execution_end(Execution *execution);
 
@@ -53,5 +57,10 @@ GuardReport execution_end(Execution *execution);
 // again under each further policy, up to the last.
 void execution_replay(Execution *execution, const Target *target, Flight *flight,
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy last_policy);
+
+// Runs a case, and replaces `out` by a case file that loads each module that is then alive, as LLVM
+// prints it. A lazy module is left out, and if a step does not pass, all are.
+void execution_print_modules(Execution *execution, const Target *target, Flight *flight,
+                             const Case *test_case, GString *out);
 
 void execution_free(Execution *execution);

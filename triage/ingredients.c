@@ -1,0 +1,125 @@
+#include "triage/ingredients.h"
+
+#include "core/step.h"
+#include "triage/reduce/token.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+static const char place_prefix[] = "in:";
+
+typedef void Visit(const char *word, size_t length, void *context);
+
+// These only carry what matters, or follow from it.
+static const char plain_words[] = "global define ret unreachable to x void ptr label null true "
+                                  "false zeroinitializer bitcast type metadata attributes ";
+
+static bool is_ingredient(const Token *token) {
+  const char *text = token->text;
+  bool is_number = !g_ascii_isalpha(*text) || (*text == 'i' && g_ascii_isdigit(text[1]));
+  return !is_number && !token_is_any(token, plain_words);
+}
+
+// The parts of an intrinsic's name that spell types start at the first that holds a digit.
+static size_t unmangled_length(const Token *token) {
+  size_t length = 0;
+  for (size_t i = 0; i < token->length; i++)
+    if (token->text[i] == '.')
+      length = i;
+    else if (g_ascii_isdigit(token->text[i]))
+      return length;
+  return token->length;
+}
+
+static void visit_assembly(const char *text, Visit *visit, void *context) {
+  for (Token token; (token = token_read(&text)).kind != TOKEN_END;)
+    if ((token.kind == TOKEN_WORD && is_ingredient(&token)) || token.kind == TOKEN_NAME ||
+        token.kind == TOKEN_RECORD)
+      visit(token.text, token.length, context);
+    else if (token.kind == TOKEN_GLOBAL && g_str_has_prefix(token.text, "@llvm."))
+      visit(token.text, unmangled_length(&token), context);
+}
+
+static void visit_step_word(const char *word, Visit *visit, void *context) {
+  char marked[64];
+  visit(marked, (size_t)g_snprintf(marked, sizeof marked, "step:%s", word), context);
+}
+
+static void visit_step(const char *line, Visit *visit, void *context) {
+  Step step;
+  if (!step_parse(line, &step, NULL))
+    return;
+  if (step.kind != STEP_LOAD)
+    visit_step_word(step_row(step.kind)->name, visit, context);
+  for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
+    if (step_has(&step, keyword))
+      visit_step_word(step_keyword_name(keyword), visit, context);
+}
+
+static void visit_case(const Case *test_case, Visit *visit, void *context) {
+  for (unsigned i = 0; i < test_case->modules->len; i++)
+    visit_assembly(((const CaseModule *)test_case->modules->pdata[i])->text->str, visit, context);
+  for (unsigned i = 0; i < test_case->steps->len; i++)
+    visit_step(((const CaseStep *)test_case->steps->pdata[i])->text, visit, context);
+}
+
+static void add_to_set(const char *word, size_t length, void *set) {
+  g_hash_table_add(set, g_strndup(word, length));
+}
+
+static int compare_words(const void *first, const void *second) {
+  return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+char *ingredients_of(const Case *test_case, const char *place) {
+  g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  visit_case(test_case, add_to_set, set);
+  if (*place)
+    g_hash_table_add(set, g_strconcat(place_prefix, place, NULL));
+  guint count = 0;
+  g_autofree char **words = (char **)g_hash_table_get_keys_as_array(set, &count);
+  qsort(words, count, sizeof *words, compare_words);
+  return g_strjoinv(" ", words);
+}
+
+bool ingredients_include(const char *whole, const char *part) {
+  g_auto(GStrv) present = g_strsplit(whole, " ", -1);
+  g_auto(GStrv) wanted = g_strsplit(part, " ", -1);
+  for (char **word = wanted; *word; word++)
+    if (!g_strv_contains((const char *const *)present, *word))
+      return false;
+  return true;
+}
+
+unsigned ingredients_count(const char *ingredients) {
+  g_auto(GStrv) words = g_strsplit(ingredients, " ", -1);
+  return g_strv_length(words);
+}
+
+static void add_to_filter(const char *word, size_t length, void *context) {
+  IngredientFilter *filter = context;
+  uint64_t bit = XXH3_64bits(word, length) % (sizeof filter->bits * 8);
+  filter->bits[bit / 64] |= UINT64_C(1) << bit % 64;
+}
+
+IngredientFilter ingredient_filter_of_case(const Case *test_case) {
+  IngredientFilter filter = {0};
+  visit_case(test_case, add_to_filter, &filter);
+  return filter;
+}
+
+IngredientFilter ingredient_filter_of_words(const char *ingredients) {
+  IngredientFilter filter = {0};
+  g_auto(GStrv) words = g_strsplit(ingredients, " ", -1);
+  for (char **word = words; *word; word++)
+    if (!g_str_has_prefix(*word, place_prefix))
+      add_to_filter(*word, strlen(*word), &filter);
+  return filter;
+}
+
+bool ingredient_filter_includes(const IngredientFilter *whole, const IngredientFilter *part) {
+  for (size_t i = 0; i < G_N_ELEMENTS(whole->bits); i++)
+    if (part->bits[i] & ~whole->bits[i])
+      return false;
+  return true;
+}

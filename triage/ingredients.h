@@ -1,0 +1,24 @@
+// The kinds of things that a case holds: its steps and their keywords, and the keywords, intrinsics
+// and metadata kinds of its IR. Names, numbers, types and the words that all IR needs are left out.
+// What is still there after reduction is what a defect needs.
+#pragma once
+
+#include "core/case.h"
+
+// Sorted words with spaces between them. `place` is a Verdict's. The caller frees the result.
+char *ingredients_of(const Case *test_case, const char *place);
+
+// Whether each word of `part` is in `whole`.
+bool ingredients_include(const char *whole, const char *part);
+unsigned ingredients_count(const char *ingredients);
+
+// A set of ingredients as a Bloom filter, for the fuzzing loop. All zeros is the empty set.
+typedef struct IngredientFilter {
+  uint64_t bits[32];
+} IngredientFilter;
+
+IngredientFilter ingredient_filter_of_case(const Case *test_case);
+// Takes the result of ingredients_of, and leaves the place out.
+IngredientFilter ingredient_filter_of_words(const char *ingredients);
+// May be true by chance.
+bool ingredient_filter_includes(const IngredientFilter *whole, const IngredientFilter *part);
