@@ -48,6 +48,9 @@ endfunction()
 add_layer(core PkgConfig::GLIB PkgConfig::XXHASH m)
 add_layer(generators irshake_core)
 add_layer(targets irshake_core ${CMAKE_DL_LIBS})
+# The executable serves malloc and operator new to the libraries that it loads (targets/interpose.c).
+target_link_options(irshake_targets INTERFACE
+  "LINKER:--undefined=malloc,--export-dynamic-symbol=_Zn[aw]m*,--export-dynamic-symbol=_Zd[al]Pv*")
 add_layer(oracles irshake_core)
 add_layer(runner irshake_targets irshake_oracles PkgConfig::LIBDW)
 add_layer(triage irshake_runner)

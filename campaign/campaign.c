@@ -38,10 +38,12 @@ static bool open_records(Conductor *conductor, GBytes **learning, GError **error
   g_autoptr(Store) store = store_open(campaign->database, STORE_CREATE, error);
   for (unsigned i = 0; store && i < campaign->targets->len; i++) {
     const Target *target = campaign->targets->pdata[i];
-    if (!store_add_target(
-            store,
-            &(StoredTarget){target->name, target->version, target->release, target->assertions},
-            &conductor->target_ids[i], error))
+    if (!store_add_target(store,
+                          &(StoredTarget){.name = target->name,
+                                          .version = target->version,
+                                          .release = target->release,
+                                          .assertions = target->assertions},
+                          &conductor->target_ids[i], error))
       return false;
   }
   g_autofree char *shard = g_strdup_printf(

@@ -1,6 +1,5 @@
-#include "triage/reduce.h"
-#include "cli/inputs.h"
 #include "cli/interrupt.h"
+#include "cli/known.h"
 #include "cli/material.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
@@ -58,7 +57,10 @@ static bool explain_no_finding(const Subject *subject, const Target *target, con
 
 static bool store_result(const char *db, const Target *target, Reproducer *reproducer,
                          GError **error) {
-  const StoredTarget stored = {target->name, target->version, target->release, target->assertions};
+  const StoredTarget stored = {.name = target->name,
+                               .version = target->version,
+                               .release = target->release,
+                               .assertions = target->assertions};
   g_autoptr(Store) store = store_open(db, STORE_EDIT, error);
   return store && store_add_target(store, &stored, &reproducer->target, error) &&
          store_offer(store, reproducer, error);
@@ -112,18 +114,25 @@ static Status run(const Invocation *invocation, GError **error) {
   if (!target)
     return STATUS_ERROR;
 
+  g_auto(Known) known = {0};
+  if (!known_read(invocation, &known, error))
+    return STATUS_ERROR;
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);
   interrupt_catch();
   watch.start = watch.last_shown = g_get_monotonic_time();
-  const ReduceOptions options = {show_progress, should_stop, &watch};
-  Reduction reduction = reduce_finding(runner, subject->test_case, &options, verdict);
-  G_GNUC_UNUSED g_autoptr(Case) best = reduction.best;
+  const ReduceOptions options = {
+      .progress = show_progress, .should_stop = should_stop, .context = &watch};
+  Reduction reduction =
+      identify_by_reduction(&(Witnesses){runner, NULL, PATIENCE_FULL},
+                            known_catalog(&known, target), subject->test_case, &options, verdict);
+  g_autoptr(Case) best = reduction.best;
   clear_line(&watch);
   if (verdict->outcome != OUTCOME_FINDING) {
     explain_no_finding(subject, target, verdict, error);
     return STATUS_ERROR;
   }
+  identify_in_header(best, verdict);
   const Reproducer result = {.verdict = verdict,
                              .reduced = reduction.finished,
                              .reduce_seconds = seconds_since(watch.start),
@@ -144,7 +153,7 @@ const Command reduce_command = {
     .options = OPTIONS(OPTION_LLVM("The default is the finding's, else the newest found"),
                        OPTION_OUTPUT("Write the case to FILE instead of standard output"),
                        {"time", "D", "Stop after this long, such as 30s or 5m", 0},
-                       OPTIONS_ENGINE_MATERIAL, OPTION_DB, OPTION_JSON),
+                       OPTIONS_ENGINE_MATERIAL, OPTIONS_KNOWN, OPTION_DB, OPTION_JSON),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

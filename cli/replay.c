@@ -1,5 +1,6 @@
 // Keeps the workers busy with a window of cases, and reports them in the order given.
 #include "cli/case_paths.h"
+#include "cli/known.h"
 #include "cli/material.h"
 #include "cli/replay_report.h"
 #include "runner/runner.h"
@@ -34,6 +35,7 @@ typedef struct Replay {
   Runner **runners;
   Seat *seats;
   unsigned seat_count, seat_limit, busy;
+  Known *known;
   ReplayReport report;
 } Replay;
 
@@ -116,10 +118,7 @@ static void start_attempt(Replay *replay, Entry *entry) {
     runner_restart(replay->runners[index]);
   for (unsigned i = 0; i < entry->history->len; i++)
     runner_run(replay->runners[index], entry->history->pdata[i], PATIENCE_FULL);
-  // A hang that the header announces need not be sat out.
-  const Case *test_case = entry->subject->test_case;
-  bool is_known = case_expected_outcome(test_case, attempt->target->release) == OUTCOME_FINDING;
-  runner_start(replay->runners[index], test_case, is_known ? PATIENCE_SHORT : PATIENCE_FULL);
+  runner_start(replay->runners[index], entry->subject->test_case, PATIENCE_FULL);
   replay->busy++;
 }
 
@@ -134,6 +133,9 @@ static void finish_attempt(Replay *replay) {
 }
 
 static void report_entry(Replay *replay, Entry *entry) {
+  for (const Attempt *attempt = entry->attempts; attempt < entry->attempts + entry->count;
+       attempt++)
+    known_identify(replay->known, attempt->target, entry->subject->test_case, attempt->verdict);
   if (entry->subject)
     replay_report_case(&replay->report, entry->subject, entry->attempts, entry->count);
   else
@@ -175,6 +177,7 @@ static void clear_replay(Replay *replay) {
   g_free(replay->runners);
   g_free(replay->seats);
   g_queue_clear_full(&replay->window, free_entry);
+  known_clear(replay->known);
   g_hash_table_unref(replay->targets);
   g_ptr_array_unref(replay->names);
 }
@@ -187,6 +190,9 @@ static Status run(const Invocation *invocation, GError **error) {
     fail(error, "replay needs a case file, a folder, a finding's id or --bundled");
     return STATUS_ERROR;
   }
+  g_auto(Known) known = {0};
+  if (!known_read(invocation, &known, error))
+    return STATUS_ERROR;
   g_autoptr(Junit) junit = NULL;
   const char *junit_path = option_text(invocation, "junit");
   if (junit_path && !(junit = junit_open(junit_path, error)))
@@ -200,7 +206,8 @@ static Status run(const Invocation *invocation, GError **error) {
                    .runners = g_new(Runner *, seat_limit),
                    .seats = g_new(Seat, seat_limit),
                    .seat_limit = seat_limit,
-                   .report = {.json = invocation->json, .junit = junit}};
+                   .known = &known,
+                   .report = {.json = invocation->json, .junit = junit, .known = &known}};
   if (bundled)
     add_argument(&replay, bundled);
   for (unsigned i = 0; i < invocation->arguments->len; i++)
@@ -225,6 +232,6 @@ const Command replay_command = {
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
         {"junit", "FILE", "Also write a JUnit XML report", 0},
         {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTIONS_ENGINE_MATERIAL,
-        OPTION_JOBS, OPTION_DB, OPTION_JSON),
+        OPTIONS_KNOWN, OPTION_JOBS, OPTION_DB, OPTION_JSON),
     .max_arguments = ANY_NUMBER,
     .run = run};

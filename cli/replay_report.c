@@ -20,18 +20,28 @@ static const struct {
 typedef struct Judgement {
   const Subject *subject;
   const Attempt *attempt;
-  Outcome expected; // OUTCOME_SKIPPED if nothing is
+  Outcome expected;   // OUTCOME_SKIPPED if nothing is
+  const char *pinned; // the signature that is expected, or NULL
   Label label;
 } Judgement;
 
-static bool has_other_signature(const Subject *subject, const Verdict *verdict) {
+// A case's `defect` promises nothing where that defect is not among the known ones.
+static const char *pinned_signature(const ReplayReport *report, const Subject *subject) {
   const char *signature = subject_signature(subject);
-  return verdict->outcome == OUTCOME_FINDING && signature &&
-         strcmp(signature, verdict->signature) != 0;
+  const char *defect = case_field(subject->test_case, "defect");
+  return !signature && defect && known_has_defect(report->known, defect) ? defect : signature;
 }
 
-static Label choose_label(const Subject *subject, const Verdict *verdict, Outcome expected,
-                          bool ran_somewhere) {
+static bool has_other_signature(const Judgement *judgement) {
+  const Verdict *verdict = judgement->attempt->verdict;
+  return verdict->outcome == OUTCOME_FINDING && judgement->pinned &&
+         !known_is_same_defect(judgement->subject, judgement->pinned, verdict);
+}
+
+static Label choose_label(const Judgement *judgement, bool ran_somewhere) {
+  const Subject *subject = judgement->subject;
+  const Verdict *verdict = judgement->attempt->verdict;
+  Outcome expected = judgement->expected;
   if (verdict->outcome == OUTCOME_BAD_CASE)
     return LABEL_ERROR;
   if (expected == OUTCOME_SKIPPED)
@@ -44,8 +54,7 @@ static Label choose_label(const Subject *subject, const Verdict *verdict, Outcom
   }
   if (verdict->outcome == OUTCOME_PASS)
     return expected == OUTCOME_PASS ? LABEL_PASS : LABEL_XPASS;
-  return verdict->outcome == expected && !has_other_signature(subject, verdict) ? LABEL_XFAIL
-                                                                                : LABEL_FAIL;
+  return verdict->outcome == expected && !has_other_signature(judgement) ? LABEL_XFAIL : LABEL_FAIL;
 }
 
 static bool is_unexpected(const Judgement *judgement) {
@@ -58,9 +67,9 @@ static char *summarize(const Judgement *judgement) {
   GString *text =
       g_string_new(judgement->label == LABEL_PASS ? "" : outcome_name(verdict->outcome));
   if (verdict->outcome == OUTCOME_FINDING)
-    g_string_append_printf(text, ": %s", verdict->signature);
+    g_string_append_printf(text, ": %s%s", verdict->signature, *verdict->known ? " (known)" : "");
   if (is_unexpected(judgement) && verdict->outcome == judgement->expected)
-    g_string_append_printf(text, " (expected: %s)", subject_signature(judgement->subject));
+    g_string_append_printf(text, " (expected: %s)", judgement->pinned);
   else if (is_unexpected(judgement))
     g_string_append_printf(text, " (expected: %s)", outcome_name(judgement->expected));
   return g_string_free(text, false);
@@ -80,6 +89,10 @@ static char *explain(const Judgement *judgement) {
   if (verdict->line || *verdict->step)
     g_string_append_printf(text, "%s\n", verdict->step);
   g_string_append_printf(text, "%s\n", verdict->rule);
+  if (*verdict->known)
+    g_string_append_printf(text, "symptom: %s\n", verdict->symptom);
+  if (*verdict->report)
+    g_string_append_printf(text, "public report: %s\n", verdict->report);
   if (*verdict->expected || *verdict->actual) {
     g_string_append(text, "expected (-) against actual (+):\n");
     diff_lines(verdict->expected, verdict->actual, text);
@@ -102,13 +115,15 @@ static void print_json(const Judgement *judgement) {
   const Verdict *verdict = judgement->attempt->verdict;
   const char *expected =
       judgement->expected == OUTCOME_SKIPPED ? NULL : outcome_name(judgement->expected);
-  output_json(json_pack("{s:o, s:o, s:s, s:o, s:o, s:s?, s:s, s:o, s:o}", "case",
-                        output_string(judgement->subject->test_case->origin), "llvm",
-                        output_string(judgement->attempt->target->name), "verdict",
-                        outcome_name(verdict->outcome), "oracle", string_or_null(verdict->oracle),
-                        "signature", string_or_null(verdict->signature), "expected", expected,
-                        "status", labels[judgement->label].name, "step",
-                        string_or_null(verdict->step), "rule", string_or_null(verdict->rule)));
+  output_json(json_pack(
+      "{s:o, s:o, s:s, s:o, s:o, s:s?, s:s, s:o, s:o, s:o, s:o, s:o}", "case",
+      output_string(judgement->subject->test_case->origin), "llvm",
+      output_string(judgement->attempt->target->name), "verdict", outcome_name(verdict->outcome),
+      "oracle", string_or_null(verdict->oracle), "signature", string_or_null(verdict->signature),
+      "expected", expected, "status", labels[judgement->label].name, "step",
+      string_or_null(verdict->step), "rule", string_or_null(verdict->rule), "known",
+      string_or_null(verdict->known), "symptom", string_or_null(verdict->symptom), "ingredients",
+      string_or_null(verdict->ingredients)));
 }
 
 static void print_text(const ReplayReport *report, const Judgement *judgement, const char *summary,
@@ -154,8 +169,11 @@ void replay_report_case(ReplayReport *report, const Subject *subject, const Atte
     Outcome expected = subject->finding
                            ? OUTCOME_FINDING
                            : case_expected_outcome(subject->test_case, attempt->target->release);
-    Label label = choose_label(subject, attempt->verdict, expected, ran_somewhere);
-    report_judgement(report, &(Judgement){subject, attempt, expected, label});
+    Judgement judgement = {subject, attempt, expected, .pinned = pinned_signature(report, subject)};
+    judgement.label = choose_label(&judgement, ran_somewhere);
+    if (subject->finding && judgement.label == LABEL_XFAIL && !*attempt->verdict->known)
+      g_strlcpy(attempt->verdict->signature, judgement.pinned, sizeof attempt->verdict->signature);
+    report_judgement(report, &judgement);
   }
   fflush(stdout);
 }

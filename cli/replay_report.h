@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "cli/junit.h"
+#include "cli/known.h"
 
 typedef enum Label {
   LABEL_PASS,
@@ -27,6 +28,7 @@ typedef struct ReplayReport {
   bool json;
   bool explain_all; // also the verdicts that were expected
   Junit *junit;     // or NULL
+  const Known *known;
   unsigned counts[LABEL_COUNT];
 } ReplayReport;
 

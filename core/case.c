@@ -93,6 +93,30 @@ CaseStep *case_add_step(Case *test_case, const char *text) {
   return step;
 }
 
+bool case_runs_same(const Case *first, const Case *second) {
+  bool same =
+      first->modules->len == second->modules->len && first->steps->len == second->steps->len;
+  for (unsigned i = 0; same && i < first->modules->len; i++) {
+    const CaseModule *ours = first->modules->pdata[i], *theirs = second->modules->pdata[i];
+    same = strcmp(ours->name, theirs->name) == 0 && g_string_equal(ours->text, theirs->text);
+  }
+  for (unsigned i = 0; same && i < first->steps->len; i++) {
+    const CaseStep *ours = first->steps->pdata[i], *theirs = second->steps->pdata[i];
+    same = strcmp(ours->text, theirs->text) == 0;
+  }
+  return same;
+}
+
+bool case_has_passes(const Case *test_case) {
+  for (unsigned i = 0; i < test_case->steps->len; i++) {
+    Step step;
+    if (step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) &&
+        step.kind == STEP_PASSES)
+      return true;
+  }
+  return false;
+}
+
 static CaseField *find_field(const Case *test_case, const char *key) {
   for (unsigned i = 0; i < test_case->header->len; i++) {
     CaseField *field = test_case->header->pdata[i];
@@ -328,4 +352,25 @@ void case_print(const Case *test_case, GString *out) {
     g_string_append(out, ((const CaseStep *)test_case->steps->pdata[i])->text);
     g_string_append_c(out, '\n');
   }
+}
+
+size_t case_size(const Case *test_case) {
+  size_t size = 0;
+  for (unsigned i = 0; i < test_case->modules->len; i++)
+    size += ((const CaseModule *)test_case->modules->pdata[i])->text->len;
+  for (unsigned i = 0; i < test_case->steps->len; i++)
+    size += strlen(((const CaseStep *)test_case->steps->pdata[i])->text);
+  return size;
+}
+
+void case_number_lines(Case *test_case) {
+  unsigned line = test_case->header->len + 1;
+  for (unsigned i = 0; i < test_case->modules->len; i++) {
+    CaseModule *module = test_case->modules->pdata[i];
+    module->line = ++line;
+    for (const char *at = module->text->str; *at; at += *at == '\n', line++)
+      at = strchrnul(at, '\n');
+  }
+  for (unsigned i = 0; i < test_case->steps->len; i++)
+    ((CaseStep *)test_case->steps->pdata[i])->line = ++line;
 }

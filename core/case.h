@@ -46,9 +46,20 @@ Case *case_read(const char *path, GError **error);
 // Appends the file's text to `out`.
 void case_print(const Case *test_case, GString *out);
 
+// The bytes of its modules and steps.
+size_t case_size(const Case *test_case);
+
+// Gives each module and step the line that it has in the text of case_print.
+void case_number_lines(Case *test_case);
+
 CaseModule *case_add_module(Case *test_case, const char *name, const char *text, size_t length);
 CaseModule *case_find_module(const Case *test_case, const char *name);
 CaseStep *case_add_step(Case *test_case, const char *text);
+
+// Whether two cases have the same modules and steps, whatever their headers say.
+bool case_runs_same(const Case *first, const Case *second);
+// Whether a step runs a pipeline, which takes the adapter with passes.
+bool case_has_passes(const Case *test_case);
 
 // The value of a header field, or NULL.
 const char *case_field(const Case *test_case, const char *key);

@@ -28,6 +28,13 @@ void verdict_set_finding(Verdict *verdict, const char *oracle, const char *sympt
   verdict->outcome = OUTCOME_FINDING;
 }
 
+void verdict_copy_identity(Verdict *verdict, const Verdict *original) {
+  g_strlcpy(verdict->signature, original->signature, sizeof verdict->signature);
+  g_strlcpy(verdict->ingredients, original->ingredients, sizeof verdict->ingredients);
+  g_strlcpy(verdict->known, original->known, sizeof verdict->known);
+  g_strlcpy(verdict->report, original->report, sizeof verdict->report);
+}
+
 void verdict_clear(Verdict *verdict) {
   verdict->outcome = OUTCOME_PASS;
   verdict->step_index = verdict->line = 0;

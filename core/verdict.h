@@ -1,6 +1,7 @@
 // What came of running one case on one LLVM build. Plain bytes, so it can cross shared memory.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum Outcome {
@@ -19,7 +20,7 @@ typedef struct Verdict {
   uint32_t line;       // in the case file, or 0
   char oracle[24];     // "difference", "dangling", "uniquing", "crash", ...
   char symptom[200];   // what the oracle saw: the step's family or the pass, then the fault
-  char place[64];      // what holds the wrong reference, such as "variable.operand"
+  char place[64];      // what holds a wrong reference ("variable.operand"), or the last pass
   char step[256];      // the step's text, cut short if need be; or "teardown"
   uint8_t step_kind;   // a StepKind; STEP_KIND_COUNT for the teardown
   char rule[1024];     // the rule that broke, in plain words
@@ -44,6 +45,14 @@ const char *outcome_name(Outcome outcome);
 // Makes it a finding. The symptom becomes one word: ": " turns into "/", and a space into "-".
 void verdict_set_finding(Verdict *verdict, const char *oracle, const char *symptom_format, ...)
     __attribute__((format(printf, 3, 4)));
+
+// Whether the case has come through the step of that index.
+static inline bool verdict_passes_step(const Verdict *verdict, uint32_t step_index) {
+  return verdict->outcome == OUTCOME_PASS || verdict->step_index > step_index;
+}
+
+// Copies the signature, the ingredients, and what the corpus knows.
+void verdict_copy_identity(Verdict *verdict, const Verdict *original);
 
 // Makes it a pass, without touching all of its bytes.
 void verdict_clear(Verdict *verdict);

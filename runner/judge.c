@@ -19,10 +19,12 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                       : fault->of_any_step ? fault->oracle
                                            : explain_family(kind),
                       fault->what);
-  if (fault->has_place) {
-    g_strlcpy(verdict->place, trail_place(&execution->actual, fault->trail), sizeof verdict->place);
-    g_strdelimit(verdict->place, " ", '-');
-  }
+  g_strlcpy(verdict->place,
+            fault->has_place ? trail_place(&execution->actual, fault->trail)
+            : *pass->name    ? ""
+                             : flight->last_pass.name,
+            sizeof verdict->place);
+  g_strdelimit(verdict->place, " ", '-');
   if (execution->scrutiny == SCRUTINY_FULL) {
     explain_fault(&execution->world, observation, fault, verdict);
     blame_explain(pass, flight, verdict);

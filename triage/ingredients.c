@@ -45,22 +45,23 @@ static void visit_step_word(const char *word, Visit *visit, void *context) {
   visit(marked, (size_t)g_snprintf(marked, sizeof marked, "step:%s", word), context);
 }
 
-static void visit_step(const char *line, Visit *visit, void *context) {
+static void visit_step(const char *line, bool is_named, Visit *visit, void *context) {
   Step step;
   if (!step_parse(line, &step, NULL))
     return;
-  if (step.kind != STEP_LOAD)
+  if (is_named && step.kind != STEP_LOAD)
     visit_step_word(step_row(step.kind)->name, visit, context);
   for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
     if (step_has(&step, keyword))
       visit_step_word(step_keyword_name(keyword), visit, context);
 }
 
-static void visit_case(const Case *test_case, Visit *visit, void *context) {
+static void visit_case(const Case *test_case, unsigned failing_step, Visit *visit, void *context) {
   for (unsigned i = 0; i < test_case->modules->len; i++)
     visit_assembly(((const CaseModule *)test_case->modules->pdata[i])->text->str, visit, context);
   for (unsigned i = 0; i < test_case->steps->len; i++)
-    visit_step(((const CaseStep *)test_case->steps->pdata[i])->text, visit, context);
+    visit_step(((const CaseStep *)test_case->steps->pdata[i])->text, i != failing_step, visit,
+               context);
 }
 
 static void add_to_set(const char *word, size_t length, void *set) {
@@ -71,11 +72,11 @@ static int compare_words(const void *first, const void *second) {
   return strcmp(*(char *const *)first, *(char *const *)second);
 }
 
-char *ingredients_of(const Case *test_case, const char *place) {
+char *ingredients_of(const Case *test_case, const Verdict *verdict) {
   g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  visit_case(test_case, add_to_set, set);
-  if (*place)
-    g_hash_table_add(set, g_strconcat(place_prefix, place, NULL));
+  visit_case(test_case, verdict->step_index, add_to_set, set);
+  if (*verdict->place)
+    g_hash_table_add(set, g_strconcat(place_prefix, verdict->place, NULL));
   guint count = 0;
   g_autofree char **words = (char **)g_hash_table_get_keys_as_array(set, &count);
   qsort(words, count, sizeof *words, compare_words);
@@ -96,6 +97,13 @@ unsigned ingredients_count(const char *ingredients) {
   return g_strv_length(words);
 }
 
+GStrv ingredients_split_alternatives(const char *list) {
+  GStrv alternatives = g_strsplit(*list ? list : " ", "|", -1);
+  for (char **alternative = alternatives; *alternative; alternative++)
+    g_strstrip(*alternative);
+  return alternatives;
+}
+
 static void add_to_filter(const char *word, size_t length, void *context) {
   IngredientFilter *filter = context;
   uint64_t bit = XXH3_64bits(word, length) % (sizeof filter->bits * 8);
@@ -104,7 +112,7 @@ static void add_to_filter(const char *word, size_t length, void *context) {
 
 IngredientFilter ingredient_filter_of_case(const Case *test_case) {
   IngredientFilter filter = {0};
-  visit_case(test_case, add_to_filter, &filter);
+  visit_case(test_case, UINT_MAX, add_to_filter, &filter);
   return filter;
 }
 

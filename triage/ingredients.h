@@ -5,12 +5,15 @@
 
 #include "core/case.h"
 
-// Sorted words with spaces between them. `place` is a Verdict's. The caller frees the result.
-char *ingredients_of(const Case *test_case, const char *place);
+// Sorted words with spaces between them, among them the verdict's place. The step that fails is not
+// named, since the symptom has its family. The caller frees the result.
+char *ingredients_of(const Case *test_case, const Verdict *verdict);
 
 // Whether each word of `part` is in `whole`.
 bool ingredients_include(const char *whole, const char *part);
 unsigned ingredients_count(const char *ingredients);
+// Cuts a header's list at each "|". There is always one alternative at least, which may be empty.
+GStrv ingredients_split_alternatives(const char *list);
 
 // A set of ingredients as a Bloom filter, for the fuzzing loop. All zeros is the empty set.
 typedef struct IngredientFilter {

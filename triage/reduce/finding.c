@@ -1,5 +1,4 @@
-// Reduction with the runner as the predicate.
-#include "triage/reduce.h"
+#include "triage/reduce/finding.h"
 
 #include <string.h>
 
@@ -7,82 +6,100 @@
 enum { SLOW_CASE_LINES = 1000 };
 
 typedef struct Judge {
-  Runner *runner;
-  const char *signature;
+  const Witnesses *witnesses;
+  const Verdict *wanted;
+  bool any_place;
   bool slow;    // PATIENCE_SHORT has proved too short for a large case
   bool careful; // each trial gets a fresh process and all the time it needs
 } Judge;
 
-static bool is_same(const Verdict *verdict, const char *signature) {
-  return verdict->outcome == OUTCOME_FINDING && strcmp(verdict->signature, signature) == 0;
+static bool is_same(const Judge *judge, const Verdict *verdict) {
+  return verdict->outcome == OUTCOME_FINDING &&
+         strcmp(verdict->symptom, judge->wanted->symptom) == 0 &&
+         (judge->any_place || strcmp(verdict->place, judge->wanted->place) == 0);
 }
 
-static const Verdict *run_alone(Runner *runner, const Case *test_case) {
-  runner_restart(runner);
-  return runner_run(runner, test_case, PATIENCE_FULL);
+static const Verdict *run_alone(const Witnesses *witnesses, const Case *test_case) {
+  runner_restart(witnesses->failing);
+  return runner_run(witnesses->failing, test_case, witnesses->patience);
+}
+
+static const Verdict *run_candidate(Judge *judge, const Case *candidate) {
+  if (judge->careful)
+    return run_alone(judge->witnesses, candidate);
+  Runner *runner = judge->witnesses->failing;
+  const bool large = reduce_measure(candidate).lines > SLOW_CASE_LINES;
+  if (!large || !judge->slow) {
+    const Verdict *verdict = runner_run(runner, candidate, PATIENCE_SHORT);
+    if (!large || verdict->outcome != OUTCOME_FINDING || is_same(judge, verdict))
+      return verdict;
+  }
+  // The other finding may be a slow step that was taken for a hang.
+  const Verdict *verdict = runner_run(runner, candidate, PATIENCE_FULL);
+  judge->slow |= is_same(judge, verdict);
+  return verdict;
 }
 
 static bool shows_finding(const Case *candidate, void *context) {
   Judge *judge = context;
-  if (judge->careful)
-    return is_same(run_alone(judge->runner, candidate), judge->signature);
-  const bool large = reduce_measure(candidate).lines > SLOW_CASE_LINES;
-  if (!large || !judge->slow) {
-    const Verdict *verdict = runner_run(judge->runner, candidate, PATIENCE_SHORT);
-    if (!large || verdict->outcome != OUTCOME_FINDING || is_same(verdict, judge->signature))
-      return is_same(verdict, judge->signature);
-  }
-  // The other finding may be a slow step that was taken for a hang.
-  bool shown = is_same(runner_run(judge->runner, candidate, PATIENCE_FULL), judge->signature);
-  judge->slow |= shown;
-  return shown;
+  const Verdict *verdict = run_candidate(judge, candidate);
+  Runner *passing = judge->witnesses->passing;
+  return is_same(judge, verdict) &&
+         (!passing ||
+          verdict_passes_step(runner_run(passing, candidate, PATIENCE_SHORT), verdict->step_index));
 }
 
 // Only what the header says of the file itself, not of its behaviour, stays true.
-static Case *with_new_header(const Case *original, const char *signature) {
+static Case *with_new_header(const Case *original) {
   Case *copy = case_copy(original);
   g_ptr_array_set_size(copy->header, 0);
   case_set_field(copy, "format", case_field(original, "format"));
-  case_set_field(copy, "signature", signature);
   case_set_field(copy, "source", case_field(original, "source"));
   return copy;
 }
 
-// The verdict's line numbers are to be those of the text that the caller will write.
-static void number_lines(Case **test_case) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  case_print(*test_case, text);
-  Case *numbered = case_parse((*test_case)->origin, text->str, text->len, NULL);
-  if (numbered) {
-    case_free(*test_case);
-    *test_case = numbered;
-  }
+// A large case may hold a second defect with the same symptom in another place. So the place is
+// kept until the case is small, and only then may the fault move to a plainer one.
+static Reduction reduce_in_stages(const Case *start, Judge *judge, const ReduceOptions *options) {
+  judge->any_place = false;
+  Reduction first = reduce(start, shows_finding, judge, options);
+  judge->any_place = true;
+  if (!first.finished || !*judge->wanted->place)
+    return first;
+  Reduction second = reduce(first.best, shows_finding, judge, options);
+  second.trials += first.trials;
+  case_free(first.best);
+  return second;
 }
 
-Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,
-                         Verdict *verdict) {
-  *verdict = *run_alone(runner, original);
+Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
+                         const ReduceOptions *options, Verdict *verdict) {
+  *verdict = *run_alone(witnesses, original);
   if (verdict->outcome != OUTCOME_FINDING)
     return (Reduction){.best = case_copy(original), .finished = true};
-  g_autofree char *signature = g_strdup(verdict->signature);
-  g_autoptr(Case) start = with_new_header(original, signature);
+  g_autoptr(Case) start = with_new_header(original);
   if (verdict->step_index < start->steps->len)
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
-  runner_narrow(runner);
-  Judge judge = {.runner = runner, .signature = signature};
+  runner_narrow(witnesses->failing);
+  Judge judge = {.witnesses = witnesses, .wanted = verdict};
 
   // A trial may have shown the finding only because of earlier ones, or of the short patience.
   unsigned trials = 0;
   for (int attempt = 0; attempt < 2; attempt++, judge.careful = true) {
-    Reduction reduction = reduce(start, shows_finding, &judge, options);
+    Reduction reduction = reduce_in_stages(start, &judge, options);
     reduction.trials = trials += reduction.trials;
-    number_lines(&reduction.best);
-    const Verdict *confirmed = run_alone(runner, reduction.best);
-    if (is_same(confirmed, signature)) {
+    case_number_lines(reduction.best);
+    const Verdict *confirmed = run_alone(witnesses, reduction.best);
+    if (is_same(&judge, confirmed)) {
       *verdict = *confirmed;
       return reduction;
     }
     case_free(reduction.best);
   }
-  return (Reduction){.best = with_new_header(original, signature), .trials = trials};
+  return (Reduction){.best = with_new_header(original), .trials = trials};
+}
+
+Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,
+                         Verdict *verdict) {
+  return reduce_symptom(&(Witnesses){runner, NULL, PATIENCE_FULL}, original, options, verdict);
 }

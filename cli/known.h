@@ -1,0 +1,35 @@
+// The corpus of known defects that a command goes by: the bundled one, and the user's own.
+#pragma once
+
+#include "cli/inputs.h"
+#include "triage/identify.h"
+
+#define KNOWN_VARIABLE "IRSHAKE_KNOWN"
+
+// clang-format off
+#define OPTIONS_KNOWN \
+  {"known", "PATH", "Count the defects of this case, or of those in this folder, as known; $" \
+   KNOWN_VARIABLE " may list more, with colons between them", 0}, \
+  {"no-bundled", NULL, "Do not count the defects of the bundled corpus as known", 0}
+// clang-format on
+
+typedef struct Known {
+  GPtrArray *cases;     // of Case
+  GHashTable *catalogs; // by target
+} Known;
+
+// `known` is all zeros.
+bool known_read(const Invocation *invocation, Known *known, GError **error);
+void known_clear(Known *known);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Known, known_clear)
+
+// The target is loaded, and outlives `known`, which owns the result.
+Catalog *known_catalog(Known *known, const Target *target);
+
+bool known_has_defect(const Known *known, const char *name);
+
+// identify_verdict, for a verdict that the case has got on the target.
+void known_identify(Known *known, const Target *target, const Case *test_case, Verdict *verdict);
+
+// Whether an identified finding is the defect that the subject stands for under that signature.
+bool known_is_same_defect(const Subject *subject, const char *signature, const Verdict *verdict);

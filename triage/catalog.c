@@ -1,0 +1,164 @@
+#include "triage/catalog.h"
+
+#include "triage/ingredients.h"
+#include "triage/reduce/finding.h"
+
+#include <string.h>
+
+struct Catalog {
+  const Target *target;
+  Runner *runner;
+  GArray *cases; // of KnownCase; `symptom` is NULL until the case has run
+};
+
+char *catalog_defect_name(const Case *test_case) {
+  const char *given = case_field(test_case, "defect");
+  if (given && *given)
+    return g_strdup(given);
+  char *name = g_path_get_basename(test_case->origin);
+  char *suffix = strrchr(name, '.');
+  if (suffix && suffix != name)
+    *suffix = '\0';
+  return name;
+}
+
+static char *find_report(const Case *test_case) {
+  const char *source = case_field(test_case, "source");
+  const char *url = source ? strstr(source, "https://") : NULL;
+  if (source && !url)
+    url = strstr(source, "http://");
+  return url ? g_strndup(url, strcspn(url, " \t,;")) : g_strdup("");
+}
+
+// A case that should pass on this release and fails shows a regression, and no known defect.
+static bool may_fail_on(const Case *test_case, const Target *target) {
+  bool lists_releases = case_expected_outcome(test_case, 0) == OUTCOME_SKIPPED;
+  Outcome expected = case_expected_outcome(test_case, target->release);
+  return (target->passes || !case_has_passes(test_case)) &&
+         (!lists_releases || expected == OUTCOME_FINDING ||
+          (expected == OUTCOME_SKIPPED && case_field(test_case, "fails")));
+}
+
+static void clear_known_case(void *pointer) {
+  KnownCase *known = pointer;
+  g_free(known->defect);
+  g_free(known->report);
+  g_strfreev(known->ingredients);
+  g_free(known->symptom);
+}
+
+Catalog *catalog_new(const GPtrArray *corpus, const Target *target) {
+  Catalog *catalog = g_new(Catalog, 1);
+  *catalog = (Catalog){target, NULL, g_array_new(false, false, sizeof(KnownCase))};
+  g_array_set_clear_func(catalog->cases, clear_known_case);
+  for (unsigned i = 0; i < corpus->len; i++) {
+    const Case *test_case = corpus->pdata[i];
+    if (!may_fail_on(test_case, target))
+      continue;
+    const char *pinned = case_field(test_case, "ingredients");
+    KnownCase known = {test_case, catalog_defect_name(test_case), find_report(test_case),
+                       pinned ? ingredients_split_alternatives(pinned) : NULL, NULL};
+    g_array_append_val(catalog->cases, known);
+  }
+  return catalog;
+}
+
+void catalog_free(Catalog *catalog) {
+  if (!catalog)
+    return;
+  runner_free(catalog->runner);
+  g_array_unref(catalog->cases);
+  g_free(catalog);
+}
+
+// A patch may break a corpus case in a new way, which must not get the old name. Only the frames of
+// a crash vary from build to build of one release.
+static bool fails_as_recorded(const Case *test_case, const Target *target, const Verdict *verdict) {
+  const char *recorded = case_field(test_case, "symptom");
+  return verdict->outcome == OUTCOME_FINDING &&
+         (!recorded || *verdict->stack ||
+          case_expected_outcome(test_case, target->release) != OUTCOME_FINDING ||
+          ingredients_include(recorded, verdict->symptom));
+}
+
+static void run_known_case(Catalog *catalog, KnownCase *known) {
+  if (known->symptom)
+    return;
+  if (!catalog->runner)
+    catalog->runner = runner_new(catalog->target);
+  g_autofree Verdict *verdict = g_new(Verdict, 1);
+  if (known->ingredients) {
+    *verdict = *runner_run(catalog->runner, known->test_case, PATIENCE_SHORT);
+    // On a busy machine, a step that is only slow would pass for a hang.
+    const char *recorded = case_field(known->test_case, "symptom");
+    if (strcmp(verdict->oracle, "hang") == 0 &&
+        !(recorded && ingredients_include(recorded, verdict->symptom)))
+      *verdict = *runner_run(catalog->runner, known->test_case, PATIENCE_FULL);
+  } else {
+    const Witnesses witnesses = {catalog->runner, NULL, PATIENCE_FULL};
+    g_autoptr(Case) reduced = reduce_symptom(&witnesses, known->test_case, NULL, verdict).best;
+    g_autofree char *ingredients = ingredients_of(reduced, verdict);
+    known->ingredients = ingredients_split_alternatives(ingredients);
+    runner_restart(catalog->runner);
+  }
+  known->symptom = g_strdup(
+      fails_as_recorded(known->test_case, catalog->target, verdict) ? verdict->symptom : "");
+}
+
+// The size of the largest alternative that fits, or -1.
+static int fit(const KnownCase *known, const char *ingredients) {
+  int best = -1;
+  for (char **alternative = known->ingredients; *alternative; alternative++)
+    if (ingredients_include(ingredients, *alternative))
+      best = MAX(best, (int)ingredients_count(*alternative));
+  return best;
+}
+
+const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char *ingredients) {
+  const KnownCase *best = NULL;
+  int best_fit = -1;
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    if (!known->ingredients)
+      run_known_case(catalog, known);
+    int its_fit = fit(known, ingredients);
+    if (its_fit <= best_fit)
+      continue;
+    run_known_case(catalog, known);
+    if (strcmp(known->symptom, symptom) == 0)
+      best = known, best_fit = its_fit;
+  }
+  return best;
+}
+
+const KnownCase *catalog_find(const Catalog *catalog, const Case *test_case,
+                              const Verdict *verdict) {
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    const KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    if (known->ingredients && case_runs_same(known->test_case, test_case) &&
+        fails_as_recorded(known->test_case, catalog->target, verdict))
+      return known;
+  }
+  return NULL;
+}
+
+GPtrArray *catalog_live_cases(Catalog *catalog) {
+  GPtrArray *live = g_ptr_array_new();
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    run_known_case(catalog, known);
+    if (*known->symptom)
+      g_ptr_array_add(live, known);
+  }
+  g_clear_pointer(&catalog->runner, runner_free);
+  return live;
+}
+
+bool catalog_is_live(Catalog *catalog, const char *defect) {
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    if (strcmp(known->defect, defect) == 0 && (run_known_case(catalog, known), *known->symptom))
+      return true;
+  }
+  return false;
+}
