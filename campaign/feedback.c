@@ -20,7 +20,7 @@ static uint64_t describe(const Node *node) {
     state |= (uint64_t)node->fields[GLOBAL_LINKAGE] << 32;
   if (node->uses)
     state |= ((uint64_t)node->uses->user->kind << 5 | node->uses->role) << 36;
-  return node->rule ? state + g_str_hash(node->rule->name) : state;
+  return node->rule ? state + g_str_hash(node->rule->text) : state;
 }
 
 void feedback_observe(void *context, const World *world, const Action *action) {

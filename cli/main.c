@@ -1,6 +1,8 @@
 // Chooses the command.
 #include "cli/command.h"
 #include "cli/out_of_memory.h"
+#include "cli/output.h"
+#include "runner/vigil.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -18,10 +20,12 @@ static const Command *const commands[] = {
 static const char help[] =
     "Fuzz the linking, cloning and value replacement of LLVM's IR core against a reference model."
     "\v'irshake COMMAND --help' describes a command.\n\n"
-    "The exit status is 0 when done; 1 for a verdict that a case did not expect, or a new finding "
+    "The exit status is 0 when done; 1 for a verdict that a case did not expect, a regression, or "
+    "a new finding "
     "under --fail-on-new; 2 for bad usage or input.\n\n"
     "Adapters are compiled with $CXX (default c++) and kept in $IRSHAKE_CACHE (default "
-    "~/.cache/irshake). Added targets are listed in $IRSHAKE_CONFIG (default ~/.config/irshake).";
+    "~/.cache/irshake). Added targets are listed in $IRSHAKE_CONFIG (default ~/.config/irshake). "
+    "A worker may use $IRSHAKE_WORKER_MEMORY MiB (default 2048).";
 
 typedef struct Choice {
   const Command *command;
@@ -77,6 +81,11 @@ int main(int argc, char **argv) {
   argp_err_exit_status = STATUS_ERROR;
   atexit(check_stdout);
   out_of_memory_catch();
+  g_autoptr(GError) error = NULL;
+  if (!vigil_memory_limit_mib(&error)) {
+    output_error(error->message);
+    return STATUS_ERROR;
+  }
   Choice choice = choose_command(argc, argv);
   return (int)command_run(choice.command, argc - choice.position, argv + choice.position);
 }

@@ -255,7 +255,8 @@ void autopsy_of_death(Worker *worker, const Target *target) {
              !conclude_from_log(flight, &stack, log)) {
     // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
     // Nor does the place where the verifier stumbles over what a step has left.
-    bool is_whole = *stack.adapter_frame || flight->frame_count == FLIGHT_MAX_FRAMES;
+    bool is_whole =
+        *stack.adapter_frame || flight->on_other_thread || flight->frame_count == FLIGHT_MAX_FRAMES;
     conclude(flight, &stack, "crash", "A legal step must not crash.", "%s",
              !flight->ending                                    ? "exit"
              : !is_whole                                        ? "wild jump"

@@ -216,8 +216,7 @@ static const char *rule_text(const World *world, const Fault *fault) {
   bool is_of_table = fault->trail && strcmp(fault->oracle, "uniquing") == 0;
   const Rule *rule = trail_rule(
       &world->graph, is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);
-  bool applies = rule && (!rule->of_validity || strcmp(fault->oracle, "verifier") == 0);
-  return applies ? rule->text : fault->rule;
+  return rule ? rule->text : fault->rule;
 }
 
 void explain_fault(World *world, const Observation *observation, const Fault *fault,
