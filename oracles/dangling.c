@@ -11,8 +11,8 @@ static bool report(Graph *graph, Node *root, const Edge *edge, const char *rule,
   const Trail *holder = trail_find(graph, &(NodeList){&root, 1, 1}, edge->user, NULL);
   const Trail *trail = trail_extend(graph, holder, edge, NULL, edge->value);
   // Which module it is that has died is a matter of timing, so both get one name.
-  fault_report(fault, "dangling", rule, trail, "dangling %s%s", trail_place(graph, trail),
-               rule == parent_rule ? " parent" : "");
+  fault_report(fault, "dangling", rule, trail, "dangling%s", rule == parent_rule ? " parent" : "");
+  fault->has_place = true;
   return fault_claim(fault, rule == dead_rule ? "alive" : "owned");
 }
 

@@ -4,18 +4,16 @@
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
   if (prediction->success == MUST_FAIL && !message) {
-    fault_report(fault, "difference", prediction->rule->text, NULL, "accepts %s",
-                 prediction->rule->name);
+    fault_report(fault, "difference", prediction->error->rule, NULL, "accepts %s",
+                 prediction->error->name);
     return fault_claim(fault, "fails");
   }
   if (prediction->success != MUST_SUCCEED || !message)
     return true;
   char essence[100];
   message_essence(message, essence, sizeof essence);
-  const Rule *rule = prediction->rule;
-  fault_report(fault, "difference",
-               rule ? rule->text : "The call must succeed on this input, but reports an error.",
-               NULL, "error: %s", rule ? rule->name : essence);
+  fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
+               NULL, "error: %s", essence);
   fault->report = message;
   return fault_claim(fault, "succeeds");
 }

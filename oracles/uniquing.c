@@ -22,10 +22,7 @@ bool oracle_uniquing(const Probe *probe, Graph *graph, const NodeList *roots,
     fault_report(fault, "uniquing",
                  "A uniqued constant or node must be the one that its factory returns for its "
                  "present operands; else one value has two identities.",
-                 trail_find(graph, roots, node, NULL), "%s %s",
-                 node->kind == KIND_AGGREGATE && node->type->code == CODE_STRUCT ? "struct"
-                 : node->kind == KIND_NODE                                       ? "node"
-                                                                                 : node_class(node),
+                 trail_find(graph, roots, node, NULL), "%s %s", kind_name(node->kind),
                  !rebuilt                      ? "not in its table"
                  : rebuilt->kind == node->kind ? "has a twin"
                                                : "not folded");

@@ -289,7 +289,7 @@ typedef struct Scene {
   const char *name, *steps;
   StepKind victim;
   Sabotage *sabotage;
-  const char *oracle, *in_signature;
+  const char *oracle, *words; // the words stand in the symptom or in the place
   bool needs_guard;
 } Scene;
 
@@ -397,8 +397,8 @@ static void fires_only_on_sabotage(void **state) {
     g_autofree Verdict *verdict = play(target, scene->steps, scene->victim, scene->sabotage);
     expect_outcome(verdict, OUTCOME_FINDING, "with sabotage", target);
     assert_string_equal(verdict->oracle, scene->oracle);
-    if (!strstr(verdict->signature, scene->in_signature))
-      fail_msg("'%s' lacks '%s'", verdict->signature, scene->in_signature);
+    if (!strstr(verdict->symptom, scene->words) && !strstr(verdict->place, scene->words))
+      fail_msg("'%s' at '%s' lacks '%s'", verdict->symptom, verdict->place, scene->words);
     assert_true(*verdict->rule);
     if (strcmp(scene->oracle, "memory") != 0) // those may show only at the teardown
       assert_true(g_str_has_prefix(verdict->step, step_row(scene->victim)->name));

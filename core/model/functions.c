@@ -14,10 +14,6 @@ static const Rule argument_index_rule = {
     .name = "argument-index",
     .text = "An attribute that counts arguments must follow when some are removed."};
 
-static const Rule own_block_rule = {.name = "cloned-blockaddress",
-                                    .text = "Wherever a function names the address of its own "
-                                            "block, its clone names the cloned block."};
-
 // What clone-function and clone-into have in common.
 typedef struct Cloning {
   Node *original, *destination;
@@ -245,18 +241,14 @@ static void copy_signature(Mapper *mapper, Node *clone, const Node *original) {
   clone->type = map_type(mapper, clone->type);
 }
 
-// The rule is named where a unit is easy to overlook: there are several, or no location leads to
-// it.
-static void list_new_units(const Mapper *mapper, Node *module, bool is_obvious) {
+static void list_new_units(const Mapper *mapper, Node *module) {
   Graph *graph = &mapper->world->graph;
   FOR_NODES(node, mapper->nodes)
     if (node->code == CODE_DI_UNIT) {
       Node *units = module_named(graph, module, "llvm.dbg.cu");
       node_add_edge(graph, units, ROLE_METADATA, node->image);
       node_mark(graph, units, MARK_ANY_ORDER);
-      if (!is_obvious)
-        node_explain(graph, units, &units_rule);
-      is_obvious = false;
+      node_explain(graph, units, &units_rule);
     }
 }
 
@@ -266,28 +258,6 @@ static bool has_locations(Graph *graph, Node *function) {
     if (node->kind == KIND_RECORD || node_attachment(node, ATTACHMENT_DBG))
       return true;
   return false;
-}
-
-static bool has_located_instruction(const Node *function) {
-  FOR_ROLE(block, function, ROLE_BLOCK)
-    FOR_EDGES(edge, block->value)
-      if (node_attachment(edge->value, ATTACHMENT_DBG))
-        return true;
-  return false;
-}
-
-static void explain_addresses_in_header(Graph *graph, const Node *function) {
-  bool has_address = false;
-  FOR_ROLE(block, function, ROLE_BLOCK)
-    has_address |= block_address_of(block->value) != NULL;
-  FOR_EDGES(edge, function) {
-    if (!has_address || !edge->value || !role_is_tracked(edge->role) || is_owned(edge->value))
-      continue;
-    NodeList reached = walk_reached(graph, edge->value);
-    FOR_NODES(node, reached)
-      if (node->kind == KIND_BLOCK_ADDRESS && first_operand(node) == function)
-        node_explain(graph, node, &own_block_rule);
-  }
 }
 
 static bool reaches_distinct_type(Graph *graph, Node *function) {
@@ -329,10 +299,8 @@ void apply_clone_into(World *world, const Action *action) {
           action->kind == STEP_CLONE_INTO && strcmp(part->value->label, "ret") == 0;
   }
   mapper_remap(&mapper, clone);
-  explain_addresses_in_header(graph, original);
-  explain_addresses_in_header(graph, clone);
   if (across)
-    list_new_units(&mapper, cloning.destination, has_located_instruction(original));
+    list_new_units(&mapper, cloning.destination);
   if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
     node_mark(graph, clone, MARK_UNSPECIFIED);
   world->prediction.caller_vouches = across || tailored;
@@ -491,29 +459,12 @@ bool check_inline(World *world, const Action *action) {
          check_nothing_pinned(world, is_inside, caller);
 }
 
-static bool compares_without_predicate(Graph *graph, Node *function) {
-  enum { ALWAYS_FALSE = 0, ALWAYS_TRUE = 15 };
-  NodeList owned = walk_owned(graph, function);
-  FOR_NODES(node, owned)
-    if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "fcmp") == 0 &&
-        (node->fields[OPERATION_OPTIONS] == ALWAYS_FALSE ||
-         node->fields[OPERATION_OPTIONS] == ALWAYS_TRUE))
-      return true;
-  return false;
-}
-
 // Inlining folds and prunes, so the body is not predicted, only what the step must leave alone.
 void apply_inline(World *world, const Action *action) {
-  static const Rule constant_predicate = {
-      .name = "constrained-predicate",
-      .text = "The constrained fcmp has no predicates true and false, so those are not converted."};
   Graph *graph = &world->graph;
   Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
   world->prediction.success = MAY_FAIL;
   node_mark(graph, caller, MARK_UNSPECIFIED);
-  if (has_function_attribute(caller, "strictfp") &&
-      compares_without_predicate(graph, callee_of(action_node(action, 0))))
-    world->prediction.hazard = &constant_predicate;
   node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_inlined
   node_leave_open(graph, caller, GLOBAL_COLLECTOR); // it takes the callee's if it has none
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);

@@ -7,8 +7,7 @@
 static const Rule shared_rule = {
     .name = "shared-debug-info",
     .text = "A clone within one module shares compile units, types and other "
-            "subprograms, with their scopes and variables.",
-    .per_class = true};
+            "subprograms, with their scopes and variables."};
 static const Rule retype_rule = {.name = "retyped",
                                  .text = "A type mapper applies to every type, in attributes too."};
 
@@ -54,9 +53,6 @@ static Node *rebuild(Mapper *mapper, Node *original) {
     if (!image && is_local(part))
       image = part;
     if (!image && part) {
-      Prediction *prediction = &mapper->world->prediction;
-      if (is_between(original, KIND_BLOCK_ADDRESS, KIND_NO_CFI) && !prediction->unmapped_wrapper)
-        prediction->unmapped_wrapper = original->kind;
       if (copy)
         node_kill(graph, copy);
       return NULL;

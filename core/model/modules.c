@@ -19,14 +19,6 @@ static const Rule moved_global_rule = {
     .name = "moved-module-globals",
     .text = "A move assignment leaves the globals as they were, their names included."};
 
-static const Rule printed_structs_rule = {
-    .name = "struct-in-metadata",
-    .text = "A printed module defines every named struct that it uses, in metadata too."};
-
-static const Rule printed_attribute_rule = {
-    .name = "struct-in-attribute",
-    .text = "A function attribute's type is printed with the names that the module defines."};
-
 bool check_load(World *world, const Action *action) {
   (void)world;
   (void)action;
@@ -121,7 +113,7 @@ static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
     if (comdat && comdat->value)
       edge_set(graph, comdat, mapper_copy_once(mapper, comdat->value));
   }
-  if (refused && global->kind == KIND_IFUNC)
+  if (refused)
     node_explain(graph, copy, &filtered_rule);
   return copy;
 }
@@ -176,7 +168,6 @@ void apply_clone_module(World *world, const Action *action) {
   Node *clone = copy_module(&mapper, action_node(action, 0), action);
   world->prediction.made = world_add(world, clone, action->operands[1].text);
   world->prediction.caller_vouches = action_has(action, KEYWORD_WITHOUT);
-  world_share_structs(world, action_node(action, 0), clone);
   mapper_keep_if_asked(&mapper, action);
 }
 
@@ -274,33 +265,7 @@ bool check_round_trip(World *world, const Action *action) {
   return check_writable(world, action_node(action, 0));
 }
 
-// In its type, or in the source type of a getelementptr that it is built on.
-static bool spells_struct(const Node *constant) {
-  for (; constant->kind == KIND_EXPRESSION; constant = first_operand(constant))
-    FOR_ROLE(edge, constant, ROLE_TYPE)
-      if (type_mentions_struct(edge->value))
-        return true;
-  return type_mentions_struct(constant->type);
-}
-
-// The printer can overlook a struct in these places.
-static const Rule *find_hidden_struct(Graph *graph, Node *module) {
-  NodeList reached = walk_reached(graph, module);
-  FOR_NODES(node, reached) {
-    for (uint32_t i = 0; node->kind == KIND_NODE && i < node->edge_count; i++)
-      if (is_constant(node->edges[i].value) && spells_struct(node->edges[i].value))
-        return &printed_structs_rule;
-    const Node *typed =
-        is_call(node) ? find_attribute(node_value(node, ROLE_ATTRIBUTES), 0, "preallocated") : NULL;
-    if (typed && type_mentions_struct(typed))
-      return &printed_attribute_rule;
-  }
-  return NULL;
-}
-
 void apply_round_trip(World *world, const Action *action) {
-  if (!action_has(action, KEYWORD_BITCODE))
-    world->prediction.rule = find_hidden_struct(&world->graph, action_node(action, 0));
   world->prediction.made =
       world_add(world, reread_module(world, action_node(action, 0)), action->operands[1].text);
 }

@@ -13,24 +13,6 @@ static const Rule wrapper_rule = {
     .text = "Replacing the global under dso_local_equivalent or no_cfi keeps the "
             "constant's type, since its users rely on it."};
 
-static const Rule once_rule = {
-    .name = "replaced-once",
-    .text =
-        "Each use is replaced once, even where a rebuilt constant turns out to be the old value."};
-
-static const Rule merged_users_rule = {
-    .name = "merged-users",
-    .text = "Two constants that use the old value, and become one on the way, are changed once."};
-
-static const Rule folded_user_rule = {
-    .name = "folded-user",
-    .text = "A use that is to be replaced still is, when folding moves it into another constant."};
-
-static const Rule used_twice_rule = {
-    .name = "operand-used-twice",
-    .text = "An expression that uses the old value both directly and through another operand loses "
-            "both uses, however it folds in between."};
-
 static bool names_block_owner(const Edge *edge) {
   return edge->user->kind == KIND_BLOCK_ADDRESS && edge == edge->user->edges;
 }
@@ -78,24 +60,12 @@ static void change_operand(World *world, Node *constant, const Node *old, Node *
   Node *successor = constant_fold(graph, constant);
   if (!successor)
     successor = graph_find_twin(graph, constant);
-  if ((constant->kind == KIND_DSO_LOCAL || constant->kind == KIND_NO_CFI) &&
-      !is_constant_data(successor) && (!is_global(replacement) || is_indirect(replacement)))
+  if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && !is_constant_data(successor))
     node_explain(graph, successor ? successor : constant, &wrapper_rule);
-  if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && replacement->kind == KIND_EXPRESSION &&
-      (!world->prediction.merges_types || replacement->code == CODE_ADDRSPACECAST))
-    world->prediction.hazard = &wrapper_rule;
-  if (successor && list_contains(&world->prediction.selected_constants, successor) &&
-      list_contains(&world->prediction.selected_constants, constant))
-    world->prediction.hazard = &merged_users_rule;
-  if (is_between(constant, KIND_DSO_LOCAL, KIND_NO_CFI) && is_constant_data(successor) &&
-      world->prediction.selected_constants.count > 1 && !world->prediction.hazard)
-    world->prediction.hazard = &folded_user_rule;
   if (!successor) {
     graph_intern(graph, constant);
     return;
   }
-  if (successor == old)
-    node_explain(graph, successor, &once_rule);
   replace_uses(world, constant, successor);
   slots_forget(world, constant);
   node_kill(graph, constant);
@@ -132,24 +102,7 @@ bool check_rauw(World *world, const Action *action) {
          check_keys_fit(world, old, replacement);
 }
 
-static bool uses_twice(const Node *expression, const Node *value) {
-  FOR_ROLE(edge, expression, ROLE_OPERAND)
-    if (edge->value->kind == KIND_EXPRESSION && first_operand(edge->value) == value)
-      return true;
-  return false;
-}
-
-static void note_double_use(World *world, Node *old) {
-  NodeList changing = walk_constant_users(&world->graph, old);
-  list_push(&world->graph.scratch, &changing, old);
-  FOR_NODES(value, changing)
-    FOR_USES(use, value)
-      if (use->user->kind == KIND_EXPRESSION && uses_twice(use->user, value))
-        world->prediction.hazard = &used_twice_rule;
-}
-
 void apply_rauw(World *world, const Action *action) {
-  note_double_use(world, action_node(action, 0));
   world->prediction.caller_vouches = true;
   replace_all_uses(world, action_node(action, 0), action_node(action, 1));
 }
@@ -168,10 +121,6 @@ void apply_replace_if(World *world, const Action *action) {
   Node *replacement = action_node(action, 1);
   const Node *function = chosen_function(action);
   world->prediction.caller_vouches = true;
-  note_double_use(world, old);
-  FOR_USES(use, old)
-    if (is_compound(use->user) && is_selected_use(use, replacement, function))
-      list_push(&world->graph.scratch, &world->prediction.selected_constants, use->user);
   if (!function)
     expect_rebuilding(world, old);
   for (Edge **use = uses_in_order(&world->graph, old); *use; use++)

@@ -111,6 +111,5 @@ bool check_split(World *world, const Action *action) {
 
 void apply_split(World *world, const Action *action) {
   apply_new(world, &(Action){.operands = action->operands + 1});
-  world_share_structs(world, action_node(action, 0), world->prediction.made);
   apply_passes(world, action);
 }

@@ -30,13 +30,6 @@ void world_begin(World *world, const Probe *probe) {
   world->first_custom_tag = probe->inspector->attachment_tag(probe->session, "note");
 }
 
-void world_share_structs(World *world, Node *original, Node *clone) {
-  if (!world->graph.structs.count)
-    return;
-  list_push(&world->graph.arena, &world->struct_sharers, original);
-  list_push(&world->graph.arena, &world->struct_sharers, clone);
-}
-
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder) {
   world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL};
   return false;

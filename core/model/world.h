@@ -35,24 +35,22 @@ const Operand *action_clause(const Action *action, Keyword keyword);
 
 typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
 
+// An error that a call has to report.
+typedef struct DueError {
+  const char *name, *rule;
+} DueError;
+
 // What the graph alone does not say about a step's result.
 typedef struct Prediction {
   Success success;
-  const Rule *rule; // why it must fail; or, if not NULL, what an error would go against
-  // A rule for a corner that the step enters as a whole, or NULL. If the step then goes wrong in
-  // any way that no node's rule explains, this names it: a crash, an error or a difference alike.
-  const Rule *hazard;
-  // The kind of constant that the step has to map although its global maps to nothing, or
-  // KIND_UNREAD. Mappers are inlined beyond telling apart, so this names a crash in the step.
-  Kind unmapped_wrapper;
+  const DueError *error;   // why it must fail
   bool unspecified;        // LLVM promises a valid result, but no particular one
   bool merges_types;       // a type may become another of the same structure
   bool fills_structs;      // and an opaque struct may get a body
   bool renames_intrinsics; // one that is named after a struct may become any other of its type
-  bool caller_vouches; // if LLVM does just as asked and the IR is invalid, the caller is at fault
-  NodeList selected_constants; // those whose use replace-if is to change
-  Node *made, *kept_map;       // as in CallResult
-  unsigned listed_returns;     // likewise
+  bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
+  Node *made, *kept_map; // as in CallResult
+  unsigned listed_returns; // likewise
 } Prediction;
 
 // Why a step may not run.
@@ -86,7 +84,6 @@ typedef struct World {
   bool cautious;            // set while steps are being generated
   const char *doubted_rule; // of the step in hand, or NULL
   NodeList discarded;       // the destinations of failed links: dead, but for their names
-  NodeList struct_sharers;  // the modules that may share structs, through CloneModule
   Refusal refusal;
 } World;
 
@@ -96,9 +93,6 @@ void world_begin(World *world, const Probe *probe);
 static inline bool world_has(const World *world, Trait trait) {
   return release_has(world->probe.release, trait);
 }
-
-// Notes a module and its clone among `struct_sharers`.
-void world_share_structs(World *world, Node *original, Node *clone);
 
 extern const char world_lazy_rule[];
 

@@ -46,6 +46,20 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
                       trail, "%s", what);
 }
 
+bool comparison_fail_at(Comparison *comparison, const Trail *trail, const char *subject,
+                        const char *problem) {
+  comparison_fail(comparison, trail, "%s %s", subject, problem);
+  comparison->fault->has_place = true;
+  return false;
+}
+
+const char *broad_kind(const Node *node) {
+  return is_global(node)     ? "global"
+         : is_local(node)    ? "local"
+         : is_constant(node) ? "constant"
+                             : kind_name(node->kind);
+}
+
 bool compare_fields(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
   const Node *actual = trail->actual;

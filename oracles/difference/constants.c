@@ -112,26 +112,14 @@ static bool same_operands(const Comparison *comparison, const Node *expected, co
   return true;
 }
 
-static bool is_in_metadata(const Trail *trail) {
-  while (trail->up && is_compound(trail->up->actual))
-    trail = trail->up;
-  return !role_is_use(trail->role);
-}
-
 static bool report_other_constant(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
   if (is_constant_data(expected) && is_constant_data(trail->actual) &&
       expected->kind != trail->actual->kind)
     comparison_fail(comparison, trail, "%s became %s", kind_name(expected->kind),
                     kind_name(trail->actual->kind));
-  else if (!is_constant_data(expected))
-    comparison_fail(comparison, trail, "wrong %s",
-                    is_global(expected)  ? "global"
-                    : is_local(expected) ? "local"
-                                         : kind_name(expected->kind));
   else
-    comparison_fail(comparison, trail, "wrong constant in %s",
-                    is_in_metadata(trail) ? "metadata" : "IR");
+    comparison_fail_at(comparison, trail, "wrong", broad_kind(expected));
   if (expected->kind != trail->actual->kind || !is_constant_data(expected))
     return fault_claim(comparison->fault, "kind %s", kind_id(expected->kind));
   return fault_claim(comparison->fault, "number %" G_GUINT64_FORMAT, constant_bits(expected));

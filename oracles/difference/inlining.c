@@ -73,7 +73,7 @@ static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) 
     fault_report(fault, "difference",
                  "In a strictfp function, inlined calls become strictfp, and floating-point "
                  "operations constrained.",
-                 inlined, "%s not strictfp", is_terminator(instruction) ? "terminator" : "code");
+                 inlined, "code not strictfp");
     return fault_claim(fault, "strict");
   }
   if (instruction->code == CODE_CALL && calls_without(instruction, "nounwind") &&

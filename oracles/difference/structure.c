@@ -8,12 +8,8 @@ static bool report_kind(Comparison *comparison, const Trail *trail) {
   const char *change = !trail->actual     ? "lost"
                        : !trail->expected ? "should be null"
                                           : "of another kind";
-  // A constant that is freed goes from all metadata at once, wherever that is attached.
-  if (!trail->actual && is_constant(trail->expected) && !is_global(trail->expected) &&
-      !role_is_use(trail->role))
-    comparison_fail(comparison, trail, "constant lost from metadata");
-  else
-    comparison_fail(comparison, trail, "%s %s", trail_place(comparison->actual, trail), change);
+  comparison_fail_at(comparison, trail,
+                     broad_kind(trail->expected ? trail->expected : trail->actual), change);
   if (!trail->expected || !trail->actual)
     return fault_claim(comparison->fault, trail->expected ? "present" : "null");
   return fault_claim(comparison->fault, "kind %s", kind_id(trail->expected->kind));
@@ -32,13 +28,11 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
                       : is_new_in_llvm(comparison, trail->actual))
     return true;
   bool exists = partner || expected->ref;
-  if (expected->kind == KIND_NODE) {
+  if (expected->kind == KIND_NODE)
     comparison_fail(comparison, trail, "%s %s", node_class(expected),
                     exists ? "duplicated" : "shared");
-  } else {
-    comparison_fail(comparison, trail, "%s is another %s", trail_place(comparison->actual, trail),
-                    is_global(expected) ? "global" : kind_name(expected->kind));
-  }
+  else
+    comparison_fail_at(comparison, trail, "wrong", broad_kind(expected));
   // An old global that has kept its name is reached no second way, but its linkage may tell.
   if (!exists && is_global(expected) && expected->kind == trail->actual->kind &&
       linkage_of(expected) != linkage_of(trail->actual))
@@ -95,9 +89,7 @@ static bool pair_in_module(Comparison *comparison, const Trail *module, Node *ex
   if (actual && actual->parent == module->actual)
     return pair_owned(comparison, trail);
   trail->actual = NULL;
-  comparison_fail(comparison, trail, "%s missing",
-                  is_global(expected) && !is_indirect(expected) ? "global"
-                                                                : kind_name(expected->kind));
+  comparison_fail(comparison, trail, "%s missing", broad_kind(expected));
   bool is_supplanted =
       is_global(expected) && expected->ref && expected->text_length &&
       find_child(module->actual, ROLE_GLOBAL, expected->text, expected->text_length);
@@ -324,8 +316,7 @@ static bool check_nothing_extra(Comparison *comparison, const Trail *module) {
          is_declaration(actual)))
       continue;
     comparison_fail(comparison, trail_extend(comparison->actual, module, edge, NULL, actual),
-                    "extra %s%s%s", kind_name(actual->kind), is_reserved(actual) ? " " : "",
-                    is_reserved(actual) && actual->kind == KIND_NAMED ? actual->text : "");
+                    "extra %s", broad_kind(actual));
     return fault_claim(comparison->fault, "null");
   }
   return true;

@@ -77,7 +77,7 @@ static bool has_arrived(const Trail *trail) {
     if (trail->role == ROLE_METADATA || trail->role == ROLE_METADATA_ARGUMENT)
       return false;
   const Node *global = trail->expected;
-  return is_global(global) && !global->ref && !global->rule &&
+  return is_global(global) && !global->ref && !is_declaration(global) &&
          linkage_of(global) != LINKAGE_APPENDING;
 }
 
@@ -156,8 +156,8 @@ bool check_kept_structs(Comparison *comparison) {
     fault_report(comparison->fault, "difference",
                  "A struct that the destination has too, or that a link merges into another, is "
                  "replaced wherever the linked definitions name it.",
-                 kept, "%s.%s not merged", node_class(place->up->expected),
-                 place->role == ROLE_ATTRIBUTES ? "attributes" : "type");
+                 kept, "struct not merged");
+    comparison->fault->has_place = true;
     comparison->fault->other = merged;
     return fault_claim(comparison->fault, "same");
   }
@@ -173,11 +173,10 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
       note_structs(comparison, trail, trail);
     return true;
   }
-  const char *place = trail_place(comparison->actual, trail);
   trail = narrow(comparison, trail);
   const Node *expected = trail->expected;
   if (!is_between(expected, KIND_TYPE, KIND_STRUCT)) {
-    comparison_fail(comparison, trail, "%s", place);
+    comparison_fail_at(comparison, trail, "wrong", "attributes");
     if (!expected || !trail->actual)
       return fault_claim(comparison->fault, expected ? "present" : "null");
     if (expected->edge_count != trail->actual->edge_count)
@@ -195,9 +194,9 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
                     trail->actual && trail->actual->code == expected->code ? "changed"
                                                                            : "of another kind");
   else if (expected->code == CODE_ARRAY && trail->actual && trail->actual->code == CODE_ARRAY)
-    comparison_fail(comparison, trail, "%s length", place);
+    comparison_fail_at(comparison, trail, "wrong", "array length");
   else
-    comparison_fail(comparison, trail, "%s", place);
+    comparison_fail_at(comparison, trail, "wrong", "type");
   g_autoptr(GString) text = g_string_new(NULL);
   print_type(expected, text);
   return fault_claim(comparison->fault, "type %s", text->str);

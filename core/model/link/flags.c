@@ -5,17 +5,17 @@
 
 enum { BEHAVIOUR, KEY, VALUE };
 
-static const Rule flag_conflict = {.name = "flag-conflict",
-                                   .text = "Module flags of one key must meet their behaviours."};
+static const DueError flag_conflict = {
+    .name = "flag-conflict", .rule = "Module flags of one key must meet their behaviours."};
 static const Rule mapped_flag = {
     .name = "flag-names-global",
     .text = "A module flag that names a global is mapped like any other metadata."};
 static const Rule absent_minimum = {
     .name = "absent-min-flag", .text = "A Min flag that one of the modules lacks counts as 0."};
 
-static const Rule repeated_entry = {
-    .name = "append-unique",
-    .text = "AppendUnique adds every new entry of the source, also to a list that repeats one."};
+static const Rule repeated_entry = {.name = "append-unique",
+                                    .text = "AppendUnique appends two lists, and \"duplicate "
+                                            "entries in the second list are dropped\"."};
 
 static Node *part(const Node *flag, unsigned index) {
   return flag->edges[index].value;
@@ -65,15 +65,11 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
     edge_set(graph, ours, flag_with(graph, ours->value, list));
   }
   node_remove_edges(graph, list, 0, list->edge_count);
-  list->rule = ours->user->rule;
-  FOR_NODES(value, values) {
-    bool repeats = unique && has_operand(list, value);
-    if (repeats && list->edge_count >= kept)
-      continue;
-    node_add_edge(graph, list, ROLE_METADATA, value);
-    if (repeats && !list->rule)
-      node_explain(graph, list, &repeated_entry);
-  }
+  if (unique)
+    node_explain(graph, list, &repeated_entry);
+  FOR_NODES(value, values)
+    if (!unique || list->edge_count < kept || !has_operand(list, value))
+      node_add_edge(graph, list, ROLE_METADATA, value);
 }
 
 static bool merge_flag(Link *link, Edge *ours, Node *flag) {
@@ -122,11 +118,9 @@ static bool meets_requirements(const Node *flags) {
   return true;
 }
 
-// `alone`: the other module has no flags at all, so there is nothing else to merge.
-static Node *zeroed(Graph *graph, const Node *flag, bool alone) {
+static Node *zeroed(Graph *graph, const Node *flag) {
   Node *zero = flag_with(graph, flag, constant_plain(graph, KIND_ZERO, part(flag, VALUE)->type));
-  if (alone)
-    node_explain(graph, zero, &absent_minimum);
+  node_explain(graph, zero, &absent_minimum);
   return zero;
 }
 
@@ -149,7 +143,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
   bool copies = !ours->edge_count;
   FOR_EDGES(edge, ours)
     if (behaviour_of(edge->value) == FLAG_MIN && !find_flag(theirs, part(edge->value, KEY)))
-      edge_set(graph, edge, zeroed(graph, edge->value, !theirs));
+      edge_set(graph, edge, zeroed(graph, edge->value));
   for (uint32_t i = 0; theirs && i < theirs->edge_count; i++) {
     Node *flag = theirs->edges[i].value;
     if (names_global(graph, flag)) {
@@ -166,7 +160,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
     if (!rival &&
         (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, part(flag, VALUE))))
       node_add_edge(graph, ours, ROLE_METADATA,
-                    behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag, copies) : flag);
+                    behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag) : flag);
   }
   return copies || !theirs || meets_requirements(ours) || link_fail(link, &flag_conflict);
 }

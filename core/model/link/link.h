@@ -22,23 +22,22 @@ typedef struct Link {
   World *world;
   Node *destination, *source;
   bool only_needed, override;
-  bool pulls_in_lazily;      // the Linker does; a bare IRMover takes only what it is given
-  bool for_alias;            // an aliasee or a resolver is being mapped
-  bool bodies_done;          // references no longer bring anything in
-  bool is_open;              // see link_leave_open
-  const Rule *rule_at_stake; // explains invalid IR, should the result be left open
-  GHashTable *symbols;       // by source global, and the first linkonce member by source comdat
-  NameIndex names;           // the destination's globals
-  NameIndex comdats;         // and its comdats
-  NodeList wanted;           // source globals, in the order found
-  NodeList arrivals;         // new globals, which join the destination at the end
-  NodeList unmapped;         // those of them whose references are still the source's
-  NodeList losers;           // a destination global, then its replacement
+  bool pulls_in_lazily; // the Linker does; a bare IRMover takes only what it is given
+  bool for_alias;       // an aliasee or a resolver is being mapped
+  bool bodies_done;     // references no longer bring anything in
+  bool is_open;         // see link_leave_open
+  GHashTable *symbols;  // by source global, and the first linkonce member by source comdat
+  NameIndex names;      // the destination's globals
+  NameIndex comdats;    // and its comdats
+  NodeList wanted;      // source globals, in the order found
+  NodeList arrivals;    // new globals, which join the destination at the end
+  NodeList unmapped;    // those of them whose references are still the source's
+  NodeList losers;      // a destination global, then its replacement
   Mapper mapper;
 } Link;
 
 // Predicts that the link fails, and returns false.
-bool link_fail(Link *link, const Rule *rule);
+bool link_fail(Link *link, const DueError *error);
 // Predicts that LLVM may fail here.
 void link_may_fail(Link *link);
 // The same, and that it promises no particular result if it does not.
@@ -56,9 +55,8 @@ bool link_merge_flags(Link *link, bool destination_was_empty);
 // Wants the linkonce members of a symbol's comdat that would win.
 void link_want_comdat_of(Link *link, const Symbol *symbol);
 
-// Before the move: names the corner, if both modules use one struct.
-void link_note_shared_structs(Link *link);
-// After it: other modules may depend on the names of the source's structs, or watch its arrays.
+// After the move: other modules may depend on the names of the source's structs, or watch its
+// arrays.
 void link_note_bystanders(Link *link);
 
 // Whether the linker would make one type of the two.

@@ -6,37 +6,20 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
-static const Rule appending_mismatch = {
+static const DueError appending_mismatch = {
     .name = "appending-mismatch",
-    .text = "Appending variables link only with each other, and must agree in element "
+    .rule = "Appending variables link only with each other, and must agree in element "
             "type, constness, alignment, visibility, unnamed_addr and section."};
-static const Rule appending_over_declaration = {
-    .name = "appending-cast",
-    .text = "An appending array that takes the place of a symbol of another type is cast, like any "
-            "other definition."};
-static const Rule late_appending = {
-    .name = "appending-in-metadata",
-    .text = "An appending array that only metadata names is linked whole, or not at all."};
-static const char left_behind_text[] =
-    "A definition that is referenced but not linked becomes a declaration that refers to the "
-    "destination only.";
-static const Rule left_behind = {.name = "definition-left-behind", .text = left_behind_text};
-static const Rule left_behind_attachments = {
-    .name = "definition-left-behind", .text = left_behind_text, .roles = 1 << ROLE_ATTACHMENT};
-
-static const Rule copied_aliasee = {
-    .name = "copied-aliasee",
-    .text = "Where an alias gets a copy of a definition that stays behind, the declaration of that "
-            "has no attachment which only a definition may have."};
-
+static const Rule left_behind = {
+    .name = "",
+    .text =
+        "A definition that is referenced but not linked becomes a declaration that refers to the "
+        "destination only.",
+    .roles = 1 << ROLE_ATTACHMENT};
 static const Rule declaration_attachments = {
     .name = "declaration-attachments",
     .text = "The attachments of a linked declaration are mapped like any other metadata.",
     .roles = 1 << ROLE_ATTACHMENT};
-
-static const Rule earlier_source = {
-    .name = "earlier-source",
-    .text = "What a node maps to does not depend on the modules that the linker has seen before."};
 
 static Graph *graph_of(const Link *link) {
   return &link->world->graph;
@@ -142,9 +125,7 @@ static Node *declare(Link *link, Symbol *symbol) {
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
       edge_set(graph, edge, NULL);
-  global->rule = symbol->was_defined ? &left_behind_attachments : &declaration_attachments;
-  if (symbol->was_defined && node_edge(global, ROLE_ATTACHMENT))
-    link->rule_at_stake = &left_behind;
+  global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
   return global;
 }
 
@@ -190,10 +171,6 @@ static Node *append(Link *link, Symbol *symbol) {
   Graph *graph = graph_of(link);
   Node *source = symbol->source;
   Node *rival = symbol->rival;
-  if (rival && (!symbol->was_defined || is_declaration(rival)
-                    ? rival->type != source->type
-                    : rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE]))
-    link->world->prediction.hazard = &appending_over_declaration;
   if (!symbol->was_defined)
     return rival;
   bool joins = rival && !is_declaration(rival);
@@ -241,10 +218,8 @@ static Node *link_regular(Link *link, Symbol *symbol) {
   bool takes = takes_definition(link, symbol);
   if (linkage_of(source) == LINKAGE_APPENDING ||
       (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
-    if (link->bodies_done) {
+    if (link->bodies_done)
       link_leave_open(link);
-      link->world->prediction.hazard = &late_appending;
-    }
     return link->bodies_done ? NULL : append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
@@ -264,8 +239,6 @@ static Node *link_regular(Link *link, Symbol *symbol) {
 static Node *link_private_copy(Link *link, Symbol *symbol) {
   if (!symbol->private_copy) {
     declare(link, symbol); // while there is a definition to declare
-    if (node_edge(symbol->source, ROLE_ATTACHMENT))
-      link->world->prediction.hazard = &copied_aliasee;
     symbol->private_copy = take_definition(link, symbol);
     global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
     node_leave_open(graph_of(link), symbol->private_copy, GLOBAL_DLL_STORAGE);
@@ -370,17 +343,6 @@ static void exchange_globals(Link *link) {
   node_mark(graph, module, MARK_ANY_ORDER);
 }
 
-// When a constant dies with its module, debug info gets poison in its place. A node of an earlier
-// source can so come to equal one of this source.
-static bool looks_salvaged(const Link *link, const Node *node) {
-  if (!link->world->link_count || node->kind != KIND_NODE || node->code == CODE_TUPLE)
-    return false;
-  FOR_EDGES(edge, node)
-    if (is_kind(edge->value, KIND_POISON) || is_kind(edge->value, KIND_UNDEF))
-      return true;
-  return false;
-}
-
 bool link_move(Link *link) {
   link->mapper = mapper_begin(link->world);
   link->mapper.reuses_distinct = true;
@@ -401,12 +363,5 @@ bool link_move(Link *link) {
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);
-  FOR_NODES(node, link->mapper.nodes)
-    if (node->outlived_source || looks_salvaged(link, node)) {
-      node_explain(graph_of(link), node, &earlier_source);
-      FOR_USES(use, node)
-        if (use->user->kind == KIND_NAMED)
-          node_explain(graph_of(link), use->user, &earlier_source);
-    }
   return link->world->prediction.success != MUST_FAIL;
 }

@@ -4,38 +4,20 @@
 #include "core/model/replace.h"
 #include "core/model/values.h"
 
-static const Rule two_definitions = {
-    .name = "two-definitions", .text = "Two strong definitions of one symbol cannot be linked."};
-static const Rule comdat_conflict = {
-    .name = "comdat-conflict", .text = "Two comdats of one name must meet their selection kind."};
+static const DueError two_definitions = {
+    .name = "two-definitions", .rule = "Two strong definitions of one symbol cannot be linked."};
+static const DueError comdat_conflict = {
+    .name = "comdat-conflict", .rule = "Two comdats of one name must meet their selection kind."};
 static const Rule replaced_member = {
     .name = "replaced-comdat",
     .text = "What is left of a comdat that the source replaces becomes a plain "
             "external declaration, or goes."};
-static const Rule replaced_alias = {
-    .name = "replaced-alias",
-    .text = "The declaration that is left of an alias in a replaced comdat has the alias's type."};
-static const Rule replaced_chain = {
-    .name = "replaced-alias-chain",
-    .text = "An alias belongs to the comdat of its base object, however many aliases lie between."};
 static const Rule discarded_private = {
     .name = "discarded-comdat",
     .text = "A private member of a discarded comdat is not kept as a second definition."};
-static const Rule private_namesake = {
-    .name = "private-namesake",
-    .text = "A private symbol links to nothing by name, even if its comdat is discarded."};
 static const Rule kept_loser = {.name = "nodeduplicate-copy",
                                 .text = "In a nodeduplicate comdat, a definition that loses its "
                                         "name is kept as an otherwise exact private copy."};
-static const Rule declared_loser = {.name = "nodeduplicate-declaration",
-                                    .text = "A declaration that a nodeduplicate comdat defines has "
-                                            "no content to keep, and is simply replaced."};
-
-static const Rule dll_visibility = {.name = "dll-visibility",
-                                    .text =
-                                        "Where one module gives a symbol a DLL storage class and "
-                                        "the other hides it, the link gives valid IR or fails.",
-                                    .of_validity = true};
 
 typedef enum Winner { DESTINATION, SOURCE, BOTH, NEITHER } Winner;
 
@@ -118,10 +100,6 @@ static void drop_member(Link *link, Node *member) {
   bool has_users = world->probe.inspector->has_dead_user(world->probe.session, member->ref);
   FOR_USES(use, member)
     has_users |= role_is_use(use->role);
-  if (has_users)
-    link->rule_at_stake = &replaced_member;
-  if (is_used && has_local_linkage(member)) // it may now link by name, which shows anywhere
-    node_explain(graph, link->destination, &replaced_member);
   if (!is_used) {
     // It goes unless a dead constant still uses it, and nothing says how long those live.
     world->prediction.unspecified |= has_users;
@@ -131,8 +109,7 @@ static void drop_member(Link *link, Node *member) {
   if (member->kind == KIND_ALIAS) {
     Node *declaration = global_declare(graph, member);
     node_leave_open(graph, declaration, GLOBAL_THREAD_LOCAL);
-    if (member->type->fields[TYPE_SIZE])
-      world->prediction.hazard = &replaced_alias;
+    node_explain(graph, declaration, &replaced_member);
     module_add_global(graph, link->destination, declaration);
     replace_all_uses(world, member, declaration);
     erase_global(world, member);
@@ -143,12 +120,6 @@ static void drop_member(Link *link, Node *member) {
   node_explain(graph, member, &replaced_member);
 }
 
-static bool leads_through_alias(const Node *aliasee) {
-  while (aliasee->kind == KIND_EXPRESSION)
-    aliasee = first_operand(aliasee);
-  return aliasee->kind == KIND_ALIAS;
-}
-
 static void drop_members(Link *link, const NodeList *replaced) {
   static const Kind order[] = {KIND_ALIAS, KIND_VARIABLE, KIND_FUNCTION};
   NodeList members = {0};
@@ -156,9 +127,6 @@ static void drop_members(Link *link, const NodeList *replaced) {
     FOR_ROLE(edge, link->destination, ROLE_GLOBAL)
       if (edge->value->kind == order[i] && list_contains(replaced, comdat_of(edge->value)))
         list_push(&link->world->graph.scratch, &members, edge->value);
-  FOR_NODES(member, members)
-    if (member->kind == KIND_ALIAS && leads_through_alias(first_operand(member)))
-      link->world->prediction.hazard = &replaced_chain;
   FOR_NODES(member, members)
     drop_member(link, member);
 }
@@ -227,10 +195,8 @@ static void keep_loser(Link *link, Node *loser, NodeList *copies) {
     link_fail(link, &comdat_conflict);
     return;
   }
-  if (is_declaration(loser)) {
-    node_explain(graph, link->destination, &declared_loser);
+  if (is_declaration(loser)) // it has no content to keep
     return;
-  }
   Node *copy = node_copy(graph, loser);
   copy->rule = &kept_loser;
   node_leave_open(graph, copy, GLOBAL_DLL_STORAGE);
@@ -247,13 +213,8 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
   bool appends = linkage_of(source) == LINKAGE_APPENDING;
   if (link->only_needed && !appends && (!rival || !is_declaration(rival)))
     return true;
-  if (rival && !appends) {
-    if ((source->fields[GLOBAL_DLL_STORAGE] || rival->fields[GLOBAL_DLL_STORAGE]) &&
-        source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY] &&
-        !link->destination->rule)
-      node_explain(&link->world->graph, link->destination, &dll_visibility);
+  if (rival && !appends)
     merge_properties(&link->world->graph, source, rival);
-  }
   bool comes_on_demand = has_local_linkage(source) || is_linkonce(source) ||
                          linkage_of(source) == LINKAGE_AVAILABLE_EXTERNALLY;
   if ((comes_on_demand && !rival && !link->override) || is_declaration(source) ||
@@ -291,13 +252,6 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
   symbol->comdat = NULL;
   if (link->override) // whether it then comes along unreferenced is not promised
     link_leave_open(link);
-  Node *namesake = name_index_find(&link->names, source);
-  if (namesake && !has_local_linkage(namesake)) {
-    node_explain(graph, source, &private_namesake);
-    node_explain(graph, namesake, &private_namesake);
-    node_explain(graph, link->destination, &private_namesake);
-    link->world->prediction.hazard = &private_namesake;
-  }
 }
 
 bool link_resolve(Link *link) {
@@ -319,9 +273,6 @@ bool link_resolve(Link *link) {
     if (!resolve_symbol(link, symbol, comdat_winner, &copies))
       return false;
   }
-  FOR_ROLE(edge, link->source, ROLE_GLOBAL) // what one member captures changes what the others need
-    if (edge->value->rule == &discarded_private && link->destination->rule == &private_namesake)
-      edge->value->rule = &private_namesake;
   FOR_NODES(copy, copies) {
     module_add_global(graph, copy->parent, copy);
     if (copy->parent == link->source)

@@ -7,18 +7,10 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
-static const Rule equivalent_space = {
-    .name = "equivalent-address-space",
-    .text = "Where a symbol moves to another address space, its dso_local_equivalent is cast back "
-            "with addrspacecast."};
-static const Rule appending_kind = {.name = "appending-namesake",
-                                    .text = "Where the namesake of an appending array is no "
-                                            "variable, the link gives valid IR or fails."};
-
-bool link_fail(Link *link, const Rule *rule) {
+bool link_fail(Link *link, const DueError *error) {
   Prediction *prediction = &link->world->prediction;
   prediction->success = MUST_FAIL;
-  prediction->rule = rule;
+  prediction->error = error;
   return false;
 }
 
@@ -68,13 +60,9 @@ Symbol *link_add_symbol(Link *link, Node *global) {
                      .was_defined = !is_declaration(global)};
   if (symbol->rival && symbol->rival->kind != global->kind &&
       (linkage_of(global) == LINKAGE_APPENDING || linkage_of(symbol->rival) == LINKAGE_APPENDING)) {
-    link->world->prediction.hazard = &appending_kind;
     link_leave_open(link); // nothing says what an appending array and a function make
     symbol->rival = NULL;
   }
-  if (symbol->rival && symbol->rival->type->fields[TYPE_SIZE] != global->type->fields[TYPE_SIZE] &&
-      has_user(global, KIND_DSO_LOCAL))
-    link->world->prediction.hazard = &equivalent_space;
   // The clash may be reported even if the definition is not needed.
   if (symbol->rival && symbol->was_defined &&
       (link->only_needed || !link->pulls_in_lazily || symbol->comdat) &&
@@ -240,17 +228,12 @@ void apply_link(World *world, const Action *action) {
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
-  link_note_shared_structs(&link);
   // These two set aside the rules that keep the result valid.
   prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
   // The headers say neither which names are to be internalized, nor what an import leaves out.
   prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED ||
                             action_has(action, KEYWORD_INTERNALIZE) ||
                             action_has(action, KEYWORD_IMPORT);
-  // What an import leaves out is not known, so any global may come to map to nothing.
-  FOR_ROLE(edge, link.source, ROLE_GLOBAL)
-    if (action_has(action, KEYWORD_IMPORT) && has_user(edge->value, KIND_DSO_LOCAL))
-      prediction->unmapped_wrapper = KIND_DSO_LOCAL;
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
     if (is_named_after_struct(edge->value)) {
       node_mark(&world->graph, link.destination, MARK_MAY_HAVE_MORE);
@@ -277,14 +260,9 @@ void apply_link(World *world, const Action *action) {
     prediction->success = MAY_FAIL;
     prediction->unspecified = true;
   }
-  if (prediction->unspecified && !link.destination->rule)
-    node_explain(&world->graph, link.destination, link.rule_at_stake);
   link_note_bystanders(&link);
   destroy_module(world, link.source);
   world->link_count++;
-  FOR_NODES(node, link.mapper.nodes)
-    node->outlived_source |=
-        node->kind == KIND_NODE && is_uniqued(node) && node->marks & MARK_MAY_COLLIDE;
 }
 
 void apply_move_globals(World *world, const Action *action) {
