@@ -1,5 +1,6 @@
 #include "targets/fence.h"
 
+#include <errno.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -34,10 +35,12 @@ void fence_give_back(char *room, bool protect) {
   if (page < fence.first)
     return;
   fence.alive--;
+  int saved_errno = errno; // which free must preserve
   if (protect)
     mprotect(fence.base + page * PAGE, PAGE, PROT_NONE);
   else
     fence.spares[fence.spare_count++] = (uint32_t)page;
+  errno = saved_errno;
 }
 
 void fence_reset(void) {

@@ -4,10 +4,12 @@
 
 #include <errno.h>
 #include <execinfo.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
@@ -47,6 +49,7 @@ static struct {
   const Header *watched; // the traced block, once it is freed
   GuardReport damage;    // seen before the end of the case
   uint32_t allocations, stack_count;
+  uint32_t inherited_frees; // of blocks that earlier cases have left
   uint32_t free_lists[CLASS_COUNT];
 } guard;
 
@@ -54,10 +57,27 @@ static struct {
 static GuardStack stacks[MAX_STACKS];
 
 static _Noreturn void die(const char *cause) {
-  guard.heap.serving = false;
   fprintf(stderr, "guard: %s\n", cause);
-  guard.heap.serving = true;
+  guard.heap.serving = true; // the fault is LLVM's
   abort();
+}
+
+// Recursive, since the unwinder may allocate while a stack is recorded.
+static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void lock(void) {
+  if (__builtin_expect(!__libc_single_threaded, false))
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void) {
+  if (__builtin_expect(!__libc_single_threaded, false))
+    pthread_mutex_unlock(&mutex);
+}
+
+// After a fork, the thread that has locked it goes by another number.
+static void renew_lock(void) {
+  mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
 static void *reserve(uintptr_t wish, size_t size) {
@@ -76,6 +96,7 @@ static void reserve_heap(void) {
   guard.end = guard.base + size - size / FENCE_SHARE;
   // A worker lives only until LLVM next crashes, so it keeps paying for its first page faults.
   madvise(guard.base, (size_t)(guard.end - guard.base), MADV_HUGEPAGE);
+  pthread_atfork(lock, unlock, renew_lock);
   fence_init(guard.end, size / FENCE_SHARE);
   guard.start = guard.top = guard.poisoned_end = guard.base + GRANULE;
 #ifndef __SANITIZE_ADDRESS__
@@ -86,12 +107,14 @@ static void reserve_heap(void) {
 Heap *guard_begin(GuardPolicy policy, GuardTrace *trace) {
   if (!guard.base)
     reserve_heap();
+  lock();
   guard.policy = policy;
   guard.trace = trace;
   guard.watched = NULL;
   guard.damage = (GuardReport){0};
-  guard.allocations = guard.stack_count = 0;
+  guard.allocations = guard.stack_count = guard.inherited_frees = 0;
   memset(guard.free_lists, 0, sizeof guard.free_lists);
+  unlock();
   return &guard.heap;
 }
 
@@ -130,21 +153,22 @@ void guard_watch(bool is_worth_it) {
 }
 
 GuardReport guard_end(void) {
+  lock();
   fence_reset();
   uint32_t previous = 0;
-  bool keeps_blocks = false;
+  uint32_t alive = 0;
   guard.watched = NULL;
   for (char *at = guard.start; at < guard.top;) {
     Header *header = (Header *)at;
     if (header->canary != CANARY) {
       note(GUARD_OVERFLOW, previous, 0);
-      keeps_blocks = true;
+      alive++;
       break;
     }
-    keeps_blocks |= header->alive;
+    alive += header->alive;
     if (header->alive) {
       note(GUARD_LEAK, header->number, header->granules);
-      if (header->next_free && !guard.trace->stack.frame_count)
+      if (header->next_free && guard.trace && !guard.trace->stack.frame_count)
         guard.trace->stack = stacks[header->next_free];
     } else if (!is_poisoned(header)) {
       note(GUARD_WRITE_AFTER_FREE, header->number, header->granules);
@@ -155,7 +179,10 @@ GuardReport guard_end(void) {
     if (!header->alive) // so that every case finds the same bytes in new memory
       memset(header, POISON, sizeof *header);
   }
-  if (keeps_blocks)
+  // A cache, or a thread pool's queue, that only trades old blocks for new ones does not leak.
+  if (guard.damage.fault == GUARD_LEAK && alive <= guard.inherited_frees)
+    guard.damage = (GuardReport){0};
+  if (alive)
     guard.start = guard.top;
   guard.top = guard.start;
   char *kept_end =
@@ -167,7 +194,9 @@ GuardReport guard_end(void) {
   if (guard.has_huge_block)
     guard.poisoned_end = guard.start;
   guard.has_huge_block = false;
-  return guard.damage;
+  GuardReport report = guard.damage;
+  unlock();
+  return report;
 }
 
 bool guard_is_serving(void) {
@@ -182,16 +211,6 @@ size_t guard_pinned_bytes(void) {
   return (size_t)(guard.start - guard.base) + fence_pinned_bytes();
 }
 
-#ifndef __SANITIZE_ADDRESS__
-
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *block, size_t size);
-void *__libc_memalign(size_t alignment, size_t size);
-void __libc_free(void *block);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-*)
-
 // Large blocks share a list with those up to twice their size.
 static unsigned size_class(size_t granules) {
   return granules < SMALL_CLASSES ? (unsigned)granules
@@ -204,9 +223,6 @@ static void set_generation(const Header *header, uint8_t generation) {
 }
 
 static Header *carve(size_t granules) {
-  size_t room = (size_t)(guard.end - guard.top);
-  if (granules >= UINT32_MAX || (granules + 1) * GRANULE > room)
-    die("out of memory");
   Header *header = (Header *)guard.top;
   guard.top += (granules + 1) * GRANULE;
   bool huge = granules >= HUGE_BYTES / GRANULE;
@@ -242,10 +258,10 @@ static Header *take_fenced(size_t granules) {
 }
 
 static void record_stack(GuardStack *stack) {
-  bool was_serving = guard.heap.serving;
-  guard.heap.serving = false;
+  GuardTrace *trace = guard.trace;
+  guard.trace = NULL;
   stack->frame_count = backtrace(stack->frames, GUARD_MAX_FRAMES);
-  guard.heap.serving = was_serving;
+  guard.trace = trace;
 }
 
 // Moving the block to a page that could be protected would reorder LLVM's hash tables, and the
@@ -258,13 +274,22 @@ static void watch_traced_block(void) {
   record_stack(&guard.trace->stack);
 }
 
+// The line tells the autopsy why the caller dies, if it does.
+static void *refuse(void) {
+  fputs("guard: out of memory\n", stderr);
+  errno = ENOMEM;
+  return NULL;
+}
+
 static void *allocate(size_t size, size_t alignment) {
   watch_traced_block();
   size_t granules = size / GRANULE + (size % GRANULE || !size);
-  Header *header = alignment > GRANULE           ? NULL
-                   : guard.policy == GUARD_FENCE ? take_fenced(granules)
-                                                 : reuse(granules);
+  Header *header = alignment > GRANULE || size >= HUGE_BYTES ? NULL
+                   : guard.policy == GUARD_FENCE             ? take_fenced(granules)
+                                                             : reuse(granules);
   if (!header) {
+    if (granules + alignment / GRANULE + 1 > (size_t)(guard.end - guard.top) / GRANULE)
+      return refuse();
     size_t excess = ((uintptr_t)guard.top + GRANULE) & (alignment - 1);
     if (excess)
       carve((alignment - excess) / GRANULE - 1);
@@ -285,7 +310,16 @@ static void *allocate(size_t size, size_t alignment) {
   return header + 1;
 }
 
-static bool is_guarded(const void *block) {
+void *guard_allocate(size_t size, size_t alignment) {
+  lock();
+  void *block = allocate(size, alignment);
+  unlock();
+  return block;
+}
+
+bool guard_holds(const void *block) {
+  if ((uintptr_t)block == poison_word)
+    die("free of a pointer that was read from freed memory");
   return (uintptr_t)block - guard.heap.base < guard.heap.size;
 }
 
@@ -298,68 +332,34 @@ static Header *header_of(void *block) {
   return header;
 }
 
-// The C library's names, so that LLVM and libstdc++ come here.
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-#define INTERPOSED __attribute__((used, visibility("default")))
+size_t guard_block_size(void *block) {
+  return bytes_of(header_of(block));
+}
 
-INTERPOSED void free(void *block) {
-  if (!is_guarded(block)) {
-    if ((uintptr_t)block == poison_word)
-      die("free of a pointer that was read from freed memory");
-    __libc_free(block);
-    return;
-  }
+static void release(char *block) {
   Header *header = header_of(block);
   header->alive = false;
   set_generation(header, 0);
+  guard.inherited_frees += block < guard.start;
   if (is_huge(header))
-    return discard(block, (char *)block + bytes_of(header));
+    return discard(block, block + bytes_of(header));
   memset(block, POISON, bytes_of(header));
-  if ((char *)block >= guard.end)
+  if (block >= guard.end)
     return fence_give_back(block, guard.protects);
   watch_traced_block();
-  if (guard.trace && guard.trace->report.block == header->number && (char *)block >= guard.start)
+  if (block < guard.start)
+    return;
+  if (guard.trace && guard.trace->report.block == header->number)
     guard.watched = header;
-  if ((char *)block < guard.start ||
-      (guard.policy != GUARD_REUSE && guard.top - guard.start < QUARANTINE_BYTES))
+  if (guard.policy != GUARD_REUSE && guard.top - guard.start < QUARANTINE_BYTES)
     return;
   uint32_t *list = &guard.free_lists[size_class(header->granules)];
   header->next_free = *list;
   *list = (uint32_t)(((char *)header - guard.base) / GRANULE);
 }
 
-INTERPOSED void *malloc(size_t size) {
-  return guard.heap.serving ? allocate(size, GRANULE) : __libc_malloc(size);
+void guard_release(void *block) {
+  lock();
+  release(block);
+  unlock();
 }
-
-INTERPOSED void *calloc(size_t count, size_t size) {
-  size_t bytes = 0;
-  if (!guard.heap.serving || __builtin_mul_overflow(count, size, &bytes))
-    return __libc_calloc(count, size);
-  return memset(allocate(bytes, GRANULE), 0, bytes);
-}
-
-INTERPOSED void *realloc(void *block, size_t size) {
-  if (block ? !is_guarded(block) : !guard.heap.serving)
-    return __libc_realloc(block, size);
-  size_t old_size = block ? bytes_of(header_of(block)) : 0;
-  void *moved = allocate(size, GRANULE);
-  if (block)
-    memcpy(moved, block, size < old_size ? size : old_size);
-  free(block);
-  return moved;
-}
-
-INTERPOSED void *aligned_alloc(size_t alignment, size_t size) {
-  if (!guard.heap.serving)
-    return __libc_memalign(alignment, size);
-  return allocate(size, alignment < GRANULE ? GRANULE : alignment);
-}
-
-INTERPOSED int posix_memalign(void **block, size_t alignment, size_t size) {
-  *block = aligned_alloc(alignment, size);
-  return *block ? 0 : ENOMEM;
-}
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-#endif

@@ -1,7 +1,7 @@
 // The guard allocator: it serves malloc while LLVM's code runs, so that a build without sanitizers
 // still shows what is alive, what is written after it is freed, and what is leaked.
 //
-// There is one guard in a process. Under AddressSanitizer it stands aside.
+// There is one guard in a process, for all its threads. Under AddressSanitizer it stands aside.
 #pragma once
 
 #include "core/description.h"
@@ -58,3 +58,14 @@ bool guard_has_huge_block(void);
 
 // The bytes that blocks left alive keep from being used again.
 size_t guard_pinned_bytes(void);
+
+// --- For targets/interpose.c
+
+enum { GUARD_ALIGNMENT = 1 << HEAP_GRANULE_SHIFT };
+
+// `alignment` is a power of two, and at least GUARD_ALIGNMENT. NULL and ENOMEM if there is no room.
+void *guard_allocate(size_t size, size_t alignment);
+// Whether a block that is handed back is the guard's. A pointer made of poison is a bad free.
+bool guard_holds(const void *block);
+size_t guard_block_size(void *block);
+void guard_release(void *block);
