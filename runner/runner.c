@@ -2,19 +2,29 @@
 
 #include "runner/autopsy.h"
 #include "runner/execution.h"
+#include "runner/snapshot.h"
+#include "runner/symbols.h"
 #include "targets/adapter.h"
 
 enum { FULL_PATIENCE_MS = 400, EXTRA_PATIENCE_MS = 8000, SHORT_PATIENCE_MS = 10 };
 
+typedef enum Errand {
+  ERRAND_RUN,
+  ERRAND_PRINT_MODULES, // that the case leaves
+  ERRAND_SNAPSHOT,
+  ERRAND_PRINT_ALONE // the only one that is sent a module, not a case
+} Errand;
+
 typedef struct Request {
-  bool is_module; // to be printed, not a case to be run
-  size_t length;
+  Errand errand;
+  size_t length; // of the text, which follows
   GuardPolicy last_policy;
+  unsigned step_index; // of a snapshot
 } Request;
 
 typedef struct Reply {
   bool is_worn, failed;
-  size_t length; // of the printed module or the error, which follows
+  size_t length; // of what was printed, or the error, which follows
 } Reply;
 
 // Where a step stands in its file, and the module that it may load.
@@ -31,6 +41,35 @@ struct Runner {
   GArray *places;
 };
 
+// This and serve_case replace the request's text by the reply's.
+static bool serve_module(Execution *execution, const Target *target, Flight *flight,
+                         GString *text) {
+  execution_begin(execution, target, flight, NULL, SCRUTINY_FULL, GUARD_REUSE);
+  CallResult result =
+      target->adapter->print_alone(execution->world.probe.session, text->str, text->len);
+  g_string_assign(text, result.message);
+  flight->verdict.line = result.line;
+  execution_end(execution);
+  return !result.failed;
+}
+
+static void serve_case(Execution *execution, const Target *target, Flight *flight,
+                       const Request *request, GString *text) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
+  g_string_truncate(text, 0);
+  if (!test_case) {
+    flight->verdict.outcome = OUTCOME_BAD_CASE;
+    g_strlcpy(flight->verdict.rule, error->message, sizeof flight->verdict.rule);
+  } else if (request->errand == ERRAND_PRINT_MODULES) {
+    execution_print_modules(execution, target, flight, test_case, text);
+  } else if (request->errand == ERRAND_SNAPSHOT) {
+    snapshot_take(execution, target, flight, test_case, request->step_index, text);
+  } else {
+    execution_replay(execution, target, flight, test_case, SCRUTINY_FULL, request->last_policy);
+  }
+}
+
 static void serve(Worker *worker, void *context) {
   const Target *target = context;
   static Execution execution;
@@ -39,28 +78,12 @@ static void serve(Worker *worker, void *context) {
   while (worker_receive(worker, &request, sizeof request) &&
          worker_receive(worker, g_string_set_size(text, request.length)->str, request.length)) {
     Reply reply = {0};
-    if (request.is_module) {
-      execution_begin(&execution, target, worker->flight, NULL, SCRUTINY_FULL, GUARD_REUSE);
-      CallResult result =
-          target->adapter->print_alone(execution.world.probe.session, text->str, text->len);
-      reply.failed = result.failed;
-      g_string_assign(text, result.message);
-      worker->flight->verdict.line = result.line;
-      execution_end(&execution);
-      reply.length = text->len;
-    } else {
-      g_autoptr(GError) error = NULL;
-      g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
-      if (test_case) {
-        execution_replay(&execution, target, worker->flight, test_case, SCRUTINY_FULL,
-                         request.last_policy);
-      } else {
-        worker->flight->verdict.outcome = OUTCOME_BAD_CASE;
-        g_strlcpy(worker->flight->verdict.rule, error->message,
-                  sizeof worker->flight->verdict.rule);
-      }
-    }
-    reply.is_worn = worker_is_worn();
+    if (request.errand == ERRAND_PRINT_ALONE)
+      reply.failed = !serve_module(&execution, target, worker->flight, text);
+    else
+      serve_case(&execution, target, worker->flight, &request, text);
+    reply.length = text->len;
+    reply.is_worn = request.errand == ERRAND_SNAPSHOT || worker_is_worn();
     worker_send(worker, &reply, sizeof reply);
     worker_send(worker, text->str, reply.length);
   }
@@ -130,6 +153,25 @@ static bool receive_reply(Runner *runner, Reply *reply) {
   return true;
 }
 
+static void send_case(Runner *runner, Request request, const Case *test_case, Patience patience) {
+  case_print(test_case, g_string_truncate(runner->text, 0));
+  request.length = runner->text->len;
+  send_request(runner, request, runner->text->str, patience);
+}
+
+// For the errands that answer with a case. NULL if there is none.
+static Case *ask_for_case(Runner *runner, Request request, const Case *test_case) {
+  Reply reply;
+  send_case(runner, request, test_case, PATIENCE_FULL);
+  return receive_reply(runner, &reply)
+             ? case_parse(test_case->origin, runner->text->str, runner->text->len, NULL)
+             : NULL;
+}
+
+Case *runner_print_modules(Runner *runner, const Case *test_case) {
+  return ask_for_case(runner, (Request){.errand = ERRAND_PRINT_MODULES}, test_case);
+}
+
 // The module that a step loads, or NULL.
 static char *loaded_module(const char *line) {
   Step step;
@@ -147,27 +189,66 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
     Place place = {line->line, module ? module->line : 0};
     g_array_append_val(runner->places, place);
   }
-  case_print(test_case, g_string_truncate(runner->text, 0));
-  send_request(runner, (Request){false, .length = runner->text->len}, runner->text->str, patience);
+  send_case(runner, (Request){.errand = ERRAND_RUN}, test_case, patience);
   runner->busy = true;
 }
 
-// A parser that dies on a module alone says nothing of the IR core, and the module may be invalid.
-static void excuse_parser(Runner *runner, const char *module_name) {
-  Verdict *verdict = &runner->worker.flight->verdict;
-  g_autofree Verdict *death = g_memdup2(verdict, sizeof *verdict);
-  g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
-  const GString *text = case_find_module(test_case, module_name)->text;
-  Reply reply;
-  send_request(runner, (Request){true, .length = text->len}, text->str, PATIENCE_FULL);
-  bool survives = receive_reply(runner, &reply);
-  *verdict = *death;
-  if (survives)
-    return;
-  verdict->outcome = OUTCOME_SKIPPED;
-  g_snprintf(verdict->rule, sizeof verdict->rule, "This release dies reading the module (%s).",
-             death->symptom);
+static void withdraw_finding(Verdict *verdict, Outcome outcome, const char *why) {
+  g_autofree char *rule = g_strdup_printf("%s (%s).", why, verdict->symptom);
+  g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
+  verdict->outcome = outcome;
   verdict->symptom[0] = verdict->signature[0] = verdict->oracle[0] = '\0';
+}
+
+static bool reads_alone(Runner *runner, const GString *module) {
+  Reply reply;
+  send_request(runner, (Request){ERRAND_PRINT_ALONE, .length = module->len}, module->str,
+               PATIENCE_FULL);
+  return receive_reply(runner, &reply) && !reply.failed;
+}
+
+static bool died_inspecting(const Runner *runner) {
+  const Flight *flight = runner->worker.flight;
+  for (int i = 0; flight->ending && i < flight->frame_count; i++)
+    if (symbols_is_inspector(runner->target, flight->frames[i]))
+      return true;
+  return false;
+}
+
+// The adapter may die of inspecting IR that LLVM has corrupted, or of a mistake of its own.
+// Printing and parsing leaves no corruption, so if it dies of valid IR even after that, the fault
+// is its own.
+static bool inspector_is_at_fault(Runner *runner, const Case *test_case, unsigned step_index) {
+  g_autoptr(Case) copy =
+      ask_for_case(runner, (Request){ERRAND_SNAPSHOT, .step_index = step_index}, test_case);
+  if (!copy)
+    return false;
+  Reply reply;
+  send_case(runner, (Request){.errand = ERRAND_RUN}, copy, PATIENCE_FULL);
+  return !receive_reply(runner, &reply) && died_inspecting(runner);
+}
+
+// Rules out the explanations of a worker's death that leave LLVM's IR core innocent.
+static void question_death(Runner *runner) {
+  Flight *flight = runner->worker.flight;
+  bool was_inspecting = died_inspecting(runner);
+  g_autofree char *loaded =
+      *flight->verdict.stack || was_inspecting ? loaded_module(flight->verdict.step) : NULL;
+  if (!loaded && !was_inspecting)
+    return;
+  g_autofree Flight *death = g_memdup2(flight, sizeof *flight);
+  Verdict *verdict = &death->verdict;
+  g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
+  if (loaded && !reads_alone(runner, case_find_module(test_case, loaded)->text))
+    withdraw_finding(verdict, OUTCOME_SKIPPED, "This release dies reading the module");
+  else if (was_inspecting && inspector_is_at_fault(runner, test_case, verdict->step_index))
+    withdraw_finding(verdict, OUTCOME_BAD_CASE,
+                     "irshake itself crashed on reading back valid IR, which is no fault of "
+                     "LLVM's; please report it with this case");
+  if (runner_was_stopped(runner))
+    return;
+  flight->verdict = *verdict;
+  flight->policy = death->policy;
 }
 
 static const Verdict *finish(Runner *runner) {
@@ -176,9 +257,8 @@ static const Verdict *finish(Runner *runner) {
   bool survives = receive_reply(runner, &reply);
   autopsy_of_memory(runner->worker.flight, runner->target);
   Verdict *verdict = &runner->worker.flight->verdict;
-  g_autofree char *name = survives || !*verdict->stack ? NULL : loaded_module(verdict->step);
-  if (name && verdict->outcome == OUTCOME_FINDING)
-    excuse_parser(runner, name);
+  if (!survives && verdict->outcome == OUTCOME_FINDING)
+    question_death(runner);
   if (verdict->step_index < runner->places->len) {
     const Place *place = &g_array_index(runner->places, Place, verdict->step_index);
     // The worker gives a line only for a parse error, and counts it within the module.
@@ -203,7 +283,7 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 }
 
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
-  send_request(runner, (Request){true, .length = length}, bytes, PATIENCE_FULL);
+  send_request(runner, (Request){ERRAND_PRINT_ALONE, .length = length}, bytes, PATIENCE_FULL);
   Reply reply;
   const Verdict *verdict = &runner->worker.flight->verdict;
   const char *text = NULL;

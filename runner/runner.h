@@ -43,3 +43,7 @@ unsigned runner_wait(Runner *const *runners, unsigned count, const Verdict **ver
 // Reads and verifies a module in the worker, and returns it as LLVM prints it.
 // `bytes` is assembly or bitcode. On failure the error holds LLVM's message.
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error);
+
+// Runs a case, and returns one that loads the modules which it leaves, as LLVM prints them. NULL if
+// it leaves none, or does not pass.
+Case *runner_print_modules(Runner *runner, const Case *test_case);

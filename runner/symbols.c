@@ -125,3 +125,8 @@ const Frame *symbols_name_frame(const Target *target, const void *address, bool 
   g_hash_table_insert(frames, (void *)inside, frame);
   return frame;
 }
+
+bool symbols_is_inspector(const Target *target, const void *address) {
+  const char *name = symbols_name_frame(target, address, true)->name;
+  return g_str_has_prefix(name, "irshake::describe") || strcmp(name, "irshake::canonical") == 0;
+}

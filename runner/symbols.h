@@ -17,3 +17,6 @@ typedef struct Frame {
 
 // `is_return_address` for all but the frame that was interrupted. The frame is cached for good.
 const Frame *symbols_name_frame(const Target *target, const void *address, bool is_return_address);
+
+// Whether a return address lies in one of the adapter's functions that read IR back.
+bool symbols_is_inspector(const Target *target, const void *address);

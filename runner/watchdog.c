@@ -19,6 +19,8 @@ enum { DEMAND_SIGNAL = SIGVTALRM };
 
 static Flight *watched;
 static pid_t worker;
+static void (*death_hook)(void *context);
+static void *death_context;
 
 // Returns only to the first thread of the worker that comes to report.
 static void claim_report(int signal_number) {
@@ -42,6 +44,8 @@ __attribute__((noinline)) static _Noreturn void record_and_exit(Ending ending, i
   watched->ending = ending;
   watched->frame_count = 0;
   watched->frame_count = backtrace(watched->frames, FLIGHT_MAX_FRAMES);
+  if (death_hook)
+    death_hook(death_context);
   _exit(EXIT_FAILURE);
 }
 
@@ -87,6 +91,11 @@ static void on_tick(int signal) {
     return;
   claim_report(signal);
   record_and_exit(ENDING_HANG, signal);
+}
+
+void watchdog_on_death(void (*hook)(void *context), void *context) {
+  death_hook = hook;
+  death_context = context;
 }
 
 void watchdog_demand_report(pid_t process) {

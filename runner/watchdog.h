@@ -10,5 +10,8 @@ void watchdog_prepare(void);
 
 void watchdog_start(Flight *flight);
 
+// Has a worker that dies call `hook` last of all, in a signal handler.
+void watchdog_on_death(void (*hook)(void *context), void *context);
+
 // For the supervisor: has the worker record its stack as a hang, unless it has blocked signals.
 void watchdog_demand_report(pid_t process);
