@@ -80,9 +80,7 @@ __attribute__((flatten)) const Description *describe(Session *session, Ref ref) 
     describe_named(*session, object<NamedMDNode>(ref));
     break;
   case SPACE_RECORD:
-#if LLVM_VERSION_MAJOR >= 19
     describe_record(*session, object<DbgRecord>(ref));
-#endif
     break;
   case SPACE_ATTRIBUTE_LIST:
     describe_attribute_list(*session, attribute_object<AttributeList>(ref));
@@ -117,7 +115,7 @@ bool suits_target(Session *session, Ref module_ref, Ref other_ref) {
 
 Ref wrapper(Session *session, Ref global, bool no_cfi) {
   for (const User *user : object<Value>(global)->users())
-    if (no_cfi ? is_no_cfi(user) : isa<DSOLocalEquivalent>(user))
+    if (no_cfi ? is_a<NoCFIValue>(user) : isa<DSOLocalEquivalent>(user))
       return session->ref(user);
   return 0;
 }

@@ -1,5 +1,6 @@
 // What a caller has to bring to LLVM's calls. Exported programs get the paragraphs that they use,
-// as from triage/export/helpers.hpp, so the names are in LLVM's style.
+// as from triage/export/helpers.hpp, so the names are in LLVM's style. A program cannot use
+// compatibility.hpp; where a version is tested, both branches compile in the releases around it.
 #pragma once
 
 #include "targets/adapter/session.hpp"

@@ -136,11 +136,10 @@ public:
   }
 
   CallResult call_move_module() {
-#if LLVM_VERSION_MAJOR >= 20
     for (const NamedMDNode &named : at<Module>(1)->named_metadata())
       session.retired_names.push_back(named.getName().str());
-    *at<Module>(1) = std::move(*at<Module>(0));
-#endif
+    // The model asks for this step only where Module has a move assignment.
+    OR_ZERO(*at<Module>(1), it = std::move(*at<Module>(0)));
     return made();
   }
 
@@ -299,9 +298,7 @@ public:
     return make<NodeSlot>(MDTuple::getTemporary(session.context, node_operands()));
   }
 
-  CallResult call_md_clone() {
-    return make<NodeSlot>(at<MDNode>(1)->clone());
-  }
+  CallResult call_md_clone() { return make<NodeSlot>(at<MDNode>(1)->clone()); }
 
   CallResult call_md_set() {
     at<MDNode>(0)->replaceOperandWith(operands[1].number, as_metadata(operands[2].ref));
@@ -339,9 +336,7 @@ public:
     return made();
   }
 
-  CallResult call_clone_instruction() {
-    return make<CloneSlot>(at<Instruction>(1)->clone());
-  }
+  CallResult call_clone_instruction() { return make<CloneSlot>(at<Instruction>(1)->clone()); }
 
   CallResult call_insert() {
     auto *slot = at<CloneSlot>(0);

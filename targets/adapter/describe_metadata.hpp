@@ -21,10 +21,8 @@ inline Code classify(const MDNode *node) {
     return CODE_TUPLE;
   if (isa<DILocation>(node))
     return CODE_DI_LOCATION;
-#if LLVM_VERSION_MAJOR >= 16
-  if (isa<DIAssignID>(node))
+  if (is_a<DIAssignID>(node))
     return CODE_DI_ASSIGN_ID;
-#endif
   if (isa<DICompositeType>(node) && cast<DICompositeType>(node)->getRawIdentifier())
     return CODE_DI_IDENTIFIED_TYPE;
   return isa<DICompileUnit>(node)        ? CODE_DI_UNIT
@@ -41,40 +39,26 @@ inline Code classify(const MDNode *node) {
 
 inline unsigned digest_type(const DIType *type, Digest &detail) {
   detail.add(type->getFlags(), type->getAlignInBits());
-#if LLVM_VERSION_MAJOR < 21 // operands from then on
-  detail.add(type->getSizeInBits(), type->getOffsetInBits());
-#endif
-#if LLVM_VERSION_MAJOR >= 20
-  detail.add(type->getNumExtraInhabitants());
-#endif
+  if (!OR_ZERO(*type, (it.getRawSizeInBits(), true))) // both are operands from 21 on
+    detail.add(type->getSizeInBits(), type->getOffsetInBits());
+  detail.add(OR_ZERO(*type, it.getNumExtraInhabitants()));
   if (const auto *basic = dyn_cast<DIBasicType>(type)) {
-    detail.add(basic->getEncoding());
-#if LLVM_VERSION_MAJOR >= 22
-    detail.add(basic->getDataSizeInBits());
-#endif
-#if LLVM_VERSION_MAJOR >= 21
-    if (const auto *fixed = dyn_cast<DIFixedPointType>(type)) {
+    detail.add(basic->getEncoding(), OR_ZERO(*basic, it.getDataSizeInBits()));
+    if_a<DIFixedPointType>(type, [&](auto *fixed) {
       detail.add(fixed->getKind(), fixed->getFactorRaw());
       detail.add_wide(fixed->getNumeratorRaw());
       detail.add_wide(fixed->getDenominatorRaw());
-    }
-#endif
+    });
   } else if (const auto *string = dyn_cast<DIStringType>(type)) {
     detail.add(string->getEncoding());
   } else if (const auto *composite = dyn_cast<DICompositeType>(type)) {
-    detail.add(composite->getRuntimeLang());
-#if LLVM_VERSION_MAJOR >= 21
-    detail.add(composite->getEnumKind().value_or(-1));
-#endif
+    detail.add(composite->getRuntimeLang(), OR_ZERO(*composite, it.getEnumKind().value_or(-1)));
   } else if (const auto *subroutine = dyn_cast<DISubroutineType>(type)) {
     detail.add(subroutine->getCC());
   } else if (const auto *derived = dyn_cast<DIDerivedType>(type)) {
     if (auto space = derived->getDWARFAddressSpace())
       detail.add(*space);
-#if LLVM_VERSION_MAJOR >= 19
-    if (auto signing = derived->getPtrAuthData())
-      detail.add(signing->RawData);
-#endif
+    detail.add(OR_ZERO(*derived, it.getPtrAuthData() ? it.getPtrAuthData()->RawData : 0));
   }
   return type->getLine();
 }
@@ -84,10 +68,8 @@ inline unsigned digest_scope(const DIScope *scope, Digest &detail) {
     return digest_type(type, detail);
   if (const auto *subprogram = dyn_cast<DISubprogram>(scope)) {
     detail.add(subprogram->getScopeLine(), subprogram->getVirtualIndex(),
-               subprogram->getThisAdjustment(), subprogram->getFlags(), subprogram->getSPFlags());
-#if LLVM_VERSION_MAJOR >= 21
-    detail.add(subprogram->getKeyInstructionsEnabled());
-#endif
+               subprogram->getThisAdjustment(), subprogram->getFlags(), subprogram->getSPFlags(),
+               OR_ZERO(*subprogram, it.getKeyInstructionsEnabled()));
     return subprogram->getLine();
   }
   if (const auto *block = dyn_cast<DILexicalBlock>(scope)) {
@@ -95,12 +77,10 @@ inline unsigned digest_scope(const DIScope *scope, Digest &detail) {
     return block->getLine();
   }
   if (const auto *unit = dyn_cast<DICompileUnit>(scope)) {
-#if LLVM_VERSION_MAJOR >= 22
-    DISourceLanguageName language = unit->getSourceLanguage();
-    detail.add(language.getName(), language.hasVersionedName() ? language.getVersion() + 1 : 0);
-#else
-    detail.add(unit->getSourceLanguage());
-#endif
+    const auto language = unit->getSourceLanguage();
+    detail.add(first_way(language, WAY(it.getName()), WAY(+it)),
+               OR_ZERO(language, it.hasVersionedName() ? it.getVersion() + 1 : 0),
+               OR_ZERO(language, it.getDialect()));
     detail.add(unit->isOptimized(), unit->getRuntimeVersion(), unit->getEmissionKind(),
                unit->getDWOId(), unit->getSplitDebugInlining(), unit->getDebugInfoForProfiling(),
                unit->getNameTableKind(), unit->getRangesBaseAddress());
@@ -132,9 +112,8 @@ inline unsigned digest_entity(const DINode *node, Digest &detail) {
     return global->getLine();
   }
   if (const auto *label = dyn_cast<DILabel>(node)) {
-#if LLVM_VERSION_MAJOR >= 21
-    detail.add(label->getColumn(), label->isArtificial(), label->getCoroSuspendIdx().value_or(-1));
-#endif
+    detail.add(OR_ZERO(*label, it.getColumn()), OR_ZERO(*label, it.isArtificial()),
+               OR_ZERO(*label, it.getCoroSuspendIdx().value_or(-1)));
     return label->getLine();
   }
   if (const auto *imported = dyn_cast<DIImportedEntity>(node))
@@ -147,15 +126,14 @@ inline unsigned digest_entity(const DINode *node, Digest &detail) {
   } else if (const auto *property = dyn_cast<DIObjCProperty>(node)) {
     detail.add(property->getLine(), property->getAttributes());
   }
+  if_a<DIProperty>(node, [&](auto *property) { detail.add(property->getLine()); });
   return 0;
 }
 
 inline unsigned digest_node(const MDNode *node, Digest &detail) {
   if (const auto *location = dyn_cast<DILocation>(node)) {
-    detail.add(location->getColumn(), location->isImplicitCode());
-#if LLVM_VERSION_MAJOR >= 21
-    detail.add(location->getAtomRank());
-#endif
+    detail.add(location->getColumn(), location->isImplicitCode(),
+               OR_ZERO(*location, it.getAtomRank()));
     return location->getLine();
   }
   if (const auto *entity = dyn_cast<DINode>(node))
@@ -168,6 +146,7 @@ inline unsigned digest_node(const MDNode *node, Digest &detail) {
   } else if (const auto *file = dyn_cast<DIMacroFile>(node)) {
     detail.add(file->getMacinfoType(), file->getLine());
   }
+  if_a<DILayerLoc>(node, [&](auto *layer) { detail.add(layer->getLine(), layer->getColumn()); });
   return 0;
 }
 
@@ -198,10 +177,8 @@ inline void describe_metadata(Session &session, Metadata *metadata) {
     out.fields[NODE_LINE] = digest_node(node, detail);
     out.fields[NODE_DETAIL] = detail.value;
   }
-#if LLVM_VERSION_MAJOR >= 21
   if (auto *location = dyn_cast<DILocation>(node))
-    out.fields[NODE_ATOM_GROUP] = static_cast<uint32_t>(location->getAtomGroup());
-#endif
+    out.fields[NODE_ATOM_GROUP] = static_cast<uint32_t>(OR_ZERO(*location, it.getAtomGroup()));
   for (const MDOperand &operand : node->operands())
     session.add(ROLE_METADATA, session.ref(operand.get()));
 }
@@ -215,18 +192,15 @@ template <class Owner> void add_attachments(Session &session, const Owner *owner
     session.add(ROLE_ATTACHMENT, session.ref(node), tag);
 }
 
-#if LLVM_VERSION_MAJOR >= 19
-inline void describe_record(Session &session, DbgRecord *record) {
+template <class Record> void describe_record(Session &session, [[maybe_unused]] Record *record) {
   Description &out = session.description;
   out.kind = KIND_RECORD;
-  DbgMarker *marker = record->getMarker();
-  out.parent = session.alive(marker) ? session.ref(marker->MarkedInstr) : 0;
   auto add = [&](const Metadata *operand) { session.add(ROLE_METADATA, session.ref(operand)); };
-  if (auto *label = dyn_cast<DbgLabelRecord>(record)) {
+  if_a<DbgLabelRecord>(record, [&](auto *label) {
     out.label = "#dbg_label";
     add(label->getRawLabel());
-  } else {
-    auto *variable = cast<DbgVariableRecord>(record);
+  });
+  if_a<DbgVariableRecord>(record, [&](auto *variable) {
     out.label = variable->isDbgAssign()    ? "#dbg_assign"
                 : variable->isDbgDeclare() ? "#dbg_declare"
                                            : "#dbg_value";
@@ -239,9 +213,12 @@ inline void describe_record(Session &session, DbgRecord *record) {
       add(variable->getRawAddress());
       add(variable->getRawAddressExpression());
     }
+  });
+  if constexpr (exists<Record>) {
+    auto *marker = record->getMarker();
+    out.parent = session.alive(marker) ? session.ref(marker->MarkedInstr) : 0;
+    add(record->getDebugLoc().getAsMDNode());
   }
-  add(record->getDebugLoc().getAsMDNode());
 }
-#endif
 
 } // namespace irshake

@@ -65,18 +65,16 @@ inline void describe_type(Session &session, Type *type) {
       set_text(out, structure->getName());
     }
   } else {
-    size = type->isFloatingPointTy() ? type->getScalarSizeInBits() : 0;
+    size = type->getScalarSizeInBits(); // of a floating-point or a byte type
     variant = type->getTypeID();
   }
-#if LLVM_VERSION_MAJOR >= 16
-  if (auto *extension = dyn_cast<TargetExtType>(type)) {
+  if_a<TargetExtType>(type, [&](auto *extension) {
     set_text(out, extension->getName());
     Digest parameters;
     for (unsigned parameter : extension->int_params())
       parameters.add(parameter);
     size = parameters.value;
-  }
-#endif
+  });
   for (Type *element : type->subtypes())
     session.add(ROLE_TYPE, session.ref(element));
 }

@@ -24,25 +24,20 @@ inline bool has_stale_use(const Session &session, GlobalValue &global) {
 inline void describe_module(Session &session, Module *module) {
   Description &out = session.description;
   out.kind = KIND_MODULE;
-  set_text(out, module->getModuleInlineAsm());
+  set_text(out, assembly_text(module->getModuleInlineAsm(), session.message));
   out.fields[MODULE_SOURCE] = hash_text(module->getSourceFileName());
   out.fields[MODULE_LAYOUT] = hash_text(module->getDataLayoutStr());
-#if LLVM_VERSION_MAJOR >= 21
-  out.fields[MODULE_TRIPLE] = hash_text(module->getTargetTriple().str());
-#else
-  out.fields[MODULE_TRIPLE] = hash_text(module->getTargetTriple());
-#endif
+  out.fields[MODULE_TRIPLE] = hash_text(triple_text(*module));
   auto add_globals = [&](auto &&globals) {
     for (GlobalValue &global : globals) {
       session.add(ROLE_GLOBAL, session.ref(&global));
       out.fields[MODULE_UNFINDABLE] +=
           global.hasName() && module->getNamedValue(global.getName()) != &global;
       out.fields[MODULE_UNFINDABLE] += has_stale_use(session, global);
-#if LLVM_VERSION_MAJOR >= 14
       const auto *member = dyn_cast<GlobalObject>(&global);
       if (member && session.alive(member->getComdat()))
-        out.fields[MODULE_UNFINDABLE] += !member->getComdat()->getUsers().count(member);
-#endif
+        out.fields[MODULE_UNFINDABLE] +=
+            OR_ZERO(*member->getComdat(), !it.getUsers().count(member));
     }
   };
   add_globals(module->globals());
@@ -55,10 +50,10 @@ inline void describe_module(Session &session, Module *module) {
   llvm::sort(comdats, [](auto *left, auto *right) { return left->getName() < right->getName(); });
   for (const Comdat *comdat : comdats) {
     session.add(ROLE_OWN_COMDAT, session.ref(comdat, SPACE_COMDAT));
-#if LLVM_VERSION_MAJOR >= 14
-    for (const GlobalObject *member : comdat->getUsers())
-      out.fields[MODULE_UNFINDABLE] += !session.alive(member) || member->getComdat() != comdat;
-#endif
+    if_present(*comdat, WAY(it.getUsers()), [&](const auto &members) {
+      for (const GlobalObject *member : members)
+        out.fields[MODULE_UNFINDABLE] += !session.alive(member) || member->getComdat() != comdat;
+    });
   }
   for (NamedMDNode &named : module->named_metadata()) {
     session.add(ROLE_NAMED, session.ref(&named, SPACE_NAMED));
@@ -93,10 +88,13 @@ inline void add_operands(Session &session, const User *user) {
   }
 }
 
+inline uint32_t alignment_field(MaybeAlign alignment) {
+  return alignment ? static_cast<uint32_t>(std::min<uint64_t>(alignment->value(), ~0U)) : 0;
+}
+
 template <class Object> void describe_object(Session &session, Object *global) {
   uint32_t *fields = session.description.fields;
-  if (MaybeAlign alignment = global->getAlign())
-    fields[GLOBAL_ALIGNMENT] = static_cast<uint32_t>(std::min<uint64_t>(alignment->value(), ~0U));
+  fields[GLOBAL_ALIGNMENT] = alignment_field(global->getAlign());
   fields[GLOBAL_SECTION] = hash_text(global->getSection());
   add_attachments(session, global);
   session.add(ROLE_COMDAT, session.ref(global->getComdat(), SPACE_COMDAT));
@@ -109,6 +107,8 @@ inline void describe_function(Session &session, Function *function) {
   out.kind = KIND_FUNCTION;
   out.fields[GLOBAL_CALLING_CONVENTION] = function->getCallingConv();
   out.fields[GLOBAL_COLLECTOR] = function->hasGC() ? hash_text(function->getGC()) : 0;
+  out.fields[GLOBAL_PREFERRED_ALIGNMENT] =
+      OR_ZERO(*function, alignment_field(it.getPreferredAlignment()));
   auto add_data = [&](Role role, bool present, unsigned index) {
     session.add(role, present ? session.ref(function->User::getOperand(index)) : 0);
   };
@@ -132,22 +132,20 @@ inline void describe_global(Session &session, GlobalValue *global) {
   out.fields[GLOBAL_UNNAMED_ADDR] = static_cast<uint32_t>(global->getUnnamedAddr());
   out.fields[GLOBAL_DSO_LOCAL] = global->isDSOLocal();
   out.fields[GLOBAL_PARTITION] = hash_text(global->getPartition());
-#if LLVM_VERSION_MAJOR >= 15
-  if (global->hasSanitizerMetadata()) {
-    const auto &flags = global->getSanitizerMetadata();
-    out.fields[GLOBAL_SANITIZER] =
-        flags.NoAddress | flags.NoHWAddress << 1 | flags.Memtag << 2 | flags.IsDynInit << 3;
-  }
-#endif
+  if_present(*global, WAY(it.hasSanitizerMetadata() ? &it.getSanitizerMetadata() : nullptr),
+             [&](const auto *flags) {
+               if (flags)
+                 out.fields[GLOBAL_SANITIZER] = flags->NoAddress | flags->NoHWAddress << 1 |
+                                                OR_ZERO(*flags, it.Memtag << 2) |
+                                                flags->IsDynInit << 3;
+             });
   if (auto *function = dyn_cast<Function>(global))
     return describe_function(session, function);
   if (auto *variable = dyn_cast<GlobalVariable>(global)) {
     out.kind = KIND_VARIABLE;
     out.fields[GLOBAL_CONSTANT] = variable->isConstant();
     out.fields[GLOBAL_EXTERNALLY_INITIALIZED] = variable->isExternallyInitialized();
-#if LLVM_VERSION_MAJOR >= 18
-    out.fields[GLOBAL_CODE_MODEL] = variable->getCodeModelRaw();
-#endif
+    out.fields[GLOBAL_CODE_MODEL] = OR_ZERO(*variable, it.getCodeModelRaw());
     session.add(ROLE_OPERAND,
                 variable->hasInitializer() ? session.ref(variable->getOperand(0)) : 0);
     return describe_object(session, variable);
@@ -207,7 +205,7 @@ inline void describe_operation(Session &session, const User *user, unsigned opco
   // The casts that the model makes itself are told apart by their code alone.
   bool code_suffices = out.code >= CODE_BITCAST && out.code <= CODE_INTTOPTR;
   out.fields[OPERATION_OPCODE] = code_suffices ? 0 : opcode;
-  out.fields[OPERATION_FLAGS] = user->getRawSubclassOptionalData();
+  out.fields[OPERATION_FLAGS] = optional_flags(user);
   add_operands(session, user);
 }
 
@@ -259,14 +257,14 @@ inline void describe_instruction(Session &session, Instruction *instruction) {
   describe_operation(session, instruction, instruction->getOpcode());
   out.fields[OPERATION_OPTIONS] = OptionReader::read(instruction);
   out.fields[OPERATION_DETAIL] = digest_instruction(instruction);
+  if (lists_true_block_first(instruction))
+    std::swap(session.edges[1], session.edges[2]);
   if (auto *phi = dyn_cast<PHINode>(instruction))
     for (BasicBlock *block : phi->blocks())
       session.add(ROLE_INCOMING, session.ref(block));
-#if LLVM_VERSION_MAJOR >= 22 // no longer operands
-  if (auto *choice = dyn_cast<SwitchInst>(instruction))
+  if (auto *choice = dyn_cast<SwitchInst>(instruction); choice && keeps_case_values_apart(choice))
     for (auto &entry : choice->cases())
       session.add(ROLE_OPERAND, session.ref(entry.getCaseValue()));
-#endif
   add_attachments(session, instruction);
   if (auto *call = dyn_cast<CallBase>(instruction)) {
     if (call->isMustTailCall())
@@ -279,10 +277,10 @@ inline void describe_instruction(Session &session, Instruction *instruction) {
   } else if (auto *allocation = dyn_cast<AllocaInst>(instruction)) {
     session.add(ROLE_TYPE, session.ref(allocation->getAllocatedType()));
   }
-#if LLVM_VERSION_MAJOR >= 19
-  for (DbgRecord &record : instruction->getDbgRecordRange())
-    session.add(ROLE_RECORD, session.ref(&record, SPACE_RECORD));
-#endif
+  if_present(*instruction, WAY(it.getDbgRecordRange()), [&](auto records) {
+    for (auto &record : records)
+      session.add(ROLE_RECORD, session.ref(&record, SPACE_RECORD));
+  });
 }
 
 inline void describe_expression(Session &session, ConstantExpr *expression) {
@@ -292,25 +290,22 @@ inline void describe_expression(Session &session, ConstantExpr *expression) {
   Digest detail;
   if (auto *address = dyn_cast<GEPOperator>(expression)) {
     session.add(ROLE_TYPE, session.ref(address->getSourceElementType()));
-#if LLVM_VERSION_MAJOR >= 19
-    if (auto range = address->getInRange()) { // its width is not printed, and follows the layout
-      detail.add_wide(range->getLower().sextOrTrunc(64));
-      detail.add_wide(range->getUpper().sextOrTrunc(64));
-    }
-#endif
+    if_present(*address, WAY(it.getInRange()), [&](const auto &range) {
+      if (range) { // its width is not printed, and follows the layout
+        detail.add_wide(range->getLower().sextOrTrunc(64));
+        detail.add_wide(range->getUpper().sextOrTrunc(64));
+      }
+    });
   }
   if (expression->getOpcode() == Instruction::ShuffleVector)
     for (int element : expression->getShuffleMask())
       detail.add(element);
-#if LLVM_VERSION_MAJOR < 19
-  if (expression->isCompare())
-    out.fields[OPERATION_OPTIONS] = expression->getPredicate();
-#endif
-#if LLVM_VERSION_MAJOR < 15
-  if (expression->hasIndices())
-    for (unsigned index : expression->getIndices())
-      detail.add(index);
-#endif
+  out.fields[OPERATION_OPTIONS] = OR_ZERO(*expression, it.isCompare() ? it.getPredicate() : 0);
+  if_present(*expression, WAY(it.hasIndices() ? it.getIndices() : ArrayRef<unsigned>()),
+             [&](auto indices) {
+               for (unsigned index : indices)
+                 detail.add(index);
+             });
   out.fields[OPERATION_DETAIL] = detail.value;
 }
 
@@ -321,27 +316,19 @@ inline void describe_number(Session &session, const APInt &bits) {
   set_text(session.description, session.message);
 }
 
-inline bool is_no_cfi([[maybe_unused]] const Value *value) {
-#if LLVM_VERSION_MAJOR >= 14
-  return isa<NoCFIValue>(value);
-#else
-  return false;
-#endif
-}
-
 inline void describe_constant(Session &session, Constant *constant) {
   Description &out = session.description;
   if (auto *expression = dyn_cast<ConstantExpr>(constant))
     return describe_expression(session, expression);
   if (auto *address = dyn_cast<BlockAddress>(constant)) {
     out.kind = KIND_BLOCK_ADDRESS;
-    Value *block = address->User::getOperand(address->getNumOperands() - 1);
+    Value *block = block_of(address);
     session.add(ROLE_OPERAND, session.alive(block) ? session.ref(address->getFunction()) : 0);
     session.add(ROLE_OPERAND, session.ref(block));
   } else if (!isa<ConstantData>(constant)) {
     out.kind = isa<ConstantAggregate>(constant)    ? KIND_AGGREGATE
                : isa<DSOLocalEquivalent>(constant) ? KIND_DSO_LOCAL
-               : is_no_cfi(constant)               ? KIND_NO_CFI
+               : is_a<NoCFIValue>(constant)        ? KIND_NO_CFI
                                                    : KIND_PTRAUTH;
     add_operands(session, constant);
   } else if (isa<UndefValue>(constant)) {
@@ -352,9 +339,15 @@ inline void describe_constant(Session &session, Constant *constant) {
     describe_number(session, integer->getValue());
   } else if (auto *real = dyn_cast<ConstantFP>(constant)) {
     describe_number(session, real->getValueAPF().bitcastToAPInt());
-  } else {
+  } else if (auto *data = dyn_cast<ConstantDataSequential>(constant)) {
     out.kind = KIND_DATA;
-    set_text(out, cast<ConstantDataSequential>(constant)->getRawDataValues());
+    set_text(out, data->getRawDataValues());
+  } else if (!if_a<ConstantByte>(constant,
+                                 [&](auto *byte) { describe_number(session, byte->getValue()); })) {
+    out.kind = KIND_DATA; // of a kind that is newer than this file
+    session.message.clear();
+    raw_string_ostream(session.message) << *constant;
+    set_text(out, session.message);
   }
 }
 

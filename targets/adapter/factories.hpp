@@ -5,6 +5,7 @@
 
 namespace irshake {
 
+// A kind of expression whose factory this LLVM lacks stands for itself.
 inline Constant *rebuild(ConstantExpr *expression, ArrayRef<Constant *> operands) {
   unsigned opcode = expression->getOpcode();
   if (expression->isCast())
@@ -13,19 +14,20 @@ inline Constant *rebuild(ConstantExpr *expression, ArrayRef<Constant *> operands
     return ConstantExpr::get(opcode, operands[0], operands[1],
                              expression->getRawSubclassOptionalData());
   if (auto *address = dyn_cast<GEPOperator>(expression))
-    return ConstantExpr::getGetElementPtr(address->getSourceElementType(), operands[0],
-                                          operands.drop_front(),
-#if LLVM_VERSION_MAJOR >= 19
-                                          address->getNoWrapFlags(), address->getInRange());
-#else
-                                          address->isInBounds(), address->getInRangeIndex());
-  if (expression->isCompare())
-    return ConstantExpr::getCompare(expression->getPredicate(), operands[0], operands[1]);
-#endif
-#if LLVM_VERSION_MAJOR < 17
+    return first_way(*address,
+                     WAY(ConstantExpr::getGetElementPtr(it.getSourceElementType(), operands[0],
+                                                        operands.drop_front(), it.getNoWrapFlags(),
+                                                        it.getInRange())),
+                     WAY(ConstantExpr::getGetElementPtr(it.getSourceElementType(), operands[0],
+                                                        operands.drop_front(), it.isInBounds(),
+                                                        it.getInRangeIndex())),
+                     WAY(expression));
+  if (opcode == Instruction::ICmp || opcode == Instruction::FCmp)
+    return first_way(*expression, WAY(it.getCompare(it.getPredicate(), operands[0], operands[1])),
+                     WAY(expression));
   if (opcode == Instruction::Select)
-    return ConstantExpr::getSelect(operands[0], operands[1], operands[2]);
-#endif
+    return first_way(*expression, WAY(it.getSelect(operands[0], operands[1], operands[2])),
+                     WAY(expression));
   if (opcode == Instruction::ExtractElement)
     return ConstantExpr::getExtractElement(operands[0], operands[1]);
   if (opcode == Instruction::InsertElement)
@@ -51,15 +53,11 @@ inline const Constant *rebuild(Constant *constant) {
     return ConstantVector::get(operands);
   if (auto *equivalent = dyn_cast<DSOLocalEquivalent>(constant))
     return DSOLocalEquivalent::get(equivalent->getGlobalValue());
-#if LLVM_VERSION_MAJOR >= 14
-  if (auto *unchecked = dyn_cast<NoCFIValue>(constant))
-    return NoCFIValue::get(unchecked->getGlobalValue());
-#endif
-#if LLVM_VERSION_MAJOR >= 19
-  if (auto *pointer = dyn_cast<ConstantPtrAuth>(constant))
-    return pointer->getWithSameSchema(pointer->getPointer());
-#endif
-  return constant;
+  const Constant *rebuilt = constant;
+  if_a<NoCFIValue>(constant, [&](auto *it) { rebuilt = it->get(it->getGlobalValue()); });
+  if_a<ConstantPtrAuth>(constant,
+                        [&](auto *it) { rebuilt = it->getWithSameSchema(it->getPointer()); });
+  return rebuilt;
 }
 
 inline Metadata *rebuild(MDNode *node) {

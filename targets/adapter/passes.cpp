@@ -2,10 +2,11 @@
 // all of LLVM's passes, which make the adapter several times as large.
 #include "targets/adapter/reading.hpp"
 
+#include "llvm/ADT/Any.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Passes/PassBuilder.h"
-#if LLVM_VERSION_MAJOR >= 22
+#if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
@@ -15,15 +16,25 @@ namespace irshake {
 
 using PluginEntry = PassPluginLibraryInfo();
 
-static bool is_broken(const Any &unit) {
-  if (const auto *const *module = any_cast<const Module *>(&unit))
-    return verifyModule(**module);
-  if (const auto *const *function = any_cast<const Function *>(&unit))
-    return verifyFunction(**function);
-  if (const auto *const *loop = any_cast<const Loop *>(&unit))
-    return verifyFunction(*(*loop)->getHeader()->getParent());
-  const auto *const *component = any_cast<const LazyCallGraph::SCC *>(&unit);
-  return component && any_of(**component, [](const LazyCallGraph::Node &node) {
+// What a pass has run on comes as an Any, or from 24 on as an IRUnitRef.
+template <class Class, class Unit> static const Class *unit_as(const Unit &unit) {
+  if constexpr (std::is_constructible_v<Unit, const Class *>) {
+    const auto *const *held = any_cast<const Class *>(&unit);
+    return held ? *held : nullptr;
+  } else {
+    return dyn_cast<Class>(unit);
+  }
+}
+
+template <class Unit> static bool is_broken(const Unit &unit) {
+  if (const auto *module = unit_as<Module>(unit))
+    return verifyModule(*module);
+  if (const auto *function = unit_as<Function>(unit))
+    return verifyFunction(*function);
+  if (const auto *loop = unit_as<Loop>(unit))
+    return verifyFunction(*loop->getHeader()->getParent());
+  const auto *component = unit_as<LazyCallGraph::SCC>(unit);
+  return component && any_of(*component, [](const LazyCallGraph::Node &node) {
            return verifyFunction(node.getFunction());
          });
 }
@@ -33,13 +44,14 @@ CallResult run_passes(Session &session, const Call &call) {
   bool stopped = false;
   bool always_verifies = false;
   PassInstrumentationCallbacks callbacks;
-  callbacks.registerShouldRunOptionalPassCallback([&](StringRef, const Any &) { return !stopped; });
-  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef name, const Any &) {
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&](StringRef, const auto &) { return !stopped; });
+  callbacks.registerBeforeNonSkippedPassCallback([&](StringRef name, const auto &) {
     if (!stopped)
       always_verifies = call.before_pass(call.context, name.data(), name.size());
   });
   callbacks.registerAfterPassCallback(
-      [&](StringRef, const Any &unit, const PreservedAnalyses &preserved) {
+      [&](StringRef, const auto &unit, const PreservedAnalyses &preserved) {
         stopped = stopped || ((always_verifies || !preserved.areAllPreserved()) && is_broken(unit));
       });
 

@@ -5,26 +5,15 @@ extern "C" {
 #include "targets/adapter.h"
 }
 
-#include "llvm/ADT/Hashing.h"
-#include "llvm/Config/llvm-config.h"
-#include "llvm/IR/Constants.h"
-#include "llvm/IR/DebugInfoMetadata.h"
+#include "targets/adapter/compatibility.hpp"
+
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/Instructions.h"
-#include "llvm/IR/Module.h"
-#include "llvm/IR/Operator.h"
 #include "llvm/Linker/Linker.h"
-#include "llvm/Support/xxhash.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
-#if LLVM_VERSION_MAJOR >= 19
-#include "llvm/IR/DebugProgramInstruction.h"
-#endif
 
 #include <list>
-
-using namespace llvm;
 
 // Stack traces tell the adapter from LLVM by this name.
 namespace irshake {
@@ -129,7 +118,7 @@ inline Metadata *as_metadata(Ref ref) {
 }
 
 inline uint32_t hash_text(StringRef text) {
-  return text.empty() ? 0 : static_cast<uint32_t>(xxHash64(text)) | 1;
+  return text.empty() ? 0 : static_cast<uint32_t>(stable_hash(text)) | 1;
 }
 
 // Folds numbers into one field, the same way in every process.
