@@ -303,6 +303,10 @@ typedef struct Inspector {
   // Whether a constant that nothing uses is built on the global. Folding leaves such ones behind.
   bool (*has_dead_user)(Session *, Ref global);
   uint64_t (*allocation_size)(Session *, Ref module, Ref type);
+  // The least alignment that code may assume of a sized type.
+  uint64_t (*abi_alignment)(Session *, Ref module, Ref type);
+  // The alignment that a variable is emitted with.
+  uint64_t (*emitted_alignment)(Session *, Ref variable);
   const char *(*attachment_name)(Session *, uint32_t tag);
   uint32_t (*attachment_tag)(Session *, const char *name);
   // The next three make operands for a step. This one returns 0 if the text does not parse.

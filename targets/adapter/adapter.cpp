@@ -135,6 +135,17 @@ uint64_t allocation_size(Session *session, Ref module, Ref type) {
   return layout.getTypeAllocSize(object<Type>(type)).getKnownMinValue();
 }
 
+uint64_t abi_alignment(Session *session, Ref module, Ref type) {
+  Serving serving(session->heap);
+  return object<Module>(module)->getDataLayout().getABITypeAlign(object<Type>(type)).value();
+}
+
+uint64_t emitted_alignment(Session *session, Ref variable_ref) {
+  Serving serving(session->heap);
+  const auto *variable = object<GlobalVariable>(variable_ref);
+  return variable->getParent()->getDataLayout().getPreferredAlign(variable).value();
+}
+
 const char *attachment_name(Session *session, uint32_t tag) {
   Serving serving(session->heap);
   SmallVector<StringRef, 64> names;
@@ -181,4 +192,5 @@ extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter 
     print_alone,
     demangle_name,
     {describe, canonical, verify, suits_target, wrapper, has_dead_user, allocation_size,
-     attachment_name, attachment_tag, parse_constant, plain_constant, string}};
+     abi_alignment, emitted_alignment, attachment_name, attachment_tag, parse_constant,
+     plain_constant, string}};

@@ -59,7 +59,9 @@ CallResult run_passes(Session &session, const Call &call) {
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder(nullptr, PipelineTuningOptions(), {}, &callbacks);
+  PassBuilder builder =
+      first_way(&callbacks, WAY(PassBuilder(session.context, nullptr, {}, {}, it)),
+                WAY(PassBuilder(nullptr, PipelineTuningOptions(), {}, it)));
   for (size_t i = 2; i < call.operand_count; i++) {
     PassPluginLibraryInfo plugin = object<PluginEntry>(call.operands[i].ref)();
     if (plugin.APIVersion != LLVM_PLUGIN_API_VERSION)
