@@ -28,6 +28,11 @@ void verdict_set_finding(Verdict *verdict, const char *oracle, const char *sympt
   verdict->outcome = OUTCOME_FINDING;
 }
 
+bool verdict_is_fatal(const Verdict *verdict) {
+  static const char *const oracles[] = {"crash", "hang", "assertion", "memory", NULL};
+  return g_strv_contains(oracles, verdict->oracle);
+}
+
 void verdict_copy_identity(Verdict *verdict, const Verdict *original) {
   g_strlcpy(verdict->signature, original->signature, sizeof verdict->signature);
   g_strlcpy(verdict->ingredients, original->ingredients, sizeof verdict->ingredients);

@@ -46,6 +46,10 @@ const char *outcome_name(Outcome outcome);
 void verdict_set_finding(Verdict *verdict, const char *oracle, const char *symptom_format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// Whether the finding is a crash, a hang, an assertion or a memory fault, as against a wrong
+// result.
+bool verdict_is_fatal(const Verdict *verdict);
+
 // Whether the case has come through the step of that index.
 static inline bool verdict_passes_step(const Verdict *verdict, uint32_t step_index) {
   return verdict->outcome == OUTCOME_PASS || verdict->step_index > step_index;

@@ -76,7 +76,7 @@ void catalog_free(Catalog *catalog) {
 static bool fails_as_recorded(const Case *test_case, const Target *target, const Verdict *verdict) {
   const char *recorded = case_field(test_case, "symptom");
   return verdict->outcome == OUTCOME_FINDING &&
-         (!recorded || *verdict->stack ||
+         (!recorded || verdict_is_fatal(verdict) ||
           case_expected_outcome(test_case, target->release) != OUTCOME_FINDING ||
           ingredients_include(recorded, verdict->symptom));
 }

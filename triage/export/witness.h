@@ -48,10 +48,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Witness, witness_free)
 // Whether `word` is one of `words`, which spaces separate.
 bool is_among(const char *word, const char *words);
 
-// Whether the verdict tells of a process that dies, hangs or harms its heap.
-static inline bool verdict_is_fatal(const Verdict *verdict) {
-  return is_among(verdict->oracle, "crash hang assertion memory");
-}
-
 // The claim's word at `index`, from 0 after its name, as a number.
 guint64 witness_number(const Witness *witness, unsigned index);
