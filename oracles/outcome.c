@@ -3,12 +3,12 @@
 #include "oracles/oracles.h"
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
-  if (prediction->success == MUST_FAIL && !message) {
+  if (prediction->error && !message && !prediction_lacks(prediction, EXTENT_ALL)) {
     fault_report(fault, "difference", prediction->error->rule, NULL, "accepts %s",
                  prediction->error->name);
     return fault_claim(fault, "fails");
   }
-  if (prediction->success != MUST_SUCCEED || !message)
+  if (!message || prediction->error || prediction_lacks(prediction, EXTENT_FAILURE))
     return true;
   char essence[100];
   message_essence(message, essence, sizeof essence);

@@ -39,14 +39,15 @@ static void sweep(World *world, Node *constant) {
     if ((*use)->value != constant || !is_compound(user) || !is_real_use(world, *use))
       continue;
     if (find_live_user(world, user, NULL)) {
-      world->prediction.unspecified |= has_watched_dead_user(world, user);
+      if (has_watched_dead_user(world, user))
+        give_up(world, GAP_USE_ORDER);
       continue;
     }
     sweep(world, user);
     if (world_has(world, TRAIT_SWEEP_REPLACES_BY_UNDEF) && user->uses) {
       FOR_USES(holder, user) // whether handles follow turns on metadata that nobody can see
         if (is_slot(holder->user))
-          node_mark(&world->graph, holder->user, MARK_UNSPECIFIED);
+          give_up_on(world, holder->user, GAP_HELD_CONSTANT);
       metadata_replace_uses(world, user, constant_plain(&world->graph, KIND_UNDEF, user->type));
     }
     destroy(world, user, true);
@@ -185,7 +186,7 @@ bool check_erase(World *world, const Action *action) {
 
 void apply_erase(World *world, const Action *action) {
   Node *value = action_node(action, 0);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   if (is_global(value)) {
     sweep(world, value);
     erase_global(world, value);
@@ -218,7 +219,7 @@ bool check_delete_body(World *world, const Action *action) {
 }
 
 void apply_delete_body(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   delete_definition(world, action_node(action, 0));
 }
 
@@ -230,6 +231,6 @@ bool check_sweep(World *world, const Action *action) {
 }
 
 void apply_sweep(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   sweep(world, action_node(action, 0));
 }

@@ -8,10 +8,8 @@
 #include "core/model/values.h"
 
 static const Rule units_rule = {
-    .name = "compile-units",
     .text = "A clone into another module lists its new compile units in llvm.dbg.cu."};
 static const Rule argument_index_rule = {
-    .name = "argument-index",
     .text = "An attribute that counts arguments must follow when some are removed."};
 
 // What clone-function and clone-into have in common.
@@ -302,8 +300,9 @@ void apply_clone_into(World *world, const Action *action) {
   if (across)
     list_new_units(&mapper, cloning.destination);
   if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
-    node_mark(graph, clone, MARK_UNSPECIFIED);
-  world->prediction.caller_vouches = across || tailored;
+    give_up_on(world, clone, GAP_CLONED_DECLARATION);
+  if (across || tailored)
+    give_up(world, GAP_CHOSEN_IMAGES);
   mapper_keep_if_asked(&mapper, action);
 }
 
@@ -347,7 +346,7 @@ void apply_clone_block(World *world, const Action *action) {
   node_mark(graph, clone, MARK_RENAMED);
   FOR_EDGES(edge, clone)
     node_mark(graph, edge->value, MARK_RENAMED);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   if (!action_has(action, KEYWORD_REPLACE))
     return;
   for (uint32_t i = 0; i < block->edge_count; i++)
@@ -463,9 +462,9 @@ bool check_inline(World *world, const Action *action) {
 void apply_inline(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Node *caller = node_enclosing(action_node(action, 0), KIND_FUNCTION);
-  world->prediction.success = MAY_FAIL;
-  node_mark(graph, caller, MARK_UNSPECIFIED);
-  node_mark(graph, action_node(action, 0), MARK_UNSPECIFIED); // see compare_inlined
+  give_up(world, GAP_INLINE_REFUSAL);
+  give_up_on(world, caller, GAP_INLINED_BODY);
+  give_up_on(world, action_node(action, 0), GAP_INLINED_BODY); // see compare_inlined
   node_leave_open(graph, caller, GLOBAL_COLLECTOR); // it takes the callee's if it has none
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
   // To spare the copy of a byval argument, it may align what the argument points to.
@@ -477,5 +476,5 @@ void apply_inline(World *world, const Action *action) {
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_local(edge->value) && is_inside(edge->value, caller))
-        node_mark(graph, slot, MARK_UNSPECIFIED);
+        give_up_on(world, slot, GAP_INLINED_BODY);
 }

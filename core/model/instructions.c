@@ -59,10 +59,7 @@ bool check_detached_allow(World *world, const Action *action) {
   case STEP_REPLACE_OPERAND:
     return true;
   default:
-    refuse(world, "The model cannot follow this step while an instruction is not yet inserted.",
-           detached, NULL);
-    world->refusal.outcome = OUTCOME_SKIPPED;
-    return false;
+    return skip_step(world, GAP_DETACHED, detached);
   }
 }
 
@@ -114,7 +111,7 @@ void apply_insert(World *world, const Action *action) {
   node_remove_role(graph, place, ROLE_RECORD);
   slot->code = CODE_WEAK_TRACKING;
   node_add_edge(graph, slot, ROLE_HELD, clone);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
 }
 
 bool check_replace_operand(World *world, const Action *action) {
@@ -140,5 +137,5 @@ void apply_replace_operand(World *world, const Action *action) {
   FOR_EDGES(edge, action_node(action, 0))
     if (edge->role == ROLE_OPERAND && edge->value == action_node(action, 1))
       edge_set(&world->graph, edge, action_node(action, 2));
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
 }

@@ -5,11 +5,9 @@
 #include "core/model/values.h"
 
 static const Rule shared_rule = {
-    .name = "shared-debug-info",
     .text = "A clone within one module shares compile units, types and other "
             "subprograms, with their scopes and variables."};
-static const Rule retype_rule = {.name = "retyped",
-                                 .text = "A type mapper applies to every type, in attributes too."};
+static const Rule retype_rule = {.text = "A type mapper applies to every type, in attributes too."};
 
 Mapper mapper_begin(World *world) {
   return (Mapper){.world = world, .epoch = ++world->graph.epoch};

@@ -31,11 +31,12 @@ static Mapper begin(World *world, const Action *action) {
 }
 
 static void finish(const Mapper *mapper, const Action *action) {
-  mapper->world->prediction.caller_vouches = true;
+  give_up(mapper->world, GAP_CHOSEN_IMAGES);
   if (!used_map(action))
     return;
   mapper_store(mapper, used_map(action));
-  mapper->world->prediction.unspecified |= map_memo(mapper->world, used_map(action))->is_partial;
+  if (map_memo(mapper->world, used_map(action))->is_partial)
+    give_up(mapper->world, GAP_PARTIAL_MAP);
 }
 
 static bool check_used_map(World *world, const Action *action) {

@@ -101,7 +101,7 @@ void metadata_replace_uses(World *world, Node *old, Node *replacement) {
     // The replacement may itself have merged into a twin by now, depending on the order of the
     // uses.
     for (; is_kind(replacement, KIND_DEAD); replacement = replacement->image)
-      world->prediction.unspecified = true;
+      give_up(world, GAP_USE_ORDER);
     if ((*use)->value == old && holds_metadata(*use))
       metadata_set(world, *use, replacement);
   }
@@ -136,7 +136,7 @@ void metadata_forget_value(World *world, Node *value, bool swept) {
     Kind kind = placeholder_kind(world, *use, swept);
     // A distinct debug node is salvaged if it once was uniqued, which nobody can see.
     if (swept && (*use)->user->storage == STORAGE_DISTINCT && (*use)->user->code >= CODE_DI_ENTITY)
-      node_mark(&world->graph, (*use)->user, MARK_UNSPECIFIED);
+      give_up_on(world, (*use)->user, GAP_SALVAGED_NODE);
     metadata_set(world, *use,
                  kind == KIND_DEAD ? NULL : constant_plain(&world->graph, kind, value->type));
   }

@@ -99,7 +99,7 @@ bool check_md_set(World *world, const Action *action) {
 }
 
 void apply_md_set(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   metadata_set(world, &action_node(action, 0)->edges[action->operands[1].number],
                action_node(action, 2));
 }
@@ -117,7 +117,7 @@ bool check_md_attach(World *world, const Action *action) {
 void apply_md_attach(World *world, const Action *action) {
   Node *owner = action_node(action, 0);
   uint32_t tag = attachment_tag(world, action);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   for (uint32_t i = owner->edge_count; i--;)
     if (owner->edges[i].role == ROLE_ATTACHMENT && owner->edges[i].tag == tag)
       node_remove_edges(&world->graph, owner, i, 1);
@@ -131,7 +131,7 @@ bool check_md_name(World *world, const Action *action) {
 }
 
 void apply_md_name(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   Node *named = module_named(&world->graph, action_node(action, 0), action->operands[1].text);
   node_add_edge(&world->graph, named, ROLE_METADATA, action_node(action, 2));
 }
@@ -139,7 +139,7 @@ void apply_md_name(World *world, const Action *action) {
 // The slot goes on holding whatever the temporary becomes.
 static Node *take_temporary(World *world, const Action *action) {
   Node *slot = action_node(action, 0);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   node_mark(&world->graph, slot, 0);
   slot->code = CODE_OTHER;
   return first_operand(slot);
@@ -225,7 +225,7 @@ bool check_md_resolve(World *world, const Action *action) {
 }
 
 void apply_md_resolve(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   NodeList nodes = unresolved_under(&world->graph, action_node(action, 0));
   FOR_NODES(node, nodes)
     metadata_resolve(&world->graph, node, STORAGE_UNIQUED);

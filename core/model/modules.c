@@ -8,15 +8,12 @@
 #include "core/model/values.h"
 
 static const Rule filtered_rule = {
-    .name = "filtered-out",
     .text = "A definition that the filter refuses becomes an external declaration."};
 
 static const Rule moved_table_rule = {
-    .name = "moved-module-tables",
     .text = "After a move assignment the destination owns exactly the source's comdats and named "
             "metadata, and finds them by name."};
 static const Rule moved_global_rule = {
-    .name = "moved-module-globals",
     .text = "A move assignment leaves the globals as they were, their names included."};
 
 bool check_load(World *world, const Action *action) {
@@ -29,7 +26,8 @@ bool check_load(World *world, const Action *action) {
 void apply_load(World *world, const Action *action) {
   (void)action;
   // A definition of an ODR type completes the declaration that an earlier module holds.
-  world->prediction.unspecified = world->odr_types && world->has_identified_types;
+  if (world->odr_types && world->has_identified_types)
+    give_up(world, GAP_ODR_COMPLETION);
 }
 
 bool check_materialize(World *world, const Action *action) {
@@ -37,7 +35,8 @@ bool check_materialize(World *world, const Action *action) {
 }
 
 void apply_materialize(World *world, const Action *action) {
-  world->prediction.unspecified = action_node(action, 0)->standing == STANDING_LAZY_UPGRADED;
+  if (action_node(action, 0)->standing == STANDING_LAZY_UPGRADED)
+    give_up(world, GAP_AUTO_UPGRADE);
   action_node(action, 0)->standing = STANDING_READ;
   world->prediction.merges_types = true;
 }
@@ -69,11 +68,8 @@ void apply_odr_types(World *world, const Action *action) {
 }
 
 bool check_move_module(World *world, const Action *action) {
-  if (!world_has(world, TRAIT_MODULE_MOVES)) {
-    world->refusal =
-        (Refusal){.outcome = OUTCOME_SKIPPED, .rule = "This release cannot move-assign a module."};
-    return false;
-  }
+  if (!world_has(world, TRAIT_MODULE_MOVES))
+    return skip_step(world, GAP_MISSING_CALL, NULL);
   return check_nothing_pinned(world, is_inside, action_node(action, 1));
 }
 
@@ -167,7 +163,8 @@ void apply_clone_module(World *world, const Action *action) {
   mapper.renumbers_atoms = true;
   Node *clone = copy_module(&mapper, action_node(action, 0), action);
   world->prediction.made = world_add(world, clone, action->operands[1].text);
-  world->prediction.caller_vouches = action_has(action, KEYWORD_WITHOUT);
+  if (action_has(action, KEYWORD_WITHOUT))
+    give_up(world, GAP_CHOSEN_IMAGES);
   mapper_keep_if_asked(&mapper, action);
 }
 
@@ -194,7 +191,8 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
 static Node *reread_module(World *world, Node *source) {
   NodeList reached = walk_reached(&world->graph, source);
   FOR_NODES(node, reached)
-    world->prediction.unspecified |= is_upgraded_on_reading(world, node);
+    if (is_upgraded_on_reading(world, node))
+      give_up(world, GAP_AUTO_UPGRADE);
   Mapper mapper = mapper_begin(world);
   mapper.only_copies = true;
   Node *copy = copy_module(&mapper, source, NULL);
@@ -255,13 +253,8 @@ static bool has_global_in_odr_type(Graph *graph, const Node *module) {
 }
 
 bool check_round_trip(World *world, const Action *action) {
-  if (world->odr_types && has_global_in_odr_type(&world->graph, action_node(action, 0))) {
-    refuse(world,
-           "The model cannot follow this: an ODR type that the copy would share names a global.",
-           NULL, NULL);
-    world->refusal.outcome = OUTCOME_SKIPPED;
-    return false;
-  }
+  if (world->odr_types && has_global_in_odr_type(&world->graph, action_node(action, 0)))
+    return skip_step(world, GAP_SHARED_ODR_TYPE, NULL);
   return check_writable(world, action_node(action, 0));
 }
 
@@ -272,7 +265,8 @@ void apply_round_trip(World *world, const Action *action) {
 
 Node *module_make_lazy(World *world, Node *module) {
   Node *lazy = reread_module(world, module);
-  lazy->standing = world->prediction.unspecified ? STANDING_LAZY_UPGRADED : STANDING_LAZY;
+  lazy->standing =
+      prediction_lacks(&world->prediction, EXTENT_RESULT) ? STANDING_LAZY_UPGRADED : STANDING_LAZY;
   destroy_module(world, module);
   return world_add(world, lazy, lazy->label);
 }

@@ -108,7 +108,7 @@ typedef struct Lookup {
 } Lookup;
 
 static Node *not_found(Lookup *lookup, const char *cause) {
-  lookup->world->refusal = (Refusal){OUTCOME_BAD_CASE, cause, NULL, NULL, lookup->word};
+  lookup->world->refusal = (Refusal){OUTCOME_BAD_CASE, cause, .word = lookup->word};
   return NULL;
 }
 
@@ -429,7 +429,7 @@ bool names_resolve(World *world, const Step *step, Action *action) {
     if (!resolve_operand(&lookup, action, &operands[i]))
       return false;
     if (operands[i].node && !is_what_is_asked(operands[i].node, word->type)) {
-      world->refusal = (Refusal){OUTCOME_MISUSE, NULL, operands[i].node, NULL, word};
+      world->refusal = (Refusal){OUTCOME_MISUSE, NULL, operands[i].node, .word = word};
       return false;
     }
   }

@@ -7,9 +7,8 @@
 #include "core/model/values.h"
 
 static const Rule block_address_rule = {
-    .name = "blockaddress", .text = "A blockaddress names the function that holds its block."};
+    .text = "A blockaddress names the function that holds its block."};
 static const Rule wrapper_rule = {
-    .name = "global-wrapper",
     .text = "Replacing the global under dso_local_equivalent or no_cfi keeps the "
             "constant's type, since its users rely on it."};
 
@@ -103,7 +102,7 @@ bool check_rauw(World *world, const Action *action) {
 }
 
 void apply_rauw(World *world, const Action *action) {
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   replace_all_uses(world, action_node(action, 0), action_node(action, 1));
 }
 
@@ -120,7 +119,7 @@ void apply_replace_if(World *world, const Action *action) {
   Node *old = action_node(action, 0);
   Node *replacement = action_node(action, 1);
   const Node *function = chosen_function(action);
-  world->prediction.caller_vouches = true;
+  give_up(world, GAP_EDIT);
   if (!function)
     expect_rebuilding(world, old);
   for (Edge **use = uses_in_order(&world->graph, old); *use; use++)

@@ -57,7 +57,7 @@ void slots_forget(World *world, Node *value) {
 void slots_lose_track(World *world, const Node *constant) {
   FOR_USES(use, constant)
     if (holds_in_slot(use) && use->user->code != CODE_WEAK_TRACKING)
-      node_mark(&world->graph, use->user, MARK_UNSPECIFIED);
+      give_up_on(world, use->user, GAP_HELD_CONSTANT);
 }
 
 bool is_inside(const Node *value, const void *ancestor) {

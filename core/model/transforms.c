@@ -61,7 +61,7 @@ bool check_passes(World *world, const Action *action) {
 }
 
 void apply_passes(World *world, const Action *action) {
-  world->prediction.unspecified = true;
+  give_up(world, GAP_TRANSFORM);
   // A pass may rename structs, which every module of the context shares.
   world->prediction.merges_types = action->kind == STEP_PASSES;
 }
@@ -101,7 +101,8 @@ bool check_extract(World *world, const Action *action) {
 }
 
 void apply_extract(World *world, const Action *action) {
-  world->prediction.caller_vouches = find_misfit(world, action);
+  if (find_misfit(world, action))
+    give_up(world, GAP_AGGREGATE_MISFIT);
   apply_passes(world, action);
 }
 

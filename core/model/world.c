@@ -31,13 +31,48 @@ void world_begin(World *world, const Probe *probe) {
 }
 
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder) {
-  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL};
+  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL, GAP_NONE};
   return false;
 }
 
 bool doubt(World *world, const char *rule, const Node *culprit, const Node *holder) {
   world->doubted_rule = rule;
-  return !world->cautious || refuse(world, rule, culprit, holder);
+  if (!world->cautious)
+    return true;
+  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL, GAP_DOUBTED};
+  return false;
+}
+
+bool skip_step(World *world, Gap gap, const Node *culprit) {
+  world->refusal = (Refusal){OUTCOME_SKIPPED, gap_row(gap)->reason, culprit, .gap = gap};
+  return false;
+}
+
+void give_up(World *world, Gap gap) {
+  _Static_assert(GAP_COUNT <= 64, "Prediction.gaps has a bit for each");
+  world->prediction.gaps |= UINT64_C(1) << gap;
+  world->prediction.unspecified |=
+      prediction_lacks(&world->prediction, EXTENT_RESULT);                     // TRANSITIONAL
+  world->prediction.caller_vouches |= gap_row(gap)->extent == EXTENT_VALIDITY; // TRANSITIONAL
+}
+
+void give_up_on(World *world, Node *node, Gap gap) {
+  give_up(world, gap);
+  node_mark(&world->graph, node, MARK_UNSPECIFIED);
+}
+
+bool prediction_lacks(const Prediction *prediction, Extent extent) {
+  for (uint64_t gaps = prediction->gaps; gaps; gaps &= gaps - 1) {
+    Extent lacking = gap_row(__builtin_ctzll(gaps))->extent;
+    if (lacking == extent ||
+        (lacking == EXTENT_ALL && (extent == EXTENT_RESULT || extent == EXTENT_FAILURE)))
+      return true;
+  }
+  return false;
+}
+
+Gap prediction_gap(const Prediction *prediction) {
+  return prediction->gaps ? __builtin_ctzll(prediction->gaps) : GAP_NONE;
 }
 
 Node *world_add(World *world, Node *node, const char *name) {
@@ -105,11 +140,13 @@ void world_apply(World *world, const Action *action) {
   bool is_mixed = mixes_targets(world, action);
   world->may_share_structs |= !only_parses_or_links(action);
   models[action->kind].apply(world, action);
-  world->prediction.caller_vouches |= is_mixed;
+  if (is_mixed)
+    give_up(world, GAP_MIXED_TARGETS);
   if (is_mixed && !world->doubted_rule)
-    world->doubted_rule = "Code for one data layout or triple need not be valid under another.";
+    world->doubted_rule = gap_row(GAP_MIXED_TARGETS)->reason;
   for (Memo *memo = world->memos; memo && !only_adds(action); memo = memo->next)
     memo->spent = true;
+  world->prediction.success = world->prediction.error != NULL; // TRANSITIONAL
   slots_tidy(world);
 }
 

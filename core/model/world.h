@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/mirror.h"
+#include "core/model/gaps.h"
 #include "core/releases.h"
 #include "core/step.h"
 #include "core/verdict.h"
@@ -33,8 +34,6 @@ static inline Node *action_node(const Action *action, unsigned index) {
 // The first operand of a clause, or NULL.
 const Operand *action_clause(const Action *action, Keyword keyword);
 
-typedef enum Success { MUST_SUCCEED, MUST_FAIL, MAY_FAIL } Success;
-
 // An error that a call has to report.
 typedef struct DueError {
   const char *name, *rule;
@@ -42,16 +41,22 @@ typedef struct DueError {
 
 // What the graph alone does not say about a step's result.
 typedef struct Prediction {
-  Success success;
-  const DueError *error;   // why it must fail
-  bool unspecified;        // LLVM promises a valid result, but no particular one
-  bool merges_types;       // a type may become another of the same structure
-  bool fills_structs;      // and an opaque struct may get a body
+  const DueError *error;            // NULL unless the call must fail
+  uint64_t gaps;                    // a bit for each Gap; only give_up sets them
+  bool unspecified, caller_vouches; // TRANSITIONAL
+  unsigned success;                 // TRANSITIONAL
+  bool merges_types;                // a type may become another of the same structure
+  bool fills_structs;               // and an opaque struct may get a body
   bool renames_intrinsics; // one that is named after a struct may become any other of its type
-  bool caller_vouches;   // if LLVM does just as asked and the IR is invalid, the caller is at fault
-  Node *made, *kept_map; // as in CallResult
+  Node *made, *kept_map;   // as in CallResult
   unsigned listed_returns; // likewise
 } Prediction;
+
+// Whether the step has a gap of that extent. EXTENT_ALL counts as EXTENT_RESULT and EXTENT_FAILURE
+// too.
+bool prediction_lacks(const Prediction *prediction, Extent extent);
+// The widest of the step's gaps, or GAP_NONE.
+Gap prediction_gap(const Prediction *prediction);
 
 // Why a step may not run.
 typedef struct Refusal {
@@ -60,6 +65,7 @@ typedef struct Refusal {
   const Node *culprit; // may be NULL
   const Node *holder;  // what still refers to the culprit; may be NULL
   const StepOperand *word; // the operand that could not be looked up, or NULL
+  Gap gap;                 // GAP_NONE unless it is the model that gives up
 } Refusal;
 
 // What a mapper call has left in a map's metadata side.
@@ -98,6 +104,14 @@ extern const char world_lazy_rule[];
 
 // Records a broken precondition, and returns false.
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder);
+
+// Records that the model cannot follow the step, and returns false. `culprit` may be NULL.
+bool skip_step(World *world, Gap gap, const Node *culprit);
+
+// Notes a gap in the prediction of the step in hand.
+void give_up(World *world, Gap gap);
+// The same for a gap of EXTENT_PART that is all that one node holds.
+void give_up_on(World *world, Node *node, Gap gap);
 
 // For a step that LLVM can carry out, but that probably leaves invalid IR. A cautious world refuses
 // it. Any other lets the verifier decide, and keeps the rule to explain a rejection.

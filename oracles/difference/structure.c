@@ -247,10 +247,13 @@ static void reorder(Comparison *comparison, const Trail *trail) {
 
 static bool compare_content(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
-  if (expected->marks & MARK_UNSPECIFIED ||
-      (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
-       trail->actual->edge_count != expected->edge_count))
+  if (expected->marks & MARK_UNSPECIFIED)
     return true;
+  if (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
+      trail->actual->edge_count != expected->edge_count) {
+    give_up(comparison->world, GAP_NAMED_OPERANDS);
+    return true;
+  }
   if (expected->kind == KIND_NODE &&
       expected->fields[NODE_CLASS] != trail->actual->fields[NODE_CLASS])
     return report_kind(comparison, trail);
@@ -370,5 +373,7 @@ bool oracle_difference(const Observation *observation) {
   g_ptr_array_unref(comparison.kept_structs);
   if (comparison.more_pairs)
     g_hash_table_unref(comparison.more_pairs);
+  if (!same && comparison.guessed)
+    give_up(comparison.world, GAP_GUESSED_PAIR);
   return same || comparison.guessed;
 }

@@ -8,13 +8,11 @@ enum { BEHAVIOUR, KEY, VALUE };
 static const DueError flag_conflict = {
     .name = "flag-conflict", .rule = "Module flags of one key must meet their behaviours."};
 static const Rule mapped_flag = {
-    .name = "flag-names-global",
     .text = "A module flag that names a global is mapped like any other metadata."};
-static const Rule absent_minimum = {
-    .name = "absent-min-flag", .text = "A Min flag that one of the modules lacks counts as 0."};
+static const Rule absent_minimum = {.text =
+                                        "A Min flag that one of the modules lacks counts as 0."};
 
-static const Rule repeated_entry = {.name = "append-unique",
-                                    .text = "AppendUnique appends two lists, and \"duplicate "
+static const Rule repeated_entry = {.text = "AppendUnique appends two lists, and \"duplicate "
                                             "entries in the second list are dropped\"."};
 
 static Node *part(const Node *flag, unsigned index) {
@@ -150,7 +148,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
       node_explain(graph, ours, &mapped_flag);
       // Whether two such values are equal turns on when they are mapped.
       if (find_flag(ours, part(flag, KEY)))
-        link_may_fail(link);
+        give_up(link->world, GAP_UNCLEAR_EQUALITY);
       flag = map_metadata(&link->mapper, flag);
     }
     Behaviour behaviour = behaviour_of(flag);

@@ -25,7 +25,6 @@ typedef struct Link {
   bool pulls_in_lazily; // the Linker does; a bare IRMover takes only what it is given
   bool for_alias;       // an aliasee or a resolver is being mapped
   bool bodies_done;     // references no longer bring anything in
-  bool is_open;         // see link_leave_open
   GHashTable *symbols;  // by source global, and the first linkonce member by source comdat
   NameIndex names;      // the destination's globals
   NameIndex comdats;    // and its comdats
@@ -38,10 +37,6 @@ typedef struct Link {
 
 // Predicts that the link fails, and returns false.
 bool link_fail(Link *link, const DueError *error);
-// Predicts that LLVM may fail here.
-void link_may_fail(Link *link);
-// The same, and that it promises no particular result if it does not.
-void link_leave_open(Link *link);
 
 Symbol *link_symbol(const Link *link, const Node *global);
 Symbol *link_add_symbol(Link *link, Node *global);

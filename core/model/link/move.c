@@ -11,13 +11,11 @@ static const DueError appending_mismatch = {
     .rule = "Appending variables link only with each other, and must agree in element "
             "type, constness, alignment, visibility, unnamed_addr and section."};
 static const Rule left_behind = {
-    .name = "",
     .text =
         "A definition that is referenced but not linked becomes a declaration that refers to the "
         "destination only.",
     .roles = 1 << ROLE_ATTACHMENT};
 static const Rule declaration_attachments = {
-    .name = "declaration-attachments",
     .text = "The attachments of a linked declaration are mapped like any other metadata.",
     .roles = 1 << ROLE_ATTACHMENT};
 
@@ -93,9 +91,9 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   for (Edge **use = uses_in_order(graph, source); *use; use++)
     if ((*use)->user->kind == KIND_BLOCK_ADDRESS) { // it goes with its block
       // Where it is the old function's user it is rebuilt, and the old one dies.
-      link->world->prediction.unspecified |=
-          link->world->slots.count && constant_is_watched((*use)->user) &&
-          world_has(link->world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION);
+      if (link->world->slots.count && constant_is_watched((*use)->user) &&
+          world_has(link->world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION))
+        give_up(link->world, GAP_DEAD_CONSTANTS);
       graph_unintern(graph, (*use)->user);
       edge_set(graph, *use, global);
       graph_intern(graph, (*use)->user);
@@ -138,7 +136,7 @@ static bool can_append(Link *link, const Node *source, const Node *rival) {
   Node *ours = first_operand(value_type_of(source));
   Node *theirs = first_operand(value_type_of(rival));
   if (ours != theirs && types_merge(graph_of(link), ours, theirs))
-    link_may_fail(link); // whether they do merge is not promised
+    give_up(link->world, GAP_UNCLEAR_EQUALITY); // whether they do merge is not promised
   return source->type->fields[TYPE_SIZE] == rival->type->fields[TYPE_SIZE] &&
          (source->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) ==
              (rival->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) &&
@@ -176,14 +174,15 @@ static Node *append(Link *link, Symbol *symbol) {
   bool joins = rival && !is_declaration(rival);
   if (joins && rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE] &&
       world_has(link->world, TRAIT_APPENDS_ACROSS_ADDRESS_SPACES))
-    link_leave_open(link);
+    give_up(link->world, GAP_APPENDING_CLASH);
   if (joins && !can_append(link, source, rival)) {
     link_fail(link, &appending_mismatch);
     return rival;
   }
   if (joins) // the linker may free the old array, which only its variable keeps alive
     FOR_USES(use, first_operand(rival))
-      link->world->prediction.unspecified |= !role_is_use(use->role);
+      if (!role_is_use(use->role))
+        give_up(link->world, GAP_DEAD_CONSTANTS);
   Node *elements = node_new(graph, KIND_AGGREGATE);
   for (uint32_t i = 0; joins && i < type_element_count(value_type_of(rival)); i++)
     node_add_edge(graph, elements, ROLE_OPERAND, constant_element(graph, first_operand(rival), i));
@@ -208,7 +207,7 @@ static bool has_exact_definition(Link *link, const Symbol *symbol) {
   bool is_nobuiltin = has_function_attribute(source, "nobuiltin");
   if ((is_nobuiltin && link->source->standing) || // the attribute counts only once the body is read
       (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL]))
-    link_leave_open(link);
+    give_up(link->world, GAP_INEXACT_DEFINITION);
   return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL && !is_nobuiltin;
 }
 
@@ -219,7 +218,7 @@ static Node *link_regular(Link *link, Symbol *symbol) {
   if (linkage_of(source) == LINKAGE_APPENDING ||
       (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
     if (link->bodies_done)
-      link_leave_open(link);
+      give_up(link->world, GAP_APPENDING_USE);
     return link->bodies_done ? NULL : append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
@@ -253,7 +252,7 @@ static Node *materialize(Mapper *mapper, Node *global) {
   if (!symbol)
     return global;
   if (link->for_alias && linkage_of(global) == LINKAGE_APPENDING)
-    link_leave_open(link);
+    give_up(link->world, GAP_APPENDING_USE);
   if (link->for_alias && !takes_definition(link, symbol))
     return link_private_copy(link, symbol);
   if (!symbol->result) {
@@ -353,7 +352,7 @@ bool link_move(Link *link) {
   FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
     const Symbol *symbol = link_symbol(link, edge->value);
     if (symbol && symbol->renews_rival && symbol->private_copy)
-      link_leave_open(link);
+      give_up(link->world, GAP_LINK_ORDER);
   }
   exchange_globals(link);
   link->bodies_done = true;
@@ -363,5 +362,5 @@ bool link_move(Link *link) {
   FOR_NODES(global, link->unmapped)
     if (is_declaration(global))
       mapper_remap(&link->mapper, global);
-  return link->world->prediction.success != MUST_FAIL;
+  return !link->world->prediction.error;
 }

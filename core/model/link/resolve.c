@@ -9,14 +9,11 @@ static const DueError two_definitions = {
 static const DueError comdat_conflict = {
     .name = "comdat-conflict", .rule = "Two comdats of one name must meet their selection kind."};
 static const Rule replaced_member = {
-    .name = "replaced-comdat",
     .text = "What is left of a comdat that the source replaces becomes a plain "
             "external declaration, or goes."};
 static const Rule discarded_private = {
-    .name = "discarded-comdat",
     .text = "A private member of a discarded comdat is not kept as a second definition."};
-static const Rule kept_loser = {.name = "nodeduplicate-copy",
-                                .text = "In a nodeduplicate comdat, a definition that loses its "
+static const Rule kept_loser = {.text = "In a nodeduplicate comdat, a definition that loses its "
                                         "name is kept as an otherwise exact private copy."};
 
 typedef enum Winner { DESTINATION, SOURCE, BOTH, NEITHER } Winner;
@@ -74,7 +71,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
     return DESTINATION;
   if (selection == SELECTION_NO_DEDUPLICATE) {
     if (world_has(link->world, TRAIT_NODEDUPLICATE_NEEDS_KEYS))
-      link_leave_open(link);
+      give_up(link->world, GAP_COMDAT_SELECTION);
     return BOTH;
   }
   const Node *ours = leader_of(source);
@@ -83,7 +80,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
     return NEITHER;
   if (selection == SELECTION_EXACT_MATCH) {
     if (link->source->standing) // its constants are not the ones that the model has seen
-      link_leave_open(link);
+      give_up(link->world, GAP_LAZY_CONSTANTS);
     return first_operand(ours) == first_operand(theirs) ? DESTINATION : NEITHER;
   }
   uint64_t our_size = size_of(link, link->source, ours);
@@ -102,7 +99,8 @@ static void drop_member(Link *link, Node *member) {
     has_users |= role_is_use(use->role);
   if (!is_used) {
     // It goes unless a dead constant still uses it, and nothing says how long those live.
-    world->prediction.unspecified |= has_users;
+    if (has_users)
+      give_up(world, GAP_DEAD_CONSTANTS);
     erase_global(world, member);
     return;
   }
@@ -236,7 +234,7 @@ void link_want_comdat_of(Link *link, const Symbol *symbol) {
     if (!member->wanted && pick_symbol(link, member->source, member->rival) == SOURCE) {
       // Wanted this late, it wins only if nothing has referred to it yet.
       if (link->mapper.world && member->rival && !is_declaration_for_linker(member->rival))
-        link_leave_open(link);
+        give_up(link->world, GAP_LINK_ORDER);
       link_want(link, member);
     }
 }
@@ -251,7 +249,7 @@ static void demote_discarded_private(Link *link, Symbol *symbol) {
   node_explain(graph, source, &discarded_private);
   symbol->comdat = NULL;
   if (link->override) // whether it then comes along unreferenced is not promised
-    link_leave_open(link);
+    give_up(link->world, GAP_COMDAT_MEMBER);
 }
 
 bool link_resolve(Link *link) {

@@ -39,7 +39,8 @@ static bool has_intrinsic_named_after_struct(const Node *module) {
 void link_note_bystanders(Link *link) {
   World *world = link->world;
   bool frees = world_has(world, TRAIT_LINK_FREES_DEAD_ARRAYS) && may_free_watched_array(link);
-  world->prediction.unspecified |= frees;
+  if (frees)
+    give_up(world, GAP_DEAD_CONSTANTS);
   FOR_NODES(module, world->modules) {
     if (frees && module->standing == STANDING_LAZY)
       module->standing = STANDING_LAZY_UPGRADED;

@@ -8,19 +8,8 @@
 #include "core/model/values.h"
 
 bool link_fail(Link *link, const DueError *error) {
-  Prediction *prediction = &link->world->prediction;
-  prediction->success = MUST_FAIL;
-  prediction->error = error;
+  link->world->prediction.error = error;
   return false;
-}
-
-void link_may_fail(Link *link) {
-  if (link->world->prediction.success == MUST_SUCCEED)
-    link->world->prediction.success = MAY_FAIL;
-}
-
-void link_leave_open(Link *link) {
-  link->is_open = true;
 }
 
 Symbol *link_symbol(const Link *link, const Node *global) {
@@ -60,29 +49,29 @@ Symbol *link_add_symbol(Link *link, Node *global) {
                      .was_defined = !is_declaration(global)};
   if (symbol->rival && symbol->rival->kind != global->kind &&
       (linkage_of(global) == LINKAGE_APPENDING || linkage_of(symbol->rival) == LINKAGE_APPENDING)) {
-    link_leave_open(link); // nothing says what an appending array and a function make
+    give_up(link->world, GAP_APPENDING_CLASH);
     symbol->rival = NULL;
   }
   // The clash may be reported even if the definition is not needed.
   if (symbol->rival && symbol->was_defined &&
       (link->only_needed || !link->pulls_in_lazily || symbol->comdat) &&
       linkage_of(global) != LINKAGE_APPENDING && linkage_of(symbol->rival) == LINKAGE_APPENDING)
-    link_leave_open(link);
+    give_up(link->world, GAP_APPENDING_CLASH);
   // Modules that disagree on whether a symbol is code or data are not parts of one program.
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
-    link->world->prediction.caller_vouches = true;
+    give_up(link->world, GAP_NOT_ONE_PROGRAM);
   // Nor are those that disagree on whether an ifunc's resolver is itself an ifunc.
   if (symbol->rival && (symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) &&
       (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
-    link->world->prediction.caller_vouches = true;
+    give_up(link->world, GAP_NOT_ONE_PROGRAM);
   // Nor those that disagree on how a function is called.
   if (symbol->rival && differ_in_calling_rules(global, symbol->rival))
-    link->world->prediction.caller_vouches = true;
+    give_up(link->world, GAP_NOT_ONE_PROGRAM);
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
   if (is_kind(symbol->rival, KIND_FUNCTION) && is_declaration(symbol->rival) &&
       !is_reserved(global) && has_function_attribute(symbol->rival, "nocallback"))
-    node_mark(&link->world->graph, symbol->rival, MARK_UNSPECIFIED);
+    give_up_on(link->world, symbol->rival, GAP_NOCALLBACK);
   g_hash_table_insert(link->symbols, global, symbol);
   return symbol;
 }
@@ -229,11 +218,12 @@ void apply_link(World *world, const Action *action) {
   prediction->merges_types = true;
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
   // These two set aside the rules that keep the result valid.
-  prediction->caller_vouches = action->kind == STEP_MOVE_GLOBALS || link.override;
-  // The headers say neither which names are to be internalized, nor what an import leaves out.
-  prediction->unspecified = link.source->standing == STANDING_LAZY_UPGRADED ||
-                            action_has(action, KEYWORD_INTERNALIZE) ||
-                            action_has(action, KEYWORD_IMPORT);
+  if (action->kind == STEP_MOVE_GLOBALS || link.override)
+    give_up(world, GAP_CHOSEN_SYMBOLS);
+  if (link.source->standing == STANDING_LAZY_UPGRADED)
+    give_up(world, GAP_AUTO_UPGRADE);
+  if (action_has(action, KEYWORD_INTERNALIZE) || action_has(action, KEYWORD_IMPORT))
+    give_up(world, GAP_IMPORT);
   FOR_ROLE(edge, link.source, ROLE_GLOBAL)
     if (is_named_after_struct(edge->value)) {
       node_mark(&world->graph, link.destination, MARK_MAY_HAVE_MORE);
@@ -242,24 +232,21 @@ void apply_link(World *world, const Action *action) {
   FOR_NODES(slot, world->slots)
     FOR_EDGES(edge, slot)
       if (is_compound(edge->value)) // the linker may free those that it has replaced
-        node_mark(&world->graph, slot, MARK_UNSPECIFIED);
+        give_up_on(world, slot, GAP_HELD_CONSTANT);
 
   bool was_empty = !node_edge(link.destination, ROLE_GLOBAL);
-  if (has_function_defaults(world, link.source) || has_function_defaults(world, link.destination) ||
-      has_unclear_comdat_member(world, link.source) ||
+  if (has_function_defaults(world, link.source) || has_function_defaults(world, link.destination))
+    give_up(world, GAP_TARGET_FLAGS);
+  if (has_unclear_comdat_member(world, link.source) ||
       has_unclear_comdat_member(world, link.destination))
-    link_leave_open(&link);
+    give_up(world, GAP_COMDAT_MEMBER);
   if (!link.pulls_in_lazily)
     want_listed(&link, action);
   if ((!link.pulls_in_lazily || link_resolve(&link)) && link_move(&link) &&
       link_merge_flags(&link, was_empty))
     inherit_target(&link);
-  prediction->caller_vouches |=
-      link.destination->fields[MODULE_TRIPLE] && has_false_key(&world->graph, link.destination);
-  if (link.is_open) {
-    prediction->success = MAY_FAIL;
-    prediction->unspecified = true;
-  }
+  if (link.destination->fields[MODULE_TRIPLE] && has_false_key(&world->graph, link.destination))
+    give_up(world, GAP_PRIVATE_KEY);
   link_note_bystanders(&link);
   destroy_module(world, link.source);
   world->link_count++;
