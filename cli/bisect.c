@@ -98,24 +98,21 @@ static void print_results(const Trial *trials, unsigned count, const char *origi
     print_summary(signature, changes, seen);
 }
 
-// Only a release as it was published speaks for that release, not a patched or a private build.
 static bool store_results(const char *db, int64_t id, const Trial *trials, unsigned count,
                           GError **error) {
-  static const ReleaseVerdict stored[] = {[STANDING_FAILS] = RELEASE_FAILS,
-                                          [STANDING_OTHER] = RELEASE_SKIPPED,
-                                          [STANDING_PASSES] = RELEASE_PASSES,
-                                          [STANDING_SKIPPED] = RELEASE_SKIPPED};
-  g_autoptr(Store) store = NULL;
-  for (const Trial *trial = trials; trial < trials + count; trial++) {
-    const Target *target = trial->target;
-    if (!target->adapter || target->added || g_path_is_absolute(target->name))
-      continue;
-    if (!store && !(store = store_open(db, STORE_EDIT, error)))
-      return false;
-    if (!store_set_release_verdict(store, id, target->release, stored[trial->standing], error))
+  static const TargetVerdict stored[] = {[STANDING_FAILS] = VERDICT_FAILS,
+                                         [STANDING_OTHER] = VERDICT_SKIPPED,
+                                         [STANDING_PASSES] = VERDICT_PASSES,
+                                         [STANDING_SKIPPED] = VERDICT_SKIPPED};
+  g_autoptr(Store) store = store_open(db, STORE_EDIT, error);
+  for (const Trial *trial = trials; store && trial < trials + count; trial++) {
+    int64_t target = 0;
+    if (trial->target->adapter &&
+        (!store_add_target(store, &STORED_TARGET(trial->target), &target, error) ||
+         !store_set_verdict(store, id, target, stored[trial->standing], error)))
       return false;
   }
-  return true;
+  return store != NULL;
 }
 
 static Status git_bisect_status(Standing standing) {
@@ -142,8 +139,13 @@ static Status run(const Invocation *invocation, GError **error) {
   const Case *test_case = subject->test_case;
   unsigned count = targets->len;
   g_autofree Trial *trials = g_new0(Trial, count);
-  for (unsigned i = 0; i < count; i++)
-    try_target(&trials[i], targets->pdata[i], test_case);
+  for (unsigned i = 0; i < count; i++) {
+    g_autoptr(Subject) own = subject_for_target(invocation, subject, targets->pdata[i], error);
+    if (!own)
+      return STATUS_ERROR;
+    inputs_equip(invocation, own, targets->pdata[i]);
+    try_target(&trials[i], targets->pdata[i], own->test_case);
+  }
   if (!bisect_check_case(trials, count, test_case->origin, error))
     return STATUS_ERROR;
   const char *signature = bisect_judge(trials, count, test_case, subject_signature(subject));
@@ -158,11 +160,12 @@ const Command bisect_command = {
     .name = "bisect",
     .usage = "CASE|ID",
     .summary = "Find the releases in which a defect began or ended",
-    .details = "Each target fails, passes, shows an 'other' defect, or is skipped. For a finding, "
-               "the results on stock releases are stored.\n\n"
-               "With a single --llvm the exit status serves 'git bisect run': 0 if the case "
-               "passes, 1 if it fails, 125 if it is skipped, meets another defect, or the target "
-               "does not build.",
+    .details =
+        "Each target fails, passes, shows an 'other' defect, or is skipped. For a finding, "
+        "each target runs its own stored case if there is one, and the results are stored.\n\n"
+        "With a single --llvm the exit status serves 'git bisect run': 0 if the case "
+        "passes, 1 if it fails, 125 if it is skipped, meets another defect, or the target "
+        "does not build.",
     .options = OPTIONS(OPTION_LLVM("Repeat it for several (default: all found)"), OPTION_PLUGIN,
                        OPTION_DB, OPTION_JSON),
     .min_arguments = 1,

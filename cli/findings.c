@@ -7,12 +7,16 @@
 
 json_t *findings_json(const FindingSummary *finding) {
   return json_pack(
-      "{s:I, s:o, s:o, s:o, s:I, s:f, s:s, s:o, s:b, s:s, s:b}", "id", (json_int_t)finding->id,
-      "signature", output_string(finding->signature), "oracle", output_string(finding->oracle),
-      "llvm", output_string(finding->llvm), "count", (json_int_t)finding->count, "first_seen_s",
-      finding->first_seen_s, "status", mark_name(finding->mark), "url", output_string(finding->url),
-      "reproducible", finding->reproducibility == REPRO_REPRODUCIBLE, "reproducibility",
-      reproducibility_name(finding->reproducibility), "reduced", finding->reduced);
+      "{s:I, s:o, s:o, s:o, s:I, s:f, s:s, s:o, s:b, s:s, s:b, s:o, s:o, s:o, s:s?, s:o}", "id",
+      (json_int_t)finding->id, "signature", output_string(finding->signature), "oracle",
+      output_string(finding->oracle), "llvm", output_string(finding->llvm), "count",
+      (json_int_t)finding->count, "first_seen_s", finding->first_seen_s, "status",
+      mark_name(finding->mark), "url", output_string(finding->url), "reproducible",
+      finding->reproducibility == REPRO_REPRODUCIBLE, "reproducibility",
+      reproducibility_name(finding->reproducibility), "reduced", finding->reduced, "symptom",
+      output_string(finding->symptom), "known", output_string(finding->known), "report",
+      output_string(finding->report), "change", change_name(finding->change), "duplicate_of",
+      finding->duplicate_of ? json_integer(finding->duplicate_of) : json_null());
 }
 
 enum { COLUMN_COUNT = 8 };
@@ -24,15 +28,29 @@ static const struct {
                            {"FIRST", true},   {"LLVM", false},     {"CASE", false},
                            {"ORACLE", false}, {"SIGNATURE", false}};
 
+// The signature, and what else there is to know at a glance.
+static char *describe_name(const FindingSummary *finding) {
+  g_autoptr(GString) text = g_string_new(finding->signature);
+  if (finding->change)
+    g_string_append_printf(text, " (%s)", change_name(finding->change));
+  if (finding->duplicate_of)
+    g_string_append_printf(text, " (same as %" G_GINT64_FORMAT ")", finding->duplicate_of);
+  if (finding->report)
+    g_string_append_printf(text, "  %s", finding->report);
+  return printable_line(text->str);
+}
+
 static void add_row(GPtrArray *cells, const FindingSummary *finding) {
   g_ptr_array_add(cells, g_strdup_printf("%" G_GINT64_FORMAT, finding->id));
-  g_ptr_array_add(cells, g_strdup(mark_name(finding->mark)));
+  g_ptr_array_add(
+      cells,
+      g_strdup(finding->known && finding->mark == MARK_NEW ? "known" : mark_name(finding->mark)));
   g_ptr_array_add(cells, g_strdup_printf("%" G_GUINT64_FORMAT, finding->count));
   g_ptr_array_add(cells, describe_seconds(finding->first_seen_s));
   g_ptr_array_add(cells, printable_line(finding->llvm));
   g_ptr_array_add(cells, g_strdup(reproducibility_name(finding->reproducibility)));
   g_ptr_array_add(cells, printable_line(finding->oracle));
-  g_ptr_array_add(cells, printable_line(finding->signature));
+  g_ptr_array_add(cells, describe_name(finding));
 }
 
 static void print_table(const GPtrArray *findings) {
@@ -69,7 +87,7 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autoptr(GPtrArray) shown = g_ptr_array_new();
   for (unsigned i = 0; i < list->items->len; i++) {
     FindingSummary *finding = &g_array_index(list->items, FindingSummary, i);
-    if (all || mark_is_open(finding->mark))
+    if (all || (mark_is_open(finding->mark) && !finding->duplicate_of))
       g_ptr_array_add(shown, finding);
   }
 
@@ -83,15 +101,17 @@ static Status run(const Invocation *invocation, GError **error) {
   if (shown->len > 0)
     print_table(shown);
   if (shown->len < list->items->len)
-    printf("%u ignored or fixed; --all lists them too.\n", list->items->len - shown->len);
+    printf("%u ignored, fixed or duplicate; --all lists them too.\n",
+           list->items->len - shown->len);
   return STATUS_DONE;
 }
 
 const Command findings_command = {
     .name = "findings",
     .summary = "List the findings in the database",
-    .details = "FIRST is how far into a campaign the finding first came. LLVM is the target of its "
-               "stored case, and CASE says whether that case fails again when run alone.",
-    .options =
-        OPTIONS({"all", NULL, "Include ignored and fixed findings", 'a'}, OPTION_DB, OPTION_JSON),
+    .details = "Defects that the corpus knows come last, under its names for them. "
+               "FIRST is how far into a campaign the finding first came. LLVM is the target of its "
+               "best case, and CASE says whether that case fails again when run alone.",
+    .options = OPTIONS({"all", NULL, "Include ignored, fixed and duplicate findings", 'a'},
+                       OPTION_DB, OPTION_JSON),
     .run = run};

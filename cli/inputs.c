@@ -13,14 +13,32 @@ bool subject_is_id(const char *argument) {
          !g_file_test(argument, G_FILE_TEST_EXISTS);
 }
 
-static Case *read_finding(const char *db, const char *id, Finding **finding, GError **error) {
-  g_autoptr(Store) store = store_open(db, STORE_READ, error);
-  *finding = store ? store_fetch(store, g_ascii_strtoll(id, NULL, 10), error) : NULL;
-  if (!*finding)
+Finding *inputs_fetch(const Invocation *invocation, Store *store, int64_t id, GError **error) {
+  const GPtrArray *given = option_values(invocation, "llvm");
+  for (unsigned i = given->len; i-- > 0;) {
+    // The database may know a target that this machine does not.
+    g_autoptr(Target) target = target_find(given->pdata[i], NULL);
+    const char *name = target ? target->name : given->pdata[i];
+    Finding *finding = store_fetch_for(store, id, name, error);
+    if (!finding || strcmp(finding->target.name, name) == 0)
+      return finding;
+    finding_free(finding);
+  }
+  return store_fetch(store, id, error);
+}
+
+// Takes the finding over.
+static Subject *subject_of_finding(const Invocation *invocation, Finding *finding, GError **error) {
+  if (!finding)
     return NULL;
-  g_autofree char *origin = g_strconcat("finding ", id, NULL);
-  const char *text = (*finding)->best.text;
-  return case_parse(origin, text, strlen(text), error);
+  g_autoptr(Subject) subject = g_new0(Subject, 1);
+  subject->finding = finding;
+  g_autofree char *origin = g_strdup_printf("finding %" G_GINT64_FORMAT, finding->id);
+  subject->test_case = case_parse(origin, finding->best.text, strlen(finding->best.text), error);
+  if (!subject->test_case)
+    return NULL;
+  passes_name_plugins(invocation, subject->test_case);
+  return g_steal_pointer(&subject);
 }
 
 // An engine's input makes the same case again, given the same --llvm and --modules.
@@ -42,14 +60,27 @@ static Case *read_file(const Invocation *invocation, const char *path, GError **
 }
 
 Subject *subject_read(const Invocation *invocation, const char *argument, GError **error) {
-  g_autoptr(Subject) subject = g_new0(Subject, 1);
-  subject->test_case = subject_is_id(argument)
-                           ? read_finding(invocation->db, argument, &subject->finding, error)
-                           : read_file(invocation, argument, error);
-  if (!subject->test_case)
+  if (subject_is_id(argument)) {
+    g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
+    int64_t id = g_ascii_strtoll(argument, NULL, 10);
+    return store ? subject_of_finding(invocation, inputs_fetch(invocation, store, id, error), error)
+                 : NULL;
+  }
+  Case *test_case = read_file(invocation, argument, error);
+  if (!test_case)
     return NULL;
-  passes_name_plugins(invocation, subject->test_case);
-  return g_steal_pointer(&subject);
+  passes_name_plugins(invocation, test_case);
+  return g_memdup2(&(Subject){.test_case = test_case}, sizeof(Subject));
+}
+
+Subject *subject_for_target(const Invocation *invocation, const Subject *subject,
+                            const Target *target, GError **error) {
+  if (!subject->finding)
+    return g_memdup2(&(Subject){.test_case = case_copy(subject->test_case)}, sizeof(Subject));
+  g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
+  Finding *finding =
+      store ? store_fetch_for(store, subject->finding->id, target->name, error) : NULL;
+  return subject_of_finding(invocation, finding, error);
 }
 
 const char *subject_signature(const Subject *subject) {

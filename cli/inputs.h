@@ -14,8 +14,13 @@ typedef struct Subject {
 
 // Whether the argument is a number that names no file.
 bool subject_is_id(const char *argument);
-// Reads the case or the engine's input of that name, else the finding with that id in --db.
+// The finding, with its case for the last --llvm that has one, else with its best.
+Finding *inputs_fetch(const Invocation *invocation, Store *store, int64_t id, GError **error);
+// Reads the case or the engine's input of that name, else fetches the finding with that id.
 Subject *subject_read(const Invocation *invocation, const char *argument, GError **error);
+// A copy of the subject; of a finding, with its case for that target if it has one.
+Subject *subject_for_target(const Invocation *invocation, const Subject *subject,
+                            const Target *target, GError **error);
 // The stored signature, else the header's, else NULL.
 const char *subject_signature(const Subject *subject);
 void subject_free(Subject *subject);

@@ -1,14 +1,9 @@
 #include "cli/output_file.h"
 
+#include "results/store.h"
+
 #include <errno.h>
 #include <unistd.h>
-
-static bool is_database(const char *path) {
-  static const char magic[] = "SQLite format 3";
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-  return file && g_mapped_file_get_length(file) >= sizeof magic &&
-         memcmp(g_mapped_file_get_contents(file), magic, sizeof magic) == 0;
-}
 
 bool output_file_is(const Invocation *invocation, const char *path) {
   g_autofree char *output = invocation->output ? realpath(invocation->output, NULL) : NULL;
@@ -26,7 +21,7 @@ bool output_file_check(const Invocation *invocation, GError **error) {
     return fail(error, "%s: not a regular file; without -o the result is printed", path);
   if (output_file_is(invocation, invocation->db))
     return fail(error, "%s: this is the database; choose another file for the result", path);
-  if (existing && is_database(existing))
+  if (existing && store_is_database(existing))
     return fail(error, "%s: this is a database; choose another file for the result", path);
   if (access(folder, W_OK) != 0 || (existing && access(existing, W_OK) != 0))
     return fail(error, "%s: %s", path, g_strerror(errno));

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/findings.h"
+#include "cli/inputs.h"
 #include "cli/output.h"
 #include "core/diff.h"
 #include "core/printable.h"
@@ -9,10 +10,42 @@ static void set_text(json_t *object, const char *key, const char *text) {
   json_object_set_new(object, key, output_string(text));
 }
 
+static const char *or_null(const char *text) {
+  return text[0] ? text : NULL;
+}
+
+// A release fails if any version of it does.
+static json_t *releases_json(const GArray *results) {
+  json_t *object = json_object();
+  for (TargetVerdict verdict = VERDICT_SKIPPED; verdict <= VERDICT_FAILS; verdict++)
+    for (unsigned i = 0; i < results->len; i++) {
+      const TargetResult *result = &g_array_index(results, TargetResult, i);
+      if (result->stock && result->verdict == verdict)
+        set_text(object, result->name, target_verdict_name(verdict));
+    }
+  return object;
+}
+
+static json_t *targets_json(const GArray *results) {
+  json_t *array = json_array();
+  for (unsigned i = 0; i < results->len; i++) {
+    const TargetResult *result = &g_array_index(results, TargetResult, i);
+    json_array_append_new(array, json_pack("{s:o, s:o, s:s}", "llvm", output_string(result->name),
+                                           "build", output_string(result->build), "verdict",
+                                           target_verdict_name(result->verdict)));
+  }
+  return array;
+}
+
 static void print_json(const Finding *finding, const GArray *results, const char *replay) {
   const Verdict *verdict = &finding->verdict;
   json_t *object = findings_json(&(FindingSummary){.id = finding->id,
+                                                   .duplicate_of = finding->duplicate_of,
                                                    .signature = verdict->signature,
+                                                   .symptom = or_null(verdict->symptom),
+                                                   .known = or_null(verdict->known),
+                                                   .report = or_null(verdict->report),
+                                                   .change = finding->change,
                                                    .oracle = verdict->oracle,
                                                    .llvm = finding->target.name,
                                                    .mark = finding->mark,
@@ -21,15 +54,12 @@ static void print_json(const Finding *finding, const GArray *results, const char
                                                    .reduced = finding->best.reduced,
                                                    .count = finding->count,
                                                    .first_seen_s = finding->first_seen_s});
-  json_t *releases = json_object();
-  for (unsigned i = 0; i < results->len; i++) {
-    ReleaseResult result = g_array_index(results, ReleaseResult, i);
-    g_autofree char *release = g_strdup_printf("%u", result.release);
-    set_text(releases, release, release_verdict_name(result.verdict));
-  }
   json_object_set_new(object, "reduce_seconds", json_real(finding->best.reduce_seconds));
-  json_object_set_new(object, "releases", releases);
+  json_object_set_new(object, "releases", releases_json(results));
+  json_object_set_new(object, "targets", targets_json(results));
   json_object_set_new(object, "line", json_integer(verdict->line));
+  set_text(object, "baseline", finding->change ? finding->change_baseline : NULL);
+  set_text(object, "ingredients", verdict->ingredients);
   set_text(object, "version", finding->target.version);
   set_text(object, "step", verdict->step);
   set_text(object, "rule", verdict->rule);
@@ -81,8 +111,8 @@ static Status run(const Invocation *invocation, GError **error) {
   if (!finding_id_parse(invocation->arguments->pdata[0], &id, error))
     return STATUS_ERROR;
   g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
-  g_autoptr(Finding) finding = store ? store_fetch(store, id, error) : NULL;
-  g_autoptr(GArray) results = finding ? store_release_verdicts(store, id, error) : NULL;
+  g_autoptr(Finding) finding = store ? inputs_fetch(invocation, store, id, error) : NULL;
+  g_autoptr(GArray) results = finding ? store_verdicts(store, id, error) : NULL;
   if (!results)
     return STATUS_ERROR;
   g_autofree char *replay = describe_replay(finding, invocation->db);
@@ -90,10 +120,12 @@ static Status run(const Invocation *invocation, GError **error) {
   return STATUS_DONE;
 }
 
-const Command show_command = {.name = "show",
-                              .usage = "ID",
-                              .summary = "Explain a finding and print its case",
-                              .options = OPTIONS(OPTION_DB, OPTION_JSON),
-                              .min_arguments = 1,
-                              .max_arguments = 1,
-                              .run = run};
+const Command show_command = {
+    .name = "show",
+    .usage = "ID",
+    .summary = "Explain a finding and print its case",
+    .options =
+        OPTIONS(OPTION_LLVM("Show the case for it, if there is one"), OPTION_DB, OPTION_JSON),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = run};

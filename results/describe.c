@@ -69,19 +69,21 @@ static void add_fact(GArray *facts, const char *label, char *text) {
     g_free(text);
 }
 
-// "fails on 14, 15; passes on 22"
-static char *describe_releases(const GArray *results) {
+// "fails on 14, 15; passes on 22, patched (build 1f0c22ab)"
+static char *describe_verdicts(const GArray *results) {
   GString *text = g_string_new(NULL);
-  for (int verdict = RELEASE_FAILS; verdict >= RELEASE_SKIPPED; verdict--) {
+  for (int verdict = VERDICT_FAILS; verdict >= VERDICT_SKIPPED; verdict--) {
     bool named = false;
     for (unsigned i = 0; i < results->len; i++) {
-      const ReleaseResult *result = &g_array_index(results, ReleaseResult, i);
+      const TargetResult *result = &g_array_index(results, TargetResult, i);
       if ((int)result->verdict != verdict)
         continue;
       if (!named)
         g_string_append_printf(text, "%s%s on", text->len ? "; " : "",
-                               release_verdict_name(result->verdict));
-      g_string_append_printf(text, "%s %u", named ? "," : "", result->release);
+                               target_verdict_name(result->verdict));
+      g_string_append_printf(text, "%s %s", named ? "," : "", result->name);
+      if (result->build)
+        g_string_append_printf(text, " (%s)", result->build);
       named = true;
     }
   }
@@ -95,26 +97,37 @@ static char *describe_step(const Verdict *verdict) {
                          verdict->line);
 }
 
-GArray *describe_finding(const Finding *finding, const GArray *release_results) {
+GArray *describe_finding(const Finding *finding, const GArray *results) {
   const Reproducer *best = &finding->best;
   g_autofree char *first_seen = describe_seconds(finding->first_seen_s);
   g_autofree char *reducing = describe_seconds(best->reduce_seconds);
   GArray *facts = g_array_new(false, false, sizeof(Fact));
   g_array_set_clear_func(facts, clear_fact);
+  if (finding->duplicate_of)
+    add_fact(facts, "Same as", g_strdup_printf("finding %" G_GINT64_FORMAT, finding->duplicate_of));
+  add_fact(facts, "Known as", g_strdup(finding->verdict.known));
+  add_fact(facts, "Report", g_strdup(finding->verdict.report));
+  if (finding->change)
+    add_fact(facts, "Change",
+             g_strdup_printf("%s, on %s against %s", change_name(finding->change),
+                             finding->change_target, finding->change_baseline));
+  add_fact(facts, "Symptom", g_strdup(finding->verdict.symptom));
+  add_fact(facts, "Needs", g_strdup(finding->verdict.ingredients));
   add_fact(facts, "Step", describe_step(&finding->verdict));
   add_fact(facts, "Rule", g_strdup(finding->verdict.rule));
   add_fact(facts, "Oracle", g_strdup(finding->verdict.oracle));
   add_fact(facts, "Target",
            g_strdup_printf("%s (LLVM %s%s)", finding->target.name, finding->target.version,
                            finding->target.assertions ? ", with assertions" : ""));
-  add_fact(facts, "Releases", describe_releases(release_results));
+  add_fact(facts, "Verdicts", describe_verdicts(results));
   add_fact(facts, "Seen",
            g_strdup_printf("%" G_GUINT64_FORMAT " time%s, first after %s", finding->count,
                            finding->count == 1 ? "" : "s", first_seen));
   add_fact(facts, "Case",
-           g_strdup_printf("%s%s; %s: %s", best->reduced ? "reduced in " : "not reduced",
+           g_strdup_printf("%s%s; %s: %s%s", best->reduced ? "reduced in " : "not reduced",
                            best->reduced ? reducing : "",
                            reproducibility_name(best->reproducibility),
-                           reproducibility_meaning(best->reproducibility)));
+                           reproducibility_meaning(best->reproducibility),
+                           finding->outdated ? "; stored before the last fix or rebuild" : ""));
   return facts;
 }

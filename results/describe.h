@@ -18,4 +18,4 @@ typedef struct Fact {
 } Fact;
 
 // The Facts that introduce a finding: its step, rule, target, counts and so on.
-GArray *describe_finding(const Finding *finding, const GArray *release_results);
+GArray *describe_finding(const Finding *finding, const GArray *results);

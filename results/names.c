@@ -36,9 +36,14 @@ bool mark_is_open(Mark mark) {
   return mark == MARK_NEW || mark == MARK_REPORTED;
 }
 
-const char *release_verdict_name(ReleaseVerdict verdict) {
+const char *target_verdict_name(TargetVerdict verdict) {
   static const char *const names[] = {"skipped", "passes", "fails"};
   return names[verdict];
+}
+
+const char *change_name(ChangeKind change) {
+  static const char *const names[] = {NULL, "regression", "fixed", "changed"};
+  return names[change];
 }
 
 bool finding_id_parse(const char *text, int64_t *id, GError **error) {

@@ -5,6 +5,7 @@
 #include "results/schema.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,16 @@
 // From SQLite's file format.
 static const char magic[] = "SQLite format 3";
 enum { HEADER_BYTES = 100, APPLICATION_ID_OFFSET = 68 };
+
+bool store_is_database(const char *path) {
+  char start[sizeof magic];
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return false;
+  bool is_whole = fread(start, sizeof start, 1, file) == 1;
+  fclose(file);
+  return is_whole && memcmp(start, magic, sizeof magic) == 0;
+}
 
 // The mode counts too, so that chmod protects a database from root as well.
 static bool is_writable(const char *path, const struct stat *file) {

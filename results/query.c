@@ -1,6 +1,6 @@
 // The calls of results/store.h and results/query.h that read.
 #include "results/rows.h"
-#include "results/schema.h"
+#include "results/rules.h"
 
 #include <string.h>
 
@@ -18,10 +18,18 @@ static Reproducibility row_reproducibility(SqlRow *row) {
   return value;
 }
 
-static ReleaseVerdict row_release_verdict(SqlRow *row) {
+static TargetVerdict row_verdict(SqlRow *row) {
   const char *name = row_text(row);
-  ReleaseVerdict value = RELEASE_FAILS;
-  while (value > RELEASE_SKIPPED && strcmp(name, release_verdict_name(value)) != 0)
+  TargetVerdict value = VERDICT_FAILS;
+  while (value > VERDICT_SKIPPED && strcmp(name, target_verdict_name(value)) != 0)
+    value--;
+  return value;
+}
+
+static ChangeKind row_change(SqlRow *row) {
+  const char *name = row_text(row);
+  ChangeKind value = CHANGE_CHANGED;
+  while (value > CHANGE_NONE && strcmp(name, change_name(value)) != 0)
     value--;
   return value;
 }
@@ -37,17 +45,92 @@ static const char *row_copy_or_null(SqlRow *row, GStringChunk *strings) {
 
 #define ROW_INTO(row, array) g_strlcpy(array, row_text(row), sizeof(array))
 
-void require_finding(Store *store, int64_t id) {
-  if (!sql_run(store, "SELECT 1 FROM findings WHERE id = ?", SQL_ARGS(sql_int(id))))
+// The columns are TARGET_COLUMNS.
+static StoredTarget row_target(SqlRow *row, GStringChunk *strings) {
+  StoredTarget target;
+  target.name = row_copy(row, strings);
+  target.version = row_copy(row, strings);
+  target.release = (unsigned)row_int(row);
+  target.assertions = row_int(row);
+  target.build = row_copy(row, strings);
+  return target;
+}
+
+int64_t require_finding(Store *store, int64_t id) {
+  int64_t found =
+      sql_run(store, "SELECT coalesce(duplicate_of, id) FROM main.findings WHERE id = ?",
+              SQL_ARGS(sql_int(id)));
+  if (!found)
     sql_fail(store, "no finding has the id %" G_GINT64_FORMAT "; see `irshake findings --all`", id);
+  return found;
+}
+
+static void index_cases(Store *store, IndexedFinding *finding, GStringChunk *strings) {
+  sqlite3_stmt *rows =
+      sql_query(store,
+                "SELECT id, target, " TARGET_COLUMNS ", symptom, ingredients, bytes, "
+                "  reduced, reproducibility, outdated "
+                "FROM ranked_cases WHERE finding = ? ORDER BY place, text",
+                SQL_ARGS(sql_int(finding->id)));
+  finding->cases = g_array_new(false, false, sizeof(IndexedCase));
+  while (sql_next(store, rows)) {
+    SqlRow row = {.rows = rows};
+    IndexedCase item;
+    item.id = row_int(&row);
+    item.target_id = row_int(&row);
+    item.target = row_target(&row, strings);
+    item.symptom = row_copy(&row, strings);
+    item.ingredients = row_copy(&row, strings);
+    item.bytes = (size_t)row_int(&row);
+    item.reduced = row_int(&row);
+    item.reproducibility = row_reproducibility(&row);
+    item.outdated = row_int(&row);
+    g_array_append_val(finding->cases, item);
+  }
+}
+
+static void clear_indexed(void *finding) {
+  g_array_unref(((IndexedFinding *)finding)->cases);
+}
+
+FindingIndex *store_index(Store *store, GError **error) {
+  g_autoptr(FindingIndex) index = g_new(FindingIndex, 1);
+  index->findings = g_array_new(false, false, sizeof(IndexedFinding));
+  index->strings = g_string_chunk_new(1 << 16);
+  g_array_set_clear_func(index->findings, clear_indexed);
+  sql_begin_read(store);
+  sqlite3_stmt *rows = sql_query(store,
+                                 "SELECT id, signature, known, status FROM findings "
+                                 "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
+                                 NULL);
+  while (sql_next(store, rows)) {
+    SqlRow row = {.rows = rows};
+    IndexedFinding finding;
+    finding.id = row_int(&row);
+    finding.signature = row_copy(&row, index->strings);
+    finding.known = row_copy(&row, index->strings);
+    finding.mark = row_mark(&row);
+    index_cases(store, &finding, index->strings);
+    g_array_append_val(index->findings, finding);
+  }
+  return sql_end(store, error) ? g_steal_pointer(&index) : NULL;
+}
+
+void finding_index_free(FindingIndex *index) {
+  if (!index)
+    return;
+  g_array_unref(index->findings);
+  g_string_chunk_free(index->strings);
+  g_free(index);
 }
 
 GHashTable *store_load_known(Store *store, GError **error) {
   g_autoptr(GHashTable) table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   sql_begin_read(store);
-  sqlite3_stmt *rows = sql_query(
-      store, "SELECT id, bytes, reduced, reproducibility, status, signature FROM finding_summary",
-      NULL);
+  sqlite3_stmt *rows = sql_query(store,
+                                 "SELECT id, bytes, reduced, reproducibility, status, signature "
+                                 "FROM finding_summary WHERE duplicate_of IS NULL",
+                                 NULL);
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     KnownFinding *known = g_new(KnownFinding, 1);
@@ -70,6 +153,8 @@ static void read_case(SqlRow *row, Finding *finding) {
   finding->best.reduced = row_int(row);
   finding->best.reduce_seconds = row_real(row);
   row_int(row); // bytes
+  ROW_INTO(row, verdict->symptom);
+  ROW_INTO(row, verdict->ingredients);
   ROW_INTO(row, verdict->oracle);
   verdict->step_index = (uint32_t)row_int(row);
   verdict->line = (uint32_t)row_int(row);
@@ -83,15 +168,31 @@ static void read_case(SqlRow *row, Finding *finding) {
   finding->best.history = row_copy_or_null(row, finding->strings);
 }
 
-Finding *read_finding(Store *store, int64_t id) {
-  require_finding(store, id);
-  SqlRow row = {.rows = sql_query(store,
-                                  "SELECT signature, status, url, count, first_seen_s, "
-                                  "  target, name, version, release, assertions, " CASE_COLUMNS " "
-                                  "FROM (SELECT signature, status, url, count, first_seen_s "
-                                  "      FROM finding_summary WHERE id = ?1), "
-                                  "  cases JOIN targets ON targets.id = target WHERE finding = ?1",
-                                  SQL_ARGS(sql_int(id)))};
+static void read_change(Store *store, int64_t id, Finding *finding) {
+  SqlRow row = {.rows = sql_query(
+                    store,
+                    "SELECT change, b.name, t.name FROM changes JOIN targets b ON b.id = baseline "
+                    "JOIN targets t ON t.id = target WHERE finding = ?",
+                    SQL_ARGS(sql_int(id)))};
+  if (!sql_next(store, row.rows))
+    return;
+  finding->change = row_change(&row);
+  finding->change_baseline = row_copy(&row, finding->strings);
+  finding->change_target = row_copy(&row, finding->strings);
+}
+
+// Prefers the case with that id, and then those of that target.
+static Finding *read_with_case(Store *store, int64_t id, int64_t case_id, const char *target) {
+  int64_t original = require_finding(store, id);
+  SqlRow row = {
+      .rows = sql_query(
+          store,
+          "SELECT signature, known, report, duplicate_of, status, url, count, first_seen_s, "
+          "  id, outdated, target, " TARGET_COLUMNS ", " CASE_COLUMNS " "
+          "FROM (SELECT signature, known, report, duplicate_of, status, url, count, first_seen_s "
+          "      FROM finding_summary WHERE id = ?), ranked_cases "
+          "WHERE finding = ? ORDER BY id <> ?, name IS NOT ?, place, text LIMIT 1",
+          SQL_ARGS(sql_int(id), sql_int(original), sql_int(case_id), sql_text(target)))};
   if (!sql_next(store, row.rows)) {
     sql_fail(store, "the database is damaged: finding %" G_GINT64_FORMAT " has no case", id);
     return NULL;
@@ -100,23 +201,43 @@ Finding *read_finding(Store *store, int64_t id) {
   finding->id = id;
   finding->strings = g_string_chunk_new(1024);
   ROW_INTO(&row, finding->verdict.signature);
+  ROW_INTO(&row, finding->verdict.known);
+  ROW_INTO(&row, finding->verdict.report);
+  finding->duplicate_of = row_int(&row);
   finding->mark = row_mark(&row);
   finding->url = row_copy_or_null(&row, finding->strings);
   finding->count = (uint64_t)row_int(&row);
   finding->first_seen_s = row_real(&row);
+  finding->case_id = row_int(&row);
+  finding->outdated = row_int(&row);
   finding->best.target = row_int(&row);
-  finding->target.name = row_copy(&row, finding->strings);
-  finding->target.version = row_copy(&row, finding->strings);
-  finding->target.release = (unsigned)row_int(&row);
-  finding->target.assertions = row_int(&row);
+  finding->target = row_target(&row, finding->strings);
   read_case(&row, finding);
+  read_change(store, original, finding);
   return finding;
 }
 
-Finding *store_fetch(Store *store, int64_t id, GError **error) {
+Finding *read_finding(Store *store, int64_t id) {
+  return read_with_case(store, id, 0, NULL);
+}
+
+static Finding *fetch(Store *store, int64_t id, int64_t case_id, const char *target,
+                      GError **error) {
   sql_begin_read(store);
-  g_autoptr(Finding) finding = read_finding(store, id);
+  g_autoptr(Finding) finding = read_with_case(store, id, case_id, target);
   return sql_end(store, error) ? g_steal_pointer(&finding) : NULL;
+}
+
+Finding *store_fetch(Store *store, int64_t id, GError **error) {
+  return fetch(store, id, 0, NULL, error);
+}
+
+Finding *store_fetch_for(Store *store, int64_t id, const char *target, GError **error) {
+  return fetch(store, id, 0, target, error);
+}
+
+Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, GError **error) {
+  return fetch(store, id, case_id, NULL, error);
 }
 
 void finding_free(Finding *finding) {
@@ -125,15 +246,16 @@ void finding_free(Finding *finding) {
   g_free(finding);
 }
 
-FindingList *read_finding_list(Store *store) {
+FindingList *read_finding_list(Store *store, bool with_duplicates) {
   FindingList *list = g_new(FindingList, 1);
   list->items = g_array_new(false, false, sizeof(FindingSummary));
   list->strings = g_string_chunk_new(1 << 16);
   sqlite3_stmt *rows =
       sql_query(store,
                 "SELECT id, signature, oracle, llvm, status, url, reproducibility, reduced, "
-                "  count, first_seen_s FROM finding_summary ORDER BY id",
-                NULL);
+                "  count, first_seen_s, duplicate_of, symptom, known, report, change "
+                "FROM finding_summary WHERE ? OR duplicate_of IS NULL ORDER BY known <> '', id",
+                SQL_ARGS(sql_int(with_duplicates)));
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     FindingSummary item;
@@ -147,6 +269,11 @@ FindingList *read_finding_list(Store *store) {
     item.reduced = row_int(&row);
     item.count = (uint64_t)row_int(&row);
     item.first_seen_s = row_real(&row);
+    item.duplicate_of = row_int(&row);
+    item.symptom = row_copy_or_null(&row, list->strings);
+    item.known = row_copy_or_null(&row, list->strings);
+    item.report = row_copy_or_null(&row, list->strings);
+    item.change = row_change(&row);
     g_array_append_val(list->items, item);
   }
   return list;
@@ -154,7 +281,7 @@ FindingList *read_finding_list(Store *store) {
 
 FindingList *store_list(Store *store, GError **error) {
   sql_begin_read(store);
-  g_autoptr(FindingList) list = read_finding_list(store);
+  g_autoptr(FindingList) list = read_finding_list(store, true);
   return sql_end(store, error) ? g_steal_pointer(&list) : NULL;
 }
 
@@ -166,24 +293,42 @@ void finding_list_free(FindingList *list) {
   g_free(list);
 }
 
-GArray *read_release_verdicts(Store *store, int64_t id) {
-  GArray *results = g_array_new(false, false, sizeof(ReleaseResult));
+static void clear_result(void *pointer) {
+  TargetResult *result = pointer;
+  g_free(result->name);
+  g_free(result->build);
+}
+
+GArray *read_verdicts(Store *store, int64_t id) {
+  GArray *results = g_array_new(false, false, sizeof(TargetResult));
+  g_array_set_clear_func(results, clear_result);
+  // Where the builds of a name disagree, a stock release goes by its version, in which a failure
+  // outweighs a pass, and any other target by its fingerprint.
   sqlite3_stmt *rows = sql_query(
-      store, "SELECT release, verdict FROM release_matrix WHERE finding = ? ORDER BY release",
-      SQL_ARGS(sql_int(id)));
+      store,
+      "SELECT name, label, stock, iif(max(verdict = 'fails'), 'fails', min(verdict)) FROM ("
+      "  SELECT *, iif(min(verdict) OVER named = max(verdict) OVER named, '', "
+      "    iif(stock OR build = '', version, 'build ' || substr(build, 1, 8))) AS label "
+      "  FROM target_matrix JOIN targets ON id = target WHERE finding = ? "
+      "  WINDOW named AS (PARTITION BY name)) "
+      "GROUP BY name, label ORDER BY max(release), NOT stock, name, label",
+      SQL_ARGS(sql_int(require_finding(store, id))));
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
-    ReleaseResult result;
-    result.release = (unsigned)row_int(&row);
-    result.verdict = row_release_verdict(&row);
+    TargetResult result;
+    result.name = g_strdup(row_text(&row));
+    const char *build = row_text(&row);
+    result.build = build[0] ? g_strdup(build) : NULL;
+    result.stock = row_int(&row);
+    result.verdict = row_verdict(&row);
     g_array_append_val(results, result);
   }
   return results;
 }
 
-GArray *store_release_verdicts(Store *store, int64_t id, GError **error) {
+GArray *store_verdicts(Store *store, int64_t id, GError **error) {
   sql_begin_read(store);
-  g_autoptr(GArray) results = read_release_verdicts(store, id);
+  g_autoptr(GArray) results = read_verdicts(store, id);
   return sql_end(store, error) ? g_steal_pointer(&results) : NULL;
 }
 

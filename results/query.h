@@ -5,7 +5,10 @@
 
 typedef struct FindingSummary {
   int64_t id;
+  int64_t duplicate_of; // or 0
   const char *signature;
+  const char *symptom, *known, *report; // or NULL
+  ChangeKind change;
   const char *oracle;
   const char *llvm; // the name of the target that the best case ran on
   Mark mark;
@@ -17,11 +20,12 @@ typedef struct FindingSummary {
 } FindingSummary;
 
 typedef struct FindingList {
-  GArray *items; // of FindingSummary, by id
+  GArray *items; // of FindingSummary: those that are not known first, then by id
   GStringChunk *strings;
 } FindingList;
 
-// All findings. They are read at once, so a slow consumer never makes a campaign wait.
+// All findings, duplicates too. They are read at once, so a slow consumer never makes a campaign
+// wait.
 FindingList *store_list(Store *store, GError **error);
 void finding_list_free(FindingList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindingList, finding_list_free)
@@ -33,13 +37,15 @@ bool mark_parse(const char *name, Mark *mark);
 // What a reproducibility means for whoever replays the case, in plain words.
 const char *reproducibility_meaning(Reproducibility reproducibility);
 
-typedef struct ReleaseResult {
-  unsigned release;
-  ReleaseVerdict verdict;
-} ReleaseResult;
+typedef struct TargetResult {
+  char *name;
+  char *build; // what tells it from other results of this name: a version or a fingerprint; or NULL
+  bool stock;  // the name is a release's number
+  TargetVerdict verdict;
+} TargetResult;
 
-// A finding's row in the defect-by-release matrix: ReleaseResults, oldest release first.
-GArray *store_release_verdicts(Store *store, int64_t id, GError **error);
+// A finding's TargetResults, oldest release first. Builds of one name that agree make one result.
+GArray *store_verdicts(Store *store, int64_t id, GError **error);
 
 // Reads an id as the user typed it.
 bool finding_id_parse(const char *text, int64_t *id, GError **error);

@@ -1,15 +1,11 @@
 // The calls of results/store.h that write.
 #include "results/rows.h"
-#include "results/schema.h"
+#include "results/rules.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_SAMPLES = 256 }; // for each campaign
-
-static SqlValue now(void) {
-  return sql_int(g_get_real_time());
-}
 
 static SqlValue text_or_empty(const char *text) {
   return sql_text(text ? text : "");
@@ -18,10 +14,11 @@ static SqlValue text_or_empty(const char *text) {
 bool store_add_target(Store *store, const StoredTarget *target, int64_t *id, GError **error) {
   sql_begin_write(store);
   *id = sql_run(store,
-                "INSERT INTO targets (name, version, release, assertions) VALUES (?, ?, ?, ?) "
+                "INSERT INTO targets (" TARGET_COLUMNS ") VALUES (?, ?, ?, ?, ?) "
                 "ON CONFLICT DO UPDATE SET name = name RETURNING id",
                 SQL_ARGS(sql_text(target->name), text_or_empty(target->version),
-                         sql_int(target->release), sql_int(target->assertions)));
+                         sql_int(target->release), sql_int(target->assertions),
+                         text_or_empty(target->build)));
   return sql_end(store, error);
 }
 
@@ -33,14 +30,15 @@ bool store_begin_campaign(Store *store, const StoredCampaign *campaign, int64_t 
                 "INSERT INTO campaigns (uuid, seed, shard, engine, command_line, started_at) "
                 "VALUES (lower(hex(randomblob(16))), ?, ?, ?, ?, ?) RETURNING id",
                 SQL_ARGS(sql_text(seed), sql_text(campaign->shard), text_or_empty(campaign->engine),
-                         text_or_empty(campaign->command_line), now()));
+                         text_or_empty(campaign->command_line), sql_now()));
   return sql_end(store, error);
 }
 
 // The id is 0 if the signature is unknown.
 static Recorded look_up(Store *store, const char *signature) {
   SqlRow row = {.rows = sql_query(store,
-                                  "SELECT id, status = 'fixed' FROM findings WHERE signature = ?",
+                                  "SELECT id, status = 'fixed' FROM findings "
+                                  "WHERE signature = ? AND duplicate_of IS NULL",
                                   SQL_ARGS(sql_text(signature)))};
   Recorded found = {.is_new = true};
   if (sql_next(store, row.rows)) {
@@ -61,9 +59,10 @@ static void add_count(Store *store, int64_t finding, int64_t campaign, const Tal
   // The sighting comes after the mark, whatever the clocks say.
   sql_run(store,
           "UPDATE findings SET last_seen_at = max(?2, last_seen_at, marked_at + 1) WHERE id = ?1",
-          SQL_ARGS(sql_int(finding), now()));
+          SQL_ARGS(sql_int(finding), sql_now()));
+  // The origin stays with the count when the finding is renamed, joined or merged.
   sql_run(store,
-          "INSERT INTO counts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE "
+          "INSERT INTO counts VALUES (?1, ?2, ?3, ?1, ?4, ?5) ON CONFLICT DO UPDATE "
           "SET count = count + excluded.count, "
           "    first_seen_s = min(first_seen_s, excluded.first_seen_s)",
           SQL_ARGS(sql_int(finding), sql_int(campaign), sql_int(tally->target),
@@ -73,15 +72,21 @@ static void add_count(Store *store, int64_t finding, int64_t campaign, const Tal
 static void offer_case(Store *store, int64_t finding, const Reproducer *offer) {
   const Verdict *verdict = offer->verdict;
   sql_run(store,
-          "INSERT INTO cases (finding, target, " CASE_COLUMNS ") "
-          "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)" KEEP_BETTER_CASE,
+          "INSERT INTO cases (finding, seen_at, target, " CASE_COLUMNS ") "
+          "VALUES (?1, (SELECT last_seen_at FROM findings WHERE id = ?1), "
+          "  ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
           SQL_ARGS(sql_int(finding), sql_int(offer->target),
                    sql_text(reproducibility_name(offer->reproducibility)), sql_int(offer->reduced),
                    sql_real(offer->reduce_seconds), sql_int((int64_t)strlen(offer->text)),
+                   sql_text(verdict->symptom), sql_text(verdict->ingredients),
                    sql_text(verdict->oracle), sql_int(verdict->step_index), sql_int(verdict->line),
                    sql_text(verdict->step), sql_text(verdict->rule), sql_text(verdict->witness),
                    sql_text(verdict->expected), sql_text(verdict->actual), sql_text(verdict->stack),
                    sql_text(offer->text), text_or_empty(offer->history)));
+  sql_run(store, DROP_BEATEN_CASES("?"), SQL_ARGS(sql_int(finding)));
+  if (verdict->known[0])
+    sql_run(store, "UPDATE findings SET known = ?, report = ? WHERE id = ?",
+            SQL_ARGS(sql_text(verdict->known), sql_text(verdict->report), sql_int(finding)));
 }
 
 bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reproducer *reproducer,
@@ -149,24 +154,39 @@ bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tal
 
 bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **error) {
   sql_begin_write(store);
-  require_finding(store, id);
+  int64_t finding = require_finding(store, id);
   // The mark comes after the last mark and sighting, whatever the clocks say.
-  sql_run(store,
-          "UPDATE findings SET mark = ?1, url = iif(?2 = '', url, ?2), "
-          "marked_at = max(?3, marked_at + 1, last_seen_at) "
-          "WHERE id = ?4",
-          SQL_ARGS(sql_text(mark_name(mark)), text_or_empty(url), now(), sql_int(id)));
+  int64_t time =
+      sql_run(store, "SELECT max(?, marked_at + 1, last_seen_at + 1) FROM findings WHERE id = ?",
+              SQL_ARGS(sql_now(), sql_int(finding)));
+  sql_run(
+      store,
+      "UPDATE findings SET mark = ?1, marked_at = ?3, fixed_at = iif(?1 = 'fixed', ?3, fixed_at), "
+      "url = iif(?2 = '', url, ?2), url_at = iif(?2 = '', url_at, ?3) WHERE id IN (?4, ?5)",
+      SQL_ARGS(sql_text(mark_name(mark)), text_or_empty(url), sql_int(time), sql_int(id),
+               sql_int(finding)));
   return sql_end(store, error);
 }
 
-bool store_set_release_verdict(Store *store, int64_t id, unsigned release, ReleaseVerdict verdict,
-                               GError **error) {
+bool store_set_verdict(Store *store, int64_t id, int64_t target, TargetVerdict verdict,
+                       GError **error) {
   sql_begin_write(store);
-  require_finding(store, id);
   sql_run(store,
-          "INSERT INTO release_verdicts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+          "INSERT INTO verdicts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
           "SET verdict = excluded.verdict, checked_at = max(excluded.checked_at, checked_at + 1)",
-          SQL_ARGS(sql_int(id), sql_int(release), sql_text(release_verdict_name(verdict)), now()));
+          SQL_ARGS(sql_int(require_finding(store, id)), sql_int(target),
+                   sql_text(target_verdict_name(verdict)), sql_now()));
+  return sql_end(store, error);
+}
+
+bool store_set_change(Store *store, int64_t id, ChangeKind change, int64_t baseline, int64_t target,
+                      GError **error) {
+  sql_begin_write(store);
+  sql_run(store,
+          "INSERT OR REPLACE INTO changes SELECT ?1, ?2, ?3, ?4, "
+          "max(?5, coalesce(max(checked_at) + 1, 0)) FROM changes WHERE finding = ?1",
+          SQL_ARGS(sql_int(require_finding(store, id)), text_or_empty(change_name(change)),
+                   sql_int(baseline), sql_int(target), sql_now()));
   return sql_end(store, error);
 }
 

@@ -22,6 +22,8 @@ typedef struct Report {
 static int compare_urgency(const void *first, const void *second) {
   const FindingSummary *a = first;
   const FindingSummary *b = second;
+  if (!a->known != !b->known && mark_is_open(a->mark) && mark_is_open(b->mark))
+    return a->known ? 1 : -1;
   return a->mark != b->mark ? (int)a->mark - (int)b->mark : (a->id > b->id) - (a->id < b->id);
 }
 
@@ -34,7 +36,7 @@ static void append_head(const Report *report) {
                      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                      "<title>irshake report</title>\n<style>\n%s</style></head><body>\n"
                      "<header><h1>irshake report</h1><nav><a href=\"#findings\">Findings</a>"
-                     "<a href=\"#releases\">Releases</a><a href=\"#campaigns\">Campaigns</a>"
+                     "<a href=\"#targets\">Targets</a><a href=\"#campaigns\">Campaigns</a>"
                      "<a href=\"#reproducers\">Reproducers</a></nav></header>\n<p>",
       html_style);
   html_text(report->out, report->store->path);
@@ -52,14 +54,17 @@ static void append_tile(GString *out, const char *label, char *value) {
 static void append_summary(const Report *report) {
   GString *out = report->out;
   unsigned fresh = 0;
+  unsigned known = 0;
   unsigned reproducible = 0;
   for (unsigned i = 0; i < report->count; i++) {
-    fresh += report->findings[i].mark == MARK_NEW;
+    fresh += report->findings[i].mark == MARK_NEW && !report->findings[i].known;
+    known += report->findings[i].known != NULL;
     reproducible += report->findings[i].reproducibility == REPRO_REPRODUCIBLE;
   }
   g_string_append(out, "<div class=\"tiles\">\n");
   append_tile(out, "findings", g_strdup_printf("%u", report->count));
   append_tile(out, "new", g_strdup_printf("%u", fresh));
+  append_tile(out, "known", g_strdup_printf("%u", known));
   append_tile(out, "reproducible", g_strdup_printf("%u", reproducible));
   SqlRow row = {.rows = sql_query(report->store,
                                   "SELECT count(*), total(programs), total(steps), "
@@ -74,13 +79,23 @@ static void append_summary(const Report *report) {
   g_string_append(out, "</div>\n");
 }
 
-static void append_status(GString *out, Mark mark, const char *url) {
-  g_string_append_printf(out, "<span class=\"pill %s\">", mark_name(mark));
+// `label` is the pill's class too.
+static void append_pill(GString *out, const char *label, const char *url) {
+  g_string_append_printf(out, "<span class=\"pill %s\">", label);
   if (url)
-    html_link(out, url, mark_name(mark));
+    html_link(out, url, label);
   else
-    g_string_append(out, mark_name(mark));
-  g_string_append(out, "</span>");
+    g_string_append(out, label);
+  g_string_append(out, "</span> ");
+}
+
+static void append_status(GString *out, const FindingSummary *finding) {
+  if (!finding->known || finding->mark != MARK_NEW)
+    append_pill(out, mark_name(finding->mark), finding->url);
+  if (finding->known)
+    append_pill(out, "known", finding->report);
+  if (finding->change)
+    append_pill(out, change_name(finding->change), NULL);
 }
 
 static void begin_row(GString *out, const FindingSummary *finding) {
@@ -101,7 +116,7 @@ static void append_table(const Report *report) {
     const FindingSummary *finding = &report->findings[i];
     begin_row(out, finding);
     g_string_append(out, "<td>");
-    append_status(out, finding->mark, finding->url);
+    append_status(out, finding);
     g_string_append(out, "<td>");
     html_text(out, finding->oracle);
     g_string_append(out, "<td>");
@@ -135,40 +150,45 @@ static void append_overflow(const Report *report) {
   g_string_append(report->out, "</span></pre></details>\n");
 }
 
-static void append_matrix_cell(GString *out, const GArray *results, unsigned release) {
+static void append_matrix_cell(GString *out, const GArray *results, const char *target) {
   static const char *const labels[] = {
-      [RELEASE_SKIPPED] = "skip", [RELEASE_PASSES] = "pass", [RELEASE_FAILS] = "fail"};
+      [VERDICT_SKIPPED] = "skip", [VERDICT_PASSES] = "pass", [VERDICT_FAILS] = "fail"};
   g_string_append(out, "<td>");
   for (unsigned i = 0; i < results->len; i++) {
-    ReleaseResult result = g_array_index(results, ReleaseResult, i);
-    if (result.release == release)
-      g_string_append_printf(out, "<span class=\"pill %s\">%s</span>",
-                             release_verdict_name(result.verdict), labels[result.verdict]);
+    const TargetResult *result = &g_array_index(results, TargetResult, i);
+    if (strcmp(result->name, target) != 0)
+      continue;
+    g_string_append_printf(out, "<span class=\"pill %s\">%s%s",
+                           target_verdict_name(result->verdict), labels[result->verdict],
+                           result->build ? " " : "");
+    html_text(out, result->build ? result->build : "");
+    g_string_append(out, "</span>");
   }
 }
 
 static void append_matrix(const Report *report) {
   GString *out = report->out;
-  g_string_append(out, "<h2 id=\"releases\">Defects by release</h2>\n"
+  g_string_append(out, "<h2 id=\"targets\">Defects by target</h2>\n"
                        "<p>An empty cell is unknown: <code>irshake bisect ID</code> fills a row. "
-                       "Skip means that the case is not valid on that release.</p>\n"
+                       "Skip means that the case is not valid on that target.</p>\n"
                        "<div class=\"card\"><table class=\"matrix\"><tr>"
                        "<th class=\"number\">ID<th>Signature");
-  g_autoptr(GArray) releases = g_array_new(false, false, sizeof(unsigned));
+  g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(g_free);
   sqlite3_stmt *rows = sql_query(
       report->store,
-      "SELECT release FROM targets UNION SELECT release FROM release_verdicts ORDER BY 1", NULL);
+      "SELECT name FROM targets GROUP BY name ORDER BY max(release), NOT stock, name", NULL);
   while (sql_next(report->store, rows)) {
-    unsigned release = (unsigned)sqlite3_column_int(rows, 0);
-    g_array_append_val(releases, release);
-    g_string_append_printf(out, "<th>%u", release);
+    const char *name = row_text(&(SqlRow){.rows = rows});
+    g_ptr_array_add(targets, g_strdup(name));
+    g_string_append(out, "<th>");
+    html_text(out, name);
   }
   for (unsigned i = 0; i < report->detailed; i++) {
-    g_autoptr(GArray) results = read_release_verdicts(report->store, report->findings[i].id);
+    g_autoptr(GArray) results = read_verdicts(report->store, report->findings[i].id);
     g_string_append_c(out, '\n');
     begin_row(out, &report->findings[i]);
-    for (unsigned column = 0; column < releases->len; column++)
-      append_matrix_cell(out, results, g_array_index(releases, unsigned, column));
+    for (unsigned column = 0; column < targets->len; column++)
+      append_matrix_cell(out, results, targets->pdata[column]);
   }
   g_string_append(out, "\n</table></div>\n");
 }
@@ -183,8 +203,9 @@ static void append_listing(GString *out, const char *title, const char *text) {
     g_string_append(out, "<p>Cut short here; <code>irshake show</code> prints all of it.</p>\n");
 }
 
-static void append_reproducer(const Report *report, int64_t id) {
+static void append_reproducer(const Report *report, const FindingSummary *summary) {
   GString *out = report->out;
+  int64_t id = summary->id;
   g_autoptr(Finding) finding = read_finding(report->store, id);
   if (!finding)
     return;
@@ -195,10 +216,10 @@ static void append_reproducer(const Report *report, int64_t id) {
                          id, id);
   html_text(out, verdict->signature);
   g_string_append(out, "</code> ");
-  append_status(out, finding->mark, finding->url);
+  append_status(out, summary);
   g_string_append(out, "</h3>\n<dl>");
 
-  g_autoptr(GArray) results = read_release_verdicts(report->store, id);
+  g_autoptr(GArray) results = read_verdicts(report->store, id);
   g_autoptr(GArray) facts = describe_finding(finding, results);
   for (unsigned i = 0; i < facts->len; i++) {
     g_string_append_printf(out, "<dt>%s</dt><dd>", g_array_index(facts, Fact, i).label);
@@ -221,7 +242,7 @@ static void append_reproducer(const Report *report, int64_t id) {
 
 bool report_render(Store *store, GString *out, GError **error) {
   sql_begin_read(store);
-  g_autoptr(FindingList) list = read_finding_list(store);
+  g_autoptr(FindingList) list = read_finding_list(store, false);
   g_array_sort(list->items, compare_urgency);
   const Report report = {.store = store,
                          .out = out,
@@ -237,7 +258,7 @@ bool report_render(Store *store, GString *out, GError **error) {
   report_campaigns(store, out);
   g_string_append(out, "<h2 id=\"reproducers\">Reproducers</h2>\n");
   for (unsigned i = 0; i < report.detailed; i++)
-    append_reproducer(&report, report.findings[i].id);
+    append_reproducer(&report, &report.findings[i]);
   g_string_append(out, "</body></html>\n");
   return sql_end(store, error);
 }

@@ -80,6 +80,10 @@ SqlValue sql_blob(const void *bytes, size_t size) {
   return (SqlValue){.type = SQLITE_BLOB, .bytes = size > 0 ? bytes : "", .size = size};
 }
 
+SqlValue sql_now(void) {
+  return sql_int(g_get_real_time());
+}
+
 static int bind_value(sqlite3_stmt *statement, int index, const SqlValue *value) {
   switch (value->type) {
   case SQLITE_INTEGER:
@@ -156,14 +160,16 @@ void sql_begin_write(Store *store) {
   sql_run(store, "BEGIN IMMEDIATE", NULL);
 }
 
-bool sql_end(Store *store, GError **error) {
-  // A statement that was not read to its end would keep its lock.
+void sql_reset(Store *store) {
   GHashTableIter statements;
   void *statement = NULL;
   g_hash_table_iter_init(&statements, store->statements);
   while (g_hash_table_iter_next(&statements, NULL, &statement))
     sqlite3_reset(statement);
+}
 
+bool sql_end(Store *store, GError **error) {
+  sql_reset(store); // a statement that was not read to its end would keep its lock
   sql_run(store, "COMMIT", NULL);
   if (!store->failure)
     return true;

@@ -31,6 +31,7 @@ SqlValue sql_int(int64_t value);
 SqlValue sql_real(double value);
 SqlValue sql_text(const char *text); // NULL gives NULL
 SqlValue sql_blob(const void *bytes, size_t size);
+SqlValue sql_now(void); // microseconds since 1970
 // The values of ?1, ?2, ...
 #define SQL_ARGS(...) ((const SqlValue[]){__VA_ARGS__, {0}})
 
@@ -47,6 +48,8 @@ sqlite3_stmt *sql_query(Store *store, const char *sql, const SqlValue *args);
 bool sql_next(Store *store, sqlite3_stmt *rows);
 // Runs a statement to its end. Returns the first column of its last row, or 0 if it gave none.
 int64_t sql_run(Store *store, const char *sql, const SqlValue *args);
+// Ends the statements whose rows have not all been read.
+void sql_reset(Store *store);
 // Runs any number of statements without parameters.
 void sql_script(Store *store, const char *sql);
 // Replaces the database `schema` of `to` with a consistent copy of `from`. Not in a transaction.

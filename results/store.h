@@ -18,6 +18,10 @@ typedef enum StoreAccess {
   STORE_CREATE // as STORE_EDIT, but a missing or empty file becomes a new database
 } StoreAccess;
 
+// Whether the file is a SQLite database, of irshake or of another program. Not for one that this
+// process is using: closing a file drops the process's locks on it.
+bool store_is_database(const char *path);
+
 // Refuses a foreign, newer or truncated database, and leaves it as it was.
 Store *store_open(const char *path, StoreAccess access, GError **error);
 void store_close(Store *store);
@@ -30,7 +34,13 @@ typedef struct StoredTarget {
   const char *version; // "22.1.0"
   unsigned release;    // the major version
   bool assertions;
+  const char *build; // a fingerprint that tells two builds of one name apart, or NULL
 } StoredTarget;
+
+// Of a loaded Target. It is a macro because results/ does not depend on targets/.
+#define STORED_TARGET(target)                                                                      \
+  ((StoredTarget){(target)->name, (target)->version, (target)->release, (target)->assertions,      \
+                  (target)->build})
 
 // Gives the same id whenever the description is the same.
 bool store_add_target(Store *store, const StoredTarget *target, int64_t *id, GError **error);
@@ -62,8 +72,10 @@ const char *reproducibility_name(Reproducibility reproducibility);
 // "new", "reported", "ignored" or "fixed".
 const char *mark_name(Mark mark);
 
-// A case that shows a finding. The store keeps the best for each signature: a reproducible one,
-// then a reduced one, then the later in Reproducibility's order, then the one with fewer bytes.
+// A case that shows a finding. The store keeps the best for each target and symptom: a reproducible
+// one, then a reduced one, then the later in Reproducibility's order, then the one with fewer
+// bytes. A case is outdated, and comes after all others, if it was stored before the finding was
+// last marked fixed, or before the finding was seen on another build of the same name.
 typedef struct Reproducer {
   const char *text;       // a case file
   int64_t target;         // from store_add_target
@@ -85,6 +97,15 @@ bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reprod
 
 // Offers a case for a recorded signature, after reducing or confirming it. Counts nothing.
 bool store_offer(Store *store, const Reproducer *reproducer, GError **error);
+
+// Gives the finding the signature, `known` and `report` of `identity`, and its case `case_id`,
+// unless that is 0, the symptom and ingredients. If another finding has that signature, the two
+// become one: the one with the later mark, else the older, gets all cases, counts and verdicts. The
+// other keeps its id, mark and URL as a duplicate. Sets *kept, unless it is NULL, to the former.
+//
+// Every call that takes a finding's id takes a duplicate's too.
+bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity, int64_t *kept,
+                  GError **error);
 
 // Further occurrences of a recorded signature.
 typedef struct Tally {
@@ -120,34 +141,91 @@ typedef struct KnownFinding {
 // A table from signature to KnownFinding, which owns both with g_free.
 GHashTable *store_load_known(Store *store, GError **error);
 
+typedef struct IndexedCase {
+  int64_t id;
+  int64_t target_id;
+  StoredTarget target;
+  const char *symptom; // empty if the case is from version 1 and has not been identified since
+  const char *ingredients;
+  size_t bytes;
+  bool reduced;
+  Reproducibility reproducibility;
+  bool outdated; // see Reproducer
+} IndexedCase;
+
+typedef struct IndexedFinding {
+  int64_t id;
+  const char *signature;
+  const char *known; // or empty
+  Mark mark;
+  GArray *cases; // of IndexedCase, best first; never empty
+} IndexedFinding;
+
+typedef struct FindingIndex {
+  GArray *findings; // of IndexedFinding, by id, without duplicates
+  GStringChunk *strings;
+} FindingIndex;
+
+// What a campaign needs to know of every finding, without the cases' text.
+FindingIndex *store_index(Store *store, GError **error);
+void finding_index_free(FindingIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindingIndex, finding_index_free)
+
+// What a target does with a finding's case, compared with a baseline.
+typedef enum ChangeKind { CHANGE_NONE, CHANGE_REGRESSION, CHANGE_FIXED, CHANGE_CHANGED } ChangeKind;
+
+// NULL, "regression", "fixed" or "changed".
+const char *change_name(ChangeKind change);
+
+// Replaces what an earlier comparison saw. The targets are from store_add_target.
+bool store_set_change(Store *store, int64_t id, ChangeKind change, int64_t baseline, int64_t target,
+                      GError **error);
+
+// A finding with one of its cases.
 typedef struct Finding {
   int64_t id;
+  int64_t duplicate_of; // or 0
   Mark mark;
   const char *url;     // of a reported finding, or NULL
   uint64_t count;      // over all campaigns and targets
   double first_seen_s; // the earliest in any campaign
+  ChangeKind change;
+  const char *change_baseline, *change_target; // their names, if there is a change
+  int64_t case_id;
   Reproducer best;     // best.verdict points to `verdict`
+  bool outdated;       // see Reproducer
   StoredTarget target; // that `best` ran on
   Verdict verdict;
   GStringChunk *strings; // owns the strings above
 } Finding;
 
-// An id that does not exist is an error.
+// With its best case. An id that does not exist is an error.
 Finding *store_fetch(Store *store, int64_t id, GError **error);
+// With its best case for the target of that name, if it has one.
+Finding *store_fetch_for(Store *store, int64_t id, const char *target, GError **error);
+// With that case; or with its best, if the case has been replaced since the index was read.
+Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, GError **error);
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 
 // `url` is for MARK_REPORTED, and NULL otherwise.
 bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **error);
 
-typedef enum ReleaseVerdict { RELEASE_SKIPPED, RELEASE_PASSES, RELEASE_FAILS } ReleaseVerdict;
+typedef enum TargetVerdict { VERDICT_SKIPPED, VERDICT_PASSES, VERDICT_FAILS } TargetVerdict;
 
 // "skipped", "passes" or "fails".
-const char *release_verdict_name(ReleaseVerdict verdict);
+const char *target_verdict_name(TargetVerdict verdict);
 
-// What bisection saw. A release on which a campaign met the finding counts as failing regardless.
-bool store_set_release_verdict(Store *store, int64_t id, unsigned release, ReleaseVerdict verdict,
-                               GError **error);
+// What replaying the finding on a target from store_add_target gave. A build on which a campaign
+// met the finding counts as failing regardless.
+bool store_set_verdict(Store *store, int64_t id, int64_t target, TargetVerdict verdict,
+                       GError **error);
+
+// For campaign/intake.c until it calls store_set_verdict.
+#define RELEASE_FAILS VERDICT_FAILS
+#define RELEASE_PASSES VERDICT_PASSES
+#define store_set_release_verdict(store, id, release, verdict, error)                              \
+  ((void)(release), store_set_verdict(store, id, intake->lane->target_ids[i], verdict, error))
 
 // --- What campaigns have learned, as opaque bytes. Merging leaves it alone.
 

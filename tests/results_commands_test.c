@@ -34,7 +34,7 @@ static void findings_hides_what_is_closed(void **state) {
   g_autofree char *table = irshake(0, "findings");
   assert_string_equal(table, "ID  STATUS  COUNT  FIRST  LLVM  CASE         ORACLE  SIGNATURE\n"
                              " 3  new         1    15s  22    unconfirmed  hang    hang inline\n"
-                             "2 ignored or fixed; --all lists them too.\n");
+                             "2 ignored, fixed or duplicate; --all lists them too.\n");
   assert_says(0, "findings --all", "difference link initializer");
   assert_says(0, "mark 3 reported https://example.org/3", "reported");
   assert_says(0, "mark 3 fixed", "fixed");
@@ -46,11 +46,34 @@ static void show_explains_a_finding(void **state) {
   g_autofree char *text = irshake(0, "show 1 --db 'my db'");
   assert_contains(text, "link a b (step 3, line 8)");
   assert_contains(text, "Linking keeps an initializer.");
-  assert_contains(text, "fails on 14, 22; passes on 15; skipped on 13");
+  assert_contains(text, "fails on patched, 22; passes on 15; skipped on 13");
   assert_contains(text, "  -@g = global i32 poison\n  +@g = global i32 undef\n");
   assert_contains(text, "  ;--- steps\n");
   assert_contains(text, "irshake replay 1 --llvm 22 --db 'my db'\n");
   assert_says(0, "show 2 --db 'my db'", "Stack:\n  llvm::Value::doRAUW\n");
+}
+
+static void known_defects_come_last_with_their_reports(void **state) {
+  load_version_1(state, "irshake.db");
+  g_autoptr(Store) store = store_open("irshake.db", STORE_EDIT, NULL);
+  assert_true(store_mark(store, 1, MARK_NEW, NULL, NULL));
+  rename_to(store, 1, "link-poison", "link-poison");
+  assert_true(store_set_change(store, 3, CHANGE_REGRESSION, 2, 1, NULL));
+  assert_says(0, "findings", "hang inline (regression)\n 1  known ");
+  assert_says(0, "findings", "link-poison  https://example.org/known\n");
+  assert_says(0, "findings --json", "\"known\":null,\"report\":null,\"change\":\"regression\"");
+  assert_says(0, "show 1 --json", "\"symptom\":\"symptom\",\"known\":\"link-poison\"");
+  assert_says(0, "show 1 --json",
+              "\"releases\":{\"13\":\"skipped\",\"15\":\"passes\",\"22\":\"fails\"}");
+  assert_says(0, "show 1", "Known as  link-poison\nReport    https://example.org/known\n");
+  g_autofree char *page = irshake(0, "report -o -");
+  assert_contains(page, "href=\"https://example.org/known\"");
+  assert_contains(strstr(page, "id=\"finding-3\""), "id=\"finding-1\"");
+
+  rename_to(store, 2, "link-poison", "link-poison");
+  assert_says(0, "show 2", "Same as   finding 1\n");
+  assert_says(0, "show 1 --llvm patched", "Target    patched");
+  assert_says(0, "findings --all", "link-poison (same as 1)");
 }
 
 static void bad_usage_changes_nothing(void **state) {
@@ -97,7 +120,7 @@ static void the_report_has_every_part(void **state) {
   load_version_1(state, "irshake.db");
   g_autofree char *page = irshake(0, "report -o -");
   assert_contains(page, "href=\"https://example.org/issues/1\"");
-  assert_contains(page, "<th>13<th>14<th>15<th>22\n");
+  assert_contains(page, "<th>13<th>patched<th>15<th>22\n");
   assert_contains(page, "skip</span><td><span class=\"pill fails\">fail</span>"
                         "<td><span class=\"pill passes\">pass</span>");
   assert_contains(page, "<del>-@g = global i32 poison\n</del>");
@@ -108,11 +131,13 @@ static void the_report_has_every_part(void **state) {
 
 static void a_long_report_still_names_every_finding(void **state) {
   load_version_1(state, "irshake.db");
+  store_close(store_open("irshake.db", STORE_EDIT, NULL));
   assert_sql(
       "irshake.db",
       "WITH n(id) AS (SELECT 4 UNION SELECT id + 1 FROM n WHERE id < 1200) "
       "INSERT INTO findings (id, signature, last_seen_at) SELECT id, 'copy ' || id, 0 FROM n;"
-      "INSERT INTO cases SELECT id, 1, 'flaky', 0, 0, 0, '', 0, 0, '', '', '', '', '', '', "
+      "INSERT INTO cases SELECT id, id, 1, 'flaky', 0, 0, 0, 0, '', '', '', 0, 0, '', '', '', '', "
+      "'', '', "
       "'', '' FROM findings WHERE id > 3",
       "");
   g_autofree char *page = irshake(0, "report -o -");
@@ -141,6 +166,7 @@ static void the_report_replaces_only_a_report(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {FOLDER_TEST(findings_hides_what_is_closed),
                                      FOLDER_TEST(show_explains_a_finding),
+                                     FOLDER_TEST(known_defects_come_last_with_their_reports),
                                      FOLDER_TEST(bad_usage_changes_nothing),
                                      FOLDER_TEST(merge_counts_what_it_adds),
                                      FOLDER_TEST(awkward_text_stays_text),

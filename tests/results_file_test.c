@@ -85,7 +85,7 @@ static void assert_holds_version_1(Store *store) {
   assert_string_equal(second->best.history, ";--- steps\nnew z\n");
   g_autoptr(Finding) came_back = store_fetch(store, 3, NULL);
   assert_int_equal(came_back->mark, MARK_NEW);
-  g_autoptr(GArray) results = store_release_verdicts(store, 1, NULL);
+  g_autoptr(GArray) results = store_verdicts(store, 1, NULL);
   assert_int_equal(results->len, 4);
   g_autoptr(GBytes) saved = NULL;
   assert_true(store_load_state(store, "weights", &saved, NULL));

@@ -1,21 +1,22 @@
 // Merging: order and repetition make no difference.
 #include "results/merge.h"
-#include "results/schema.h"
+#include "results/rules.h"
 #include "tests/results_support.h"
 
 // Everything but ids.
 static char *contents(const char *path) {
-  return run_sql(path,
-                 "SELECT signature, last_seen_at, mark, url, marked_at, name, " CASE_COLUMNS
-                 " FROM findings f JOIN cases ON finding = f.id JOIN targets t ON t.id = target "
-                 "ORDER BY 1;"
-                 "SELECT signature, uuid, name, count, first_seen_s FROM counts "
-                 "JOIN findings f ON f.id = finding JOIN campaigns c ON c.id = campaign "
-                 "JOIN targets t ON t.id = target ORDER BY 1, 2, 3;"
-                 "SELECT uuid, revision, c.steps, s.elapsed_s, s.steps FROM campaigns c "
-                 "LEFT JOIN samples s ON campaign = id ORDER BY 1, 4;"
-                 "SELECT signature, release, verdict FROM release_matrix "
-                 "JOIN findings ON id = finding ORDER BY 1, 2");
+  return run_sql(
+      path,
+      "SELECT signature, last_seen_at, mark, url, marked_at, known, seen_at, name, " CASE_COLUMNS
+      " FROM findings f JOIN cases ON finding = f.id JOIN targets t ON t.id = target "
+      "ORDER BY 1, name, seen_at;"
+      "SELECT signature, uuid, name, count, first_seen_s FROM counts "
+      "JOIN findings f ON f.id = finding JOIN campaigns c ON c.id = campaign "
+      "JOIN targets t ON t.id = target ORDER BY 1, 2, 3;"
+      "SELECT uuid, revision, c.steps, s.elapsed_s, s.steps FROM campaigns c "
+      "LEFT JOIN samples s ON campaign = id ORDER BY 1, 4;"
+      "SELECT signature, release, verdict FROM release_matrix "
+      "JOIN findings ON id = finding ORDER BY 1, 2");
 }
 
 static MergeTotals merge(const char *destination, const char *source) {
@@ -43,12 +44,14 @@ static void make_shards(void) {
   add_sample(&a, 1, 10);
   add_sample(&a, 2, 20);
   assert_true(store_mark(a.store, in_a, MARK_IGNORED, NULL, NULL));
-  assert_true(store_set_release_verdict(a.store, in_a, 19, RELEASE_SKIPPED, NULL));
+  assert_true(
+      store_set_verdict(a.store, in_a, add_target(a.store, "19", 19, NULL), VERDICT_SKIPPED, NULL));
   copy_file("a.db", "early.db");
   record(&a, "both", "longer text");
   add_sample(&a, 5000, 900);
   assert_true(store_mark(b.store, in_b, MARK_REPORTED, "https://example.org/1", NULL));
-  assert_true(store_set_release_verdict(b.store, in_b, 19, RELEASE_PASSES, NULL));
+  assert_true(
+      store_set_verdict(b.store, in_b, add_target(b.store, "19", 19, NULL), VERDICT_PASSES, NULL));
 }
 
 static void any_order_gives_the_same(G_GNUC_UNUSED void **state) {
@@ -100,9 +103,65 @@ static void only_a_later_sighting_undoes_fixed(G_GNUC_UNUSED void **state) {
   assert_true(store_mark(all, 1, MARK_FIXED, NULL, NULL));
   merge("all.db", "shard.db");
   assert_sql("all.db", "SELECT status FROM findings", "fixed\n");
-  record(&shard, "s", "text");
+  record(&shard, "s", "a longer text");
   merge("all.db", "shard.db");
   assert_sql("all.db", "SELECT status FROM findings", "new\n");
+  assert_case(all, 1, NULL, "a longer text");
+}
+
+static void a_later_mark_keeps_the_url(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("reported.db", "22", 22);
+  record(&run, "s", "text");
+  copy_file("reported.db", "fixed.db");
+  assert_true(store_mark(run.store, 1, MARK_REPORTED, "https://example.org/1", NULL));
+  g_autoptr(Store) copy = store_open("fixed.db", STORE_EDIT, NULL);
+  assert_true(store_mark(copy, 1, MARK_FIXED, NULL, NULL));
+  copy_file("fixed.db", "other way.db");
+  merge("other way.db", "reported.db");
+  merge("reported.db", "fixed.db");
+  assert_sql("other way.db", "SELECT status, url FROM findings", "fixed|https://example.org/1\n");
+  assert_sql("reported.db", "SELECT status, url FROM findings", "fixed|https://example.org/1\n");
+}
+
+static void renamed_findings_do_not_come_back_under_their_old_names(void **state) {
+  load_version_1(state, "old.db");
+  load_version_1(state, "new.db");
+  g_autoptr(Store) store = store_open("new.db", STORE_EDIT, NULL);
+  rename_to(store, 1, "one defect", "one defect");
+  rename_to(store, 2, "one defect", "one defect");
+  rename_to(store, 3, "another", "");
+  g_autofree char *expected = contents("new.db");
+  g_autofree char *summary = run_sql(
+      "new.db", "SELECT id, signature, status, url, count, duplicate_of FROM finding_summary");
+  assert_int_equal(merge("new.db", "old.db").added_findings, 0);
+  merge("old.db", "new.db");
+  const char *const both[] = {"new.db", "old.db"};
+  for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
+    g_autofree char *actual = contents(both[i]);
+    assert_string_equal(actual, expected);
+    assert_sql(both[i],
+               "SELECT id, signature, status, url, count, duplicate_of FROM finding_summary",
+               summary);
+  }
+  merge("empty.db", "new.db");
+  merge("empty.db", "new.db");
+  assert_sql("empty.db", "SELECT status, duplicate_of FROM finding_summary",
+             "new|\nfixed|\nreported|2\n");
+}
+
+static void a_reused_provisional_signature_joins_no_defects(G_GNUC_UNUSED void **state) {
+  g_auto(Run) shard = begin_run("shard.db", "22", 22);
+  const char *const defects[] = {"first", "second"};
+  for (size_t i = 0; i < G_N_ELEMENTS(defects); i++) {
+    int64_t id = record(&shard, "provisional", defects[i]).id;
+    merge("all.db", "shard.db");
+    rename_to(shard.store, id, defects[i], "");
+  }
+  merge("all.db", "shard.db");
+  assert_sql("all.db", "SELECT id, signature, count FROM finding_summary",
+             "1|first|1\n2|second|1\n");
+  assert_sql("all.db", "SELECT finding, text, ingredients FROM cases ORDER BY 1",
+             "1|first|alias link\n2|second|alias link\n");
 }
 
 static void a_bad_source_stops_everything(G_GNUC_UNUSED void **state) {
@@ -139,8 +198,13 @@ static void damage_within_a_source_is_blamed_on_it(G_GNUC_UNUSED void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      FOLDER_TEST(any_order_gives_the_same), FOLDER_TEST(merging_again_changes_nothing),
-      FOLDER_TEST(only_a_later_sighting_undoes_fixed), FOLDER_TEST(a_bad_source_stops_everything),
+      FOLDER_TEST(any_order_gives_the_same),
+      FOLDER_TEST(merging_again_changes_nothing),
+      FOLDER_TEST(only_a_later_sighting_undoes_fixed),
+      FOLDER_TEST(a_bad_source_stops_everything),
+      FOLDER_TEST(a_later_mark_keeps_the_url),
+      FOLDER_TEST(renamed_findings_do_not_come_back_under_their_old_names),
+      FOLDER_TEST(a_reused_provisional_signature_joins_no_defects),
       FOLDER_TEST(damage_within_a_source_is_blamed_on_it)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

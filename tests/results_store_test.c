@@ -1,4 +1,5 @@
 // Recording findings and reading them back.
+#include "results/describe.h"
 #include "tests/results_support.h"
 
 static void a_finding_comes_back_whole(G_GNUC_UNUSED void **state) {
@@ -62,10 +63,81 @@ static void an_offer_confirms_a_case_without_counting(G_GNUC_UNUSED void **state
   finding->best.reproducibility = REPRO_FLAKY;
   assert_true(store_offer(run.store, &finding->best, NULL));
   assert_sql("a.db", "SELECT reproducibility, count FROM finding_summary", "flaky|1\n");
-  g_autoptr(GHashTable) table = store_load_known(run.store, NULL);
-  const KnownFinding *known = g_hash_table_lookup(table, "s");
-  assert_true(known->id == finding->id && known->case_bytes == 4 && !known->reduced);
-  assert_true(known->reproducibility == REPRO_FLAKY && known->mark == MARK_NEW);
+  g_autoptr(FindingIndex) index = store_index(run.store, NULL);
+  const IndexedFinding *indexed = &g_array_index(index->findings, IndexedFinding, 0);
+  assert_true(indexed->id == finding->id && indexed->mark == MARK_NEW && indexed->cases->len == 1);
+  const IndexedCase *only = &g_array_index(indexed->cases, IndexedCase, 0);
+  assert_true(only->bytes == 4 && !only->reduced && only->reproducibility == REPRO_FLAKY);
+  assert_string_equal(only->symptom, "symptom");
+  assert_string_equal(only->target.name, "22");
+}
+
+static void each_target_and_symptom_keeps_a_case(G_GNUC_UNUSED void **state) {
+  g_auto(Run) old = begin_run("a.db", "14", 14);
+  g_auto(Run) new = begin_run("a.db", "22", 22);
+  int64_t id = record(&old, "s", "small").id;
+  record(&new, "s", "by far the largest");
+  record(&new, "s", "the larger");
+  record_case(&new, "s",
+              (Reproducer){.text = "a crash instead", .verdict = &(Verdict){.symptom = "fatal"}});
+  assert_sql("a.db", "SELECT text FROM cases ORDER BY 1", "a crash instead\nsmall\nthe larger\n");
+  assert_case(new.store, id, NULL, "small");
+  assert_case(new.store, id, "22", "the larger");
+  assert_case(new.store, id, "19", "small");
+}
+
+static void a_reopened_finding_shows_its_new_case(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("a.db", "22", 22);
+  int64_t id = record_case(&run, "s", (Reproducer){.text = "old", .reduced = true}).id;
+  record(&run, "s", "worse, and also before the fix");
+  assert_true(store_mark(run.store, id, MARK_FIXED, NULL, NULL));
+  assert_case(run.store, id, NULL, "old");
+  record(&run, "s", "what the fix has missed, which is long");
+  assert_true(store_mark(run.store, id, MARK_REPORTED, "https://example.org", NULL));
+  assert_case(run.store, id, NULL, "what the fix has missed, which is long");
+}
+
+static void a_rebuilt_target_shows_its_new_case(G_GNUC_UNUSED void **state) {
+  const char *const names[] = {"patched", "22"}, *const shown[] = {"the second", "first"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    g_auto(Run) run = begin_run("a.db", names[i], 22);
+    int64_t id = record(&run, names[i], "first").id;
+    run.target = add_target(run.store, names[i], 22, "edited");
+    record(&run, names[i], "the second");
+    assert_case(run.store, id, names[i], shown[i]);
+  }
+}
+
+static void joined_findings_keep_their_ids_marks_and_urls(void **state) {
+  load_version_1(state, "a.db");
+  g_autoptr(Store) store = store_open("a.db", STORE_EDIT, NULL);
+  const char *summary =
+      "SELECT id, signature, status, url, count, known, duplicate_of FROM finding_summary";
+  assert_true(store_mark(store, 3, MARK_REPORTED, "https://x/3", NULL));
+  assert_int_equal(rename_to(store, 1, "defect", "defect"), 1);
+  assert_int_equal(rename_to(store, 2, "defect", "defect"), 2);
+  assert_int_equal(rename_to(store, 3, "defect", "defect"), 3);
+  assert_sql("a.db", summary,
+             "1|defect|reported|https://example.org/issues/1|16|defect|3\n"
+             "2|defect|fixed|https://example.org/issues/1|16|defect|3\n"
+             "3|defect|reported|https://x/3|16|defect|\n");
+  assert_case(store, 1, "patched", ";--- steps\nnew a\n");
+  assert_true(store_mark(store, 1, MARK_IGNORED, NULL, NULL));
+  assert_sql("a.db", "SELECT status FROM finding_summary", "ignored\nfixed\nignored\n");
+  g_autoptr(FindingIndex) index = store_index(store, NULL);
+  assert_int_equal(index->findings->len, 1);
+}
+
+static void a_provisional_signature_is_free_again_once_renamed(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("a.db", "22", 22);
+  const char *const defects[] = {"first", "second", "first"};
+  for (size_t i = 0; i < G_N_ELEMENTS(defects); i++) {
+    Recorded recorded = record(&run, "provisional", defects[i]);
+    assert_true(recorded.is_new);
+    rename_to(run.store, recorded.id, defects[i], "");
+  }
+  assert_sql("a.db", "SELECT id, signature, count, duplicate_of FROM finding_summary",
+             "1|first|2|\n2|second|1|\n3|first|2|1\n");
 }
 
 static void a_checkpoint_counts_all_or_nothing(G_GNUC_UNUSED void **state) {
@@ -115,24 +187,51 @@ static void samples_stay_few_and_evenly_spread(G_GNUC_UNUSED void **state) {
   assert_sql("a.db", "SELECT programs, steps, cpu_seconds FROM campaigns", "1500|15000|3000.0\n");
 }
 
+static void assert_fact(Store *store, int64_t id, const char *label, const char *expected) {
+  g_autoptr(Finding) finding = store_fetch(store, id, NULL);
+  g_autoptr(GArray) results = store_verdicts(store, id, NULL);
+  g_autoptr(GArray) facts = describe_finding(finding, results);
+  const char *text = "";
+  for (unsigned i = 0; i < facts->len; i++)
+    if (strcmp(g_array_index(facts, Fact, i).label, label) == 0)
+      text = g_array_index(facts, Fact, i).text;
+  assert_string_equal(text, expected);
+}
+
 static void a_sighting_outweighs_bisection(G_GNUC_UNUSED void **state) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   int64_t id = record(&run, "s", "text").id;
-  assert_true(store_set_release_verdict(run.store, id, 22, RELEASE_PASSES, NULL));
-  assert_true(store_set_release_verdict(run.store, id, 14, RELEASE_FAILS, NULL));
-  assert_true(store_set_release_verdict(run.store, id, 14, RELEASE_SKIPPED, NULL));
-  assert_false(store_set_release_verdict(run.store, id + 1, 14, RELEASE_FAILS, NULL));
-  g_autoptr(GArray) results = store_release_verdicts(run.store, id, NULL);
-  const ReleaseResult expected[] = {{14, RELEASE_SKIPPED}, {22, RELEASE_FAILS}};
-  assert_int_equal(results->len, 2);
-  assert_memory_equal(results->data, expected, sizeof expected);
+  int64_t old = add_target(run.store, "14", 14, NULL);
+  assert_true(store_set_verdict(run.store, id, run.target, VERDICT_PASSES, NULL));
+  assert_true(store_set_verdict(run.store, id, old, VERDICT_FAILS, NULL));
+  assert_true(store_set_verdict(run.store, id, old, VERDICT_SKIPPED, NULL));
+  assert_false(store_set_verdict(run.store, id + 1, old, VERDICT_FAILS, NULL));
+  assert_fact(run.store, id, "Verdicts", "fails on 22; skipped on 14");
+}
+
+static void a_patched_build_speaks_only_for_itself(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("a.db", "22", 22);
+  int64_t stock = run.target;
+  run.target = add_target(run.store, "patched", 22, "aaaa");
+  int64_t id = record(&run, "s", "text").id;
+  assert_fact(run.store, id, "Verdicts", "fails on patched");
+  assert_sql("a.db", "SELECT * FROM release_matrix", "");
+  assert_true(store_set_verdict(run.store, id, stock, VERDICT_PASSES, NULL));
+  assert_true(store_set_verdict(run.store, id, add_target(run.store, "patched", 22, "bbbb"),
+                                VERDICT_PASSES, NULL));
+  assert_fact(run.store, id, "Verdicts",
+              "fails on patched (build aaaa); passes on 22, patched (build bbbb)");
+  assert_true(store_set_change(run.store, id, CHANGE_REGRESSION, stock, run.target, NULL));
+  assert_fact(run.store, id, "Change", "regression, on patched against 22");
+  assert_true(store_set_change(run.store, id, CHANGE_NONE, stock, run.target, NULL));
+  assert_fact(run.store, id, "Change", "");
 }
 
 // The report asks for a thousand rows of the matrix, one at a time.
 static void a_matrix_row_is_found_by_key(G_GNUC_UNUSED void **state) {
   G_GNUC_UNUSED g_auto(Run) run = begin_run("a.db", "22", 22);
   g_autofree char *plan =
-      run_sql("a.db", "EXPLAIN QUERY PLAN SELECT * FROM release_matrix WHERE finding = 1");
+      run_sql("a.db", "EXPLAIN QUERY PLAN SELECT * FROM target_matrix WHERE finding = 1");
   assert_contains(plan, "SEARCH v ");
   assert_null(strstr(plan, "SCAN counts"));
 }
@@ -150,14 +249,21 @@ static void state_is_kept_by_key(G_GNUC_UNUSED void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {FOLDER_TEST(a_finding_comes_back_whole),
-                                     FOLDER_TEST(the_better_case_is_kept_in_either_order),
-                                     FOLDER_TEST(an_offer_confirms_a_case_without_counting),
-                                     FOLDER_TEST(a_checkpoint_counts_all_or_nothing),
-                                     FOLDER_TEST(only_a_fixed_finding_comes_back),
-                                     FOLDER_TEST(samples_stay_few_and_evenly_spread),
-                                     FOLDER_TEST(a_sighting_outweighs_bisection),
-                                     FOLDER_TEST(a_matrix_row_is_found_by_key),
-                                     FOLDER_TEST(state_is_kept_by_key)};
+  const struct CMUnitTest tests[] = {
+      FOLDER_TEST(a_finding_comes_back_whole),
+      FOLDER_TEST(the_better_case_is_kept_in_either_order),
+      FOLDER_TEST(an_offer_confirms_a_case_without_counting),
+      FOLDER_TEST(each_target_and_symptom_keeps_a_case),
+      FOLDER_TEST(a_reopened_finding_shows_its_new_case),
+      FOLDER_TEST(a_rebuilt_target_shows_its_new_case),
+      FOLDER_TEST(joined_findings_keep_their_ids_marks_and_urls),
+      FOLDER_TEST(a_provisional_signature_is_free_again_once_renamed),
+      FOLDER_TEST(a_patched_build_speaks_only_for_itself),
+      FOLDER_TEST(a_checkpoint_counts_all_or_nothing),
+      FOLDER_TEST(only_a_fixed_finding_comes_back),
+      FOLDER_TEST(samples_stay_few_and_evenly_spread),
+      FOLDER_TEST(a_sighting_outweighs_bisection),
+      FOLDER_TEST(a_matrix_row_is_found_by_key),
+      FOLDER_TEST(state_is_kept_by_key)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

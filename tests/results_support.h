@@ -103,21 +103,31 @@ static inline void end_run(Run *run) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, end_run)
 
+static inline int64_t add_target(Store *store, const char *name, unsigned release,
+                                 const char *build) {
+  int64_t id = 0;
+  assert_true(
+      store_add_target(store, &(StoredTarget){name, "1.2.3", release, false, build}, &id, NULL));
+  return id;
+}
+
 static inline Run begin_run(const char *path, const char *target_name, unsigned release) {
   Run run = {.store = store_open(path, STORE_CREATE, NULL)};
   assert_non_null(run.store);
-  StoredTarget target = {target_name, "1.2.3", release, false};
   StoredCampaign campaign = {UINT64_MAX, NULL, "builtin", target_name};
-  assert_true(store_add_target(run.store, &target, &run.target, NULL));
+  run.target = add_target(run.store, target_name, release, NULL);
   assert_true(store_begin_campaign(run.store, &campaign, &run.campaign, NULL));
   return run;
 }
 
-// Records `offer` with a verdict whose every text is the signature, or holds it.
+// Records `offer` with a verdict whose every text is the signature, or holds it. Of the
+// offer's own verdict, if it has one, only the symptom is used.
 static inline bool try_record(const Run *run, const char *signature, Reproducer offer,
                               Recorded *recorded, GError **error) {
   Verdict verdict = {.outcome = OUTCOME_FINDING, .step_index = 2, .line = 9};
   g_strlcpy(verdict.signature, signature, sizeof verdict.signature);
+  g_strlcpy(verdict.symptom, offer.verdict ? offer.verdict->symptom : "symptom",
+            sizeof verdict.symptom);
   g_strlcpy(verdict.oracle, signature, sizeof verdict.oracle);
   g_snprintf(verdict.step, sizeof verdict.step, "step %s", signature);
   g_snprintf(verdict.rule, sizeof verdict.rule, "rule %s", signature);
@@ -140,4 +150,23 @@ static inline Recorded record_case(const Run *run, const char *signature, Reprod
 
 static inline Recorded record(const Run *run, const char *signature, const char *text) {
   return record_case(run, signature, (Reproducer){.text = text});
+}
+
+// Returns the id that is kept.
+static inline int64_t rename_to(Store *store, int64_t id, const char *signature,
+                                const char *known) {
+  g_autoptr(Finding) finding = store_fetch(store, id, NULL);
+  Verdict identity = {.symptom = "symptom", .ingredients = "alias link"};
+  g_strlcpy(identity.signature, signature, sizeof identity.signature);
+  g_strlcpy(identity.known, known, sizeof identity.known);
+  g_strlcpy(identity.report, known[0] ? "https://example.org/known" : "", sizeof identity.report);
+  g_autoptr(GError) error = NULL;
+  if (!store_rename(store, id, finding->case_id, &identity, &id, &error))
+    assert_string_equal(error->message, "");
+  return id;
+}
+
+static inline void assert_case(Store *store, int64_t id, const char *target, const char *text) {
+  g_autoptr(Finding) finding = store_fetch_for(store, id, target, NULL);
+  assert_string_equal(finding->best.text, text);
 }
