@@ -1,7 +1,8 @@
 # tests/fuzz/NAME.c is a libFuzzer target, fuzz_NAME. scripts/fuzz-parsers builds and runs them.
 
-# The reducer is taken without the rest of its layer, which needs LLVM and replaces malloc.
-file(GLOB reducer CONFIGURE_DEPENDS triage/reduce.c triage/reduce/*.c)
+# The reducer and the mutator are taken without the rest of their layer, which needs LLVM and
+# replaces malloc.
+file(GLOB reducer CONFIGURE_DEPENDS triage/reduce.c triage/reduce/*.c triage/vary.c triage/vary/*.c)
 list(FILTER reducer EXCLUDE REGEX "/finding\\.c$")
 add_library(irshake_reducer STATIC ${reducer})
 target_link_libraries(irshake_reducer PUBLIC irshake_core)

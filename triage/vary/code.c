@@ -87,17 +87,16 @@ static const char *copy_instruction(Variation *variation, const Statement *instr
 }
 
 void vary_add_instruction(Variation *variation) {
-  static const char others[] =
-      "%v$N = alloca i32|"
-      "%v$N = alloca i8, i32 4, align 16\n  store volatile i8 0, i8* %v$N|"
-      "%n$N = load i32, i32* undef\n  %v$N = alloca i8, i32 %n$N|"
-      "%v$N = load atomic i32, i32* undef acquire, align 4|"
-      "%v$N = fadd float 1.0, undef|"
-      "%v$N = call i8* @llvm.stacksave()|"
-      "call void @llvm.assume(i1 true)|"
-      "call void asm sideeffect \"\", \"\"()|"
-      "call void undef()|"
-      "fence seq_cst|";
+  static const char others[] = "%v$N = alloca i32|"
+                               "%v$N = alloca i8, i32 4, align 16\n  store volatile i8 0, i8* %v$N|"
+                               "%n$N = load i32, i32* undef\n  %v$N = alloca i8, i32 %n$N|"
+                               "%v$N = load atomic i32, i32* undef acquire, align 4|"
+                               "%v$N = fadd float 1.0, undef|"
+                               "%v$N = call i8* @llvm.stacksave()|"
+                               "call void @llvm.assume(i1 true)|"
+                               "call void asm sideeffect \"\", \"\"()|"
+                               "call void undef()|"
+                               "fence seq_cst|";
   const Statement *before = pick_statement(variation, NULL, code_has_room);
   if (!before)
     return;
@@ -123,6 +122,7 @@ static bool takes_landing_pad(const Statement *function) {
 static void make_invoke(Variation *variation, const Statement *call) {
   Global old;
   if (!takes_landing_pad(call->function) || token_is(call->opcode - 1, "musttail") ||
+      strstr(text_of(variation, call->first, call->end), "@llvm.") ||
       !global_read(variation, call->function, &old))
     return;
   Global function = old;
@@ -162,7 +162,8 @@ void vary_call_kind(Variation *variation) {
     make_call(variation, call);
   else if (variation_chance(variation, 50))
     make_invoke(variation, call);
-  else if (variation_chance(variation, 30) && !token_opens(code_operands_end(call)[-1].partner, '['))
+  else if (variation_chance(variation, 30) &&
+           !token_opens(code_operands_end(call)[-1].partner, '['))
     splice_after(variation, code_operands_end(call) - 1,
                  text_choose(variation, " [ \"deopt\"(i32 1) ]| [ \"note\"(i8* null) ]|", '|'));
   else

@@ -4,8 +4,8 @@
 
 static bool constant_starts(Token *token) {
   const Token *end = token->type_before ? syntax_value_end(token) : NULL;
-  if (!end || token->kind == TOKEN_LOCAL || syntax_is_callee(token) || !token_use(token) != !token->symbol ||
-      token_is(token->type_before, "token"))
+  if (!end || token->kind == TOKEN_LOCAL || syntax_is_callee(token) ||
+      !token_use(token) != !token->symbol || token_is(token->type_before, "token"))
     return false;
   // Indices, the cases of a switch and the behaviours of module flags must stay as they are.
   bool is_number = token->kind == TOKEN_WORD && g_ascii_isdigit(*token->text);
@@ -145,7 +145,8 @@ bool constant_is_free(Token *token) {
 }
 
 static bool is_wrappable(Token *token) {
-  return constant_is_compound(token) && (constant_is_free(token) || token_is(token->statement->opcode, "alias"));
+  return constant_is_compound(token) &&
+         (constant_is_free(token) || token_is(token->statement->opcode, "alias"));
 }
 
 void vary_wrap_constant(Variation *variation) {

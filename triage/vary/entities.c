@@ -12,8 +12,7 @@ static bool is_droppable(const Statement *statement) {
   if (statement->kind == STATEMENT_INSTRUCTION)
     return !statement->pinned && !statement->terminates &&
            !syntax_has_opcode(statement, "landingpad catchpad cleanuppad ");
-  return !statement->pinned && is_entity(statement) &&
-         !token_is(statement->first, "!llvm.dbg.cu");
+  return !statement->pinned && is_entity(statement) && !token_is(statement->first, "!llvm.dbg.cu");
 }
 
 void vary_drop_entity(Variation *variation) {
@@ -97,10 +96,24 @@ static void put_token(Copy *copy, const Token *token, GString *out) {
     g_ptr_array_add(copy->statements, needed);
 }
 
-static const char *copy_text(Copy *copy, const Statement *statement) {
+// Two strong definitions of a name end a link at once, so most copies get another linkage. Returns
+// the token that it goes before, or NULL.
+static const Token *weakening_place(const Copy *copy, Statement *statement) {
+  Global global;
+  if (!global_read(copy->variation, statement, &global) || !global.defined ||
+      *global.properties[PROPERTY_LINKAGE] || *global.properties[PROPERTY_VISIBILITY] ||
+      variation_chance(copy->variation, 20))
+    return NULL;
+  return statement->first + (global.kind == AS_FUNCTION ? 1 : 2);
+}
+
+static const char *copy_text(Copy *copy, Statement *statement) {
   static const char *const gaps[] = {[GAP_NONE] = "", [GAP_SPACE] = " ", [GAP_LINE] = "\n"};
   g_autoptr(GString) out = g_string_new(NULL);
+  const Token *weakened = weakening_place(copy, statement);
   for (const Token *token = statement->first; token < statement->last->end; token++) {
+    if (token == weakened)
+      g_string_append(out, text_choose(copy->variation, " weak| linkonce_odr| internal|", '|'));
     if (token > statement->first)
       g_string_append(out, gaps[token->gap]);
     put_token(copy, token, out);
@@ -121,12 +134,12 @@ static void copy_entity(Variation *variation, Statement *entity, const CaseModul
     if (!global_is_ordinary(entity))
       return;
     copy.name = text_fill(variation, "@v$N", "", "");
-  } else if (token_is(name, "!llvm.module.flags") && entity->module == into) {
+  } else if (token_is(name, "!llvm.module.flags") && outline_find(variation->outline, into, name)) {
     return;
   }
   g_ptr_array_add(statements, entity);
   for (unsigned i = 0; i < statements->len; i++) {
-    const Statement *statement = statements->pdata[i];
+    Statement *statement = statements->pdata[i];
     const char *text = copy_text(&copy, statement);
     if (statement->kind == STATEMENT_TYPE)
       splice_type(variation, into, text);
@@ -142,7 +155,8 @@ static void declare_global(Variation *variation, Global global, const CaseModule
     return;
   global.kind = AS_VARIABLE;
   global.defined = false;
-  global.attributes = global.properties[PROPERTY_PREFIX] = global.properties[PROPERTY_PROLOGUE] = "";
+  global.attributes = global.properties[PROPERTY_PREFIX] = global.properties[PROPERTY_PROLOGUE] =
+      "";
   global.attachment_count = 0;
   global_set_type(variation, &global, global.type);
   splice_entity(variation, into, global_print(variation, global));

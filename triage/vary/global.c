@@ -102,7 +102,8 @@ static Token *property_end(Property property, Token *word) {
   return next + (property >= PROPERTY_SECTION && property != PROPERTY_COMDAT);
 }
 
-// Reads a property, an address space or an attachment. Returns its end, or NULL if none starts here.
+// Reads a property, an address space or an attachment. Returns its end, or NULL if none starts
+// here.
 static Token *read_piece(Variation *variation, Token *first, Property limit, Global *global) {
   Token *end = syntax_attachment_end(first);
   if (end && global->attachment_count < MAX_ATTACHMENTS)

@@ -120,14 +120,19 @@ static const char *path_to(Variation *variation, const Statement *statement) {
 }
 
 static const char *draw_entity(Scene *scene, OperandType type) {
-  static StatementTest *const tests[OPERAND_TYPE_COUNT] = {
-      [OPERAND_SYMBOL] = is_definition,      [OPERAND_VALUE] = global_is_ordinary,
-      [OPERAND_UNUSED] = is_unused,          [OPERAND_USED] = global_is_ordinary,
-      [OPERAND_CONSTANT] = global_is_ordinary, [OPERAND_GLOBAL] = global_is_ordinary,
-      [OPERAND_FUNCTION] = is_function,      [OPERAND_BLOCK] = is_block,
-      [OPERAND_CALL] = code_is_call,         [OPERAND_OWNER] = is_function,
-      [OPERAND_NODE] = is_named_metadata,    [OPERAND_TUPLE] = is_named_metadata,
-      [OPERAND_METADATA] = global_is_ordinary};
+  static StatementTest *const tests[OPERAND_TYPE_COUNT] = {[OPERAND_SYMBOL] = is_definition,
+                                                           [OPERAND_VALUE] = global_is_ordinary,
+                                                           [OPERAND_UNUSED] = is_unused,
+                                                           [OPERAND_USED] = global_is_ordinary,
+                                                           [OPERAND_CONSTANT] = global_is_ordinary,
+                                                           [OPERAND_GLOBAL] = global_is_ordinary,
+                                                           [OPERAND_FUNCTION] = is_function,
+                                                           [OPERAND_BLOCK] = is_block,
+                                                           [OPERAND_CALL] = code_is_call,
+                                                           [OPERAND_OWNER] = is_function,
+                                                           [OPERAND_NODE] = is_named_metadata,
+                                                           [OPERAND_TUPLE] = is_named_metadata,
+                                                           [OPERAND_METADATA] = global_is_ordinary};
   const LiveModule *module = scene->module ? scene->module : draw_module(scene, NULL);
   if (!tests[type] || !module || !module->part)
     return NULL;

@@ -3,10 +3,11 @@
 #include "triage/vary/operands.h"
 
 #define KIND(ID) (UINT64_C(1) << STEP_##ID)
+#define LINKS (KIND(LINK) | KIND(MOVE_GLOBALS) | KIND(MOVE_MODULE))
 
 // Steps that do the same work by another way.
 static const uint64_t families[] = {
-    KIND(LINK) | KIND(MOVE_GLOBALS) | KIND(MOVE_MODULE),
+    LINKS,
     KIND(RAUW) | KIND(REPLACE_IF) | KIND(REMAP) | KIND(MAP_VALUE) | KIND(MAP_METADATA),
     KIND(CLONE_FUNCTION) | KIND(CLONE_INTO) | KIND(CLONE_MODULE) | KIND(INLINE) | KIND(CLONE_BLOCK),
     KIND(CLONE_MODULE) | KIND(ROUND_TRIP) | KIND(SPLIT),
@@ -43,6 +44,12 @@ static void add_lines_after(Variation *variation, unsigned index, const char *li
               text_format(variation, "\n%s", lines));
 }
 
+static void add_step_before(Variation *variation, unsigned index, StepKind kind,
+                            const char *operands) {
+  splice_step(variation, index, 0, 0,
+              text_format(variation, "%s %s\n", step_row(kind)->name, operands));
+}
+
 static const char *print(Variation *variation, const Step *step) {
   g_autoptr(GString) line = g_string_new(NULL);
   step_print(step, line);
@@ -54,7 +61,8 @@ static void set_operand(StepOperand *operand, const char *text) {
   operand->length = (uint32_t)strlen(text);
 }
 
-// Takes the clause's operands from `model` where they fit, and draws the others. `model` may be NULL.
+// Takes the clause's operands from `model` where they fit, and draws the others. `model` may be
+// NULL.
 static bool add_clause(Scene *scene, const Clause *clause, const Step *model, Step *step) {
   for (unsigned i = 0; i < clause->operand_count; i++) {
     OperandType type = clause->operands[i];
@@ -83,7 +91,8 @@ static const char *draw_step(Scene *scene, StepKind kind, const Step *model) {
   step.keywords = step.operand_count = 0;
   if (!add_clause(scene, row->clauses, model, &step))
     return NULL;
-  for (const Clause *clause = row->clauses + 1; clause < row->clauses + row->clause_count; clause++) {
+  for (const Clause *clause = row->clauses + 1; clause < row->clauses + row->clause_count;
+       clause++) {
     bool maps = clause->keyword == KEYWORD_MAP && model && model->operand_count > 1 &&
                 model->operands[1].type == OPERAND_REPLACEMENT;
     if (maps && !add_clause(scene, clause, model, &step))
@@ -92,14 +101,14 @@ static const char *draw_step(Scene *scene, StepKind kind, const Step *model) {
   return print(scene->variation, &step);
 }
 
-// Rewrites the steps from `first` on, and leaves out those that need what `dropped` made.
-static void drop_dependents(Variation *variation, unsigned dropped, const char *replacement) {
+// Replaces a step, and leaves out later ones that need what only the old step made.
+static void replace_step(Variation *variation, unsigned index, const char *replacement) {
   g_autoptr(Case) kept = case_new("");
   g_autoptr(StepWriter) writer = steps_writer_new(kept);
-  steps_write(writer, line_at(variation, dropped), false);
+  steps_write(writer, line_at(variation, index), false);
   steps_write(writer, replacement, true);
-  replace_line(variation, dropped, replacement);
-  for (unsigned i = dropped + 1; i < step_count(variation); i++) {
+  replace_line(variation, index, replacement);
+  for (unsigned i = index + 1; i < step_count(variation); i++) {
     unsigned before = kept->steps->len;
     steps_write(writer, line_at(variation, i), true);
     if (kept->steps->len == before)
@@ -123,12 +132,28 @@ void vary_step_kind(Variation *variation) {
       picked = kind;
   const char *line = seen ? draw_step(&scene, picked, &step) : NULL;
   if (line)
-    drop_dependents(variation, scene.index, line);
+    replace_step(variation, scene.index, line);
 }
 
 static void note_operands(Scene *scene, const Step *step, unsigned count) {
   for (const StepOperand *operand = step->operands; operand < step->operands + count; operand++)
     scene_note(scene, operand->type, operand_text(scene->variation, operand));
+}
+
+// Only as a source can a lazily loaded module be used as it is.
+static void materialize_for_use(Variation *variation, unsigned first, const char *module) {
+  for (unsigned i = first; i < step_count(variation); i++) {
+    Step step;
+    if (!step_parse(line_at(variation, i), &step, NULL))
+      continue;
+    for (const StepOperand *at = step.operands; at < step.operands + step.operand_count; at++) {
+      if (!text_is(module, text_copy(variation, at->text, operand_module_length(at))))
+        continue;
+      if (at->type != OPERAND_SOURCE)
+        add_step_before(variation, i, STEP_MATERIALIZE, module);
+      return;
+    }
+  }
 }
 
 void vary_step_clause(Variation *variation) {
@@ -145,7 +170,9 @@ void vary_step_clause(Variation *variation) {
     step.keywords &= ~(UINT64_C(1) << clause->keyword);
   else if (!add_clause(&scene, clause, NULL, &step))
     return;
-  drop_dependents(variation, scene.index, print(variation, &step));
+  replace_step(variation, scene.index, print(variation, &step));
+  if (step_has(&step, KEYWORD_LAZY))
+    materialize_for_use(variation, scene.index + 1, operand_text(variation, step.operands));
 }
 
 void vary_step_operand(Variation *variation) {
@@ -210,9 +237,8 @@ void vary_repeat_step(Variation *variation) {
   for (StepOperand *at = step.operands; at < step.operands + step.operand_count; at++) {
     if (at->type == OPERAND_SOURCE) {
       const char *clone = scene_draw(&scene, OPERAND_NEW_MODULE);
-      splice_step(variation, scene.index, 0, 0,
-                  text_format(variation, "%s %s %s\n", step_row(STEP_CLONE_MODULE)->name,
-                              operand_text(variation, at), clone));
+      add_step_before(variation, scene.index, STEP_CLONE_MODULE,
+                      text_format(variation, "%s %s", operand_text(variation, at), clone));
       set_operand(at, clone);
     } else if (operand_is_new(at->type)) {
       set_operand(at, scene_draw(&scene, at->type));
@@ -228,7 +254,7 @@ void vary_add_step(Variation *variation) {
   Scene scene = scene_before(variation, after + 1);
   StepKind kind = random_below(variation->random, STEP_KIND_COUNT);
   // Steps that take a module away would leave later ones without it.
-  bool takes = kind == STEP_DROP || families[0] >> kind & 1;
+  bool takes = (LINKS | KIND(DROP)) >> kind & 1;
   if (!step_row(kind)->weight || (takes && after + 1 < step_count(variation)))
     return;
   const char *line = draw_step(&scene, kind, NULL);
@@ -241,7 +267,7 @@ void vary_drop_step(Variation *variation) {
   Step step;
   if (pick_step(variation, &scene, &step) && step.kind != STEP_LOAD && step.kind != STEP_NEW &&
       scene.index + 1 < step_count(variation))
-    drop_dependents(variation, scene.index, "");
+    replace_step(variation, scene.index, "");
 }
 
 // The step and those after it work on a copy of a module.
@@ -273,8 +299,7 @@ void vary_link_twin(Variation *variation) {
   variation->twin_name = scene_draw(&scene, OPERAND_NEW_MODULE);
   if (variation->twin)
     add_lines_after(variation, count - 1,
-                    text_fill(variation,
-                              text_choose(variation,
-                                          "load $V\nlink $T $V|load $V\nlink $T $V override|", '|'),
-                              module, variation->twin_name));
+                    text_format(variation, "load %s\nlink %s %s%s", variation->twin_name, module,
+                                variation->twin_name,
+                                text_choose(variation, "| override| override| only-needed|", '|')));
 }

@@ -40,6 +40,14 @@ static bool is_aliased(const Global *global) {
   return false;
 }
 
+// Whether a step names a block or an instruction of the function.
+static bool needs_body(const Global *global) {
+  for (const Statement *part = global->statement + 1; part < global->statement->last; part++)
+    if (part->pinned)
+      return true;
+  return false;
+}
+
 static const char *draw_type(Variation *variation, bool function) {
   return text_choose(variation, function ? function_types : data_types, '|');
 }
@@ -54,7 +62,8 @@ static void add_target(Variation *variation, Global *global) {
   for (Property property = 0; property < PROPERTY_COUNT; property++)
     if (property != PROPERTY_COMDAT)
       target.properties[property] = "";
-  target.properties[PROPERTY_LINKAGE] = text_choose(variation, "||internal|linkonce_odr|", '|');
+  target.properties[PROPERTY_LINKAGE] =
+      text_choose(variation, "|internal|private|linkonce_odr|weak_odr|", '|');
   const char *type = global->type;
   if (global->kind == AS_IFUNC)
     type = text_format(variation, "%s ()", global_pointer_type(variation, global));
@@ -69,7 +78,7 @@ static bool change_kind(Variation *variation, Global *global) {
   static const GlobalKind kinds[] = {AS_VARIABLE, AS_VARIABLE, AS_FUNCTION, AS_FUNCTION,
                                      AS_FUNCTION, AS_ALIAS,    AS_ALIAS,    AS_IFUNC};
   GlobalKind kind = RANDOM_ELEMENT(variation->random, kinds);
-  if (kind == global->kind)
+  if (kind == global->kind || needs_body(global))
     return false;
   const char *type = global->type;
   if (kind != AS_ALIAS && type_is_function(type) != (kind != AS_VARIABLE))
@@ -87,7 +96,7 @@ void vary_kind(Variation *variation) {
 }
 
 static bool change_definedness(Variation *variation, Global *global) {
-  if (is_aliased(global))
+  if (is_aliased(global) || needs_body(global))
     return false;
   const char *signature = global->signature;
   global->defined = !global->defined;
@@ -103,7 +112,8 @@ void vary_definedness(Variation *variation) {
 }
 
 static bool change_value_type(Variation *variation, Global *global) {
-  if (global->kind == AS_IFUNC || (global->statement->pinned && global->kind == AS_FUNCTION))
+  if (global->kind == AS_IFUNC || needs_body(global) ||
+      (global->kind == AS_FUNCTION && is_aliased(global)))
     return false;
   const char *old_pointer = global_pointer_type(variation, global);
   bool function =
@@ -118,7 +128,8 @@ static bool change_value_type(Variation *variation, Global *global) {
   global_set_type(variation, global, type);
   if (global->kind == AS_ALIAS) {
     const char *pointer = global_pointer_type(variation, global);
-    global->value = text_format(variation, "%s bitcast (%s to %s)", pointer, global->value, pointer);
+    global->value =
+        text_format(variation, "%s bitcast (%s to %s)", pointer, global->value, pointer);
     return !text_is(pointer, old_pointer);
   }
   return true;

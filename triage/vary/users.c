@@ -92,11 +92,11 @@ static void attach_to_global(Variation *variation, Constant constant) {
     user.defined = true;
   } else {
     bool is_other_global = *constant.value == '@' && !text_is(constant.value, user.name);
-    user.attachments[user.attachment_count++] = fill_one(
-        variation,
-        is_other_global ? "!note !{$T $V}|!associated !{$T $V}|!implicit.ref !{$T $V}|"
-                        : "!note !{$T $V}|!note !{!{$T $V}}|",
-        constant);
+    user.attachments[user.attachment_count++] =
+        fill_one(variation,
+                 is_other_global ? "!note !{$T $V}|!associated !{$T $V}|!implicit.ref !{$T $V}|"
+                                 : "!note !{$T $V}|!note !{!{$T $V}}|",
+                 constant);
   }
   global_write(variation, &old, &user);
 }

@@ -46,7 +46,7 @@ static const char *siblings_of(const Token *token) {
   return NULL;
 }
 
-// The types in metadata, expressions and intrinsics' signatures are mostly prescribed.
+// The types of numbers in metadata are mostly prescribed.
 static bool is_candidate(Token *token) {
   if (token->kind != TOKEN_WORD || !g_ascii_isalpha(*token->text))
     return false;
@@ -64,12 +64,14 @@ void vary_word(Variation *variation) {
   const char *old = text_of(variation, word, word + 1);
   const char *sibling = text_choose(variation, row, ' ');
   // A type has to change throughout its module, and a selection kind in all modules.
-  bool everywhere = variation_chance(variation, word->statement->kind == STATEMENT_COMDAT ? 90 : 50);
+  bool everywhere =
+      variation_chance(variation, word->statement->kind == STATEMENT_COMDAT ? 90 : 50);
+  // An intrinsic's name fixes its types.
   if (word->type_end && module_mentions(word->statement->module, "@llvm."))
     return;
   const Outline *outline = variation->outline;
   for (Token *token = outline->tokens; token < outline->tokens_end; token++) {
-    if (!token_is(token, old) || (token->type_end && token_opens(token->parent, '!') && !token_is(token + 1, "*")))
+    if (!token_is(token, old) || !is_candidate(token))
       continue;
     if (token == word || everywhere ||
         (word->type_end && token->statement->module == word->statement->module))
@@ -139,8 +141,8 @@ static const char *draw_value_attribute(Variation *variation, const Token *type,
                             : "i8";
   return text_fill(
       variation,
-      text_choose(variation, "byval($T) byref($T) sret($T) nocapture readonly nest ", ' '),
-      element, "");
+      text_choose(variation, "byval($T) byref($T) sret($T) nocapture readonly nest ", ' '), element,
+      "");
 }
 
 static bool is_flaggable(const Statement *statement) {
@@ -162,7 +164,8 @@ static void toggle_instruction_flag(Variation *variation, const Statement *instr
   if (token_is_any(opcode + 1, flags))
     splice_tokens(variation, opcode + 1, opcode + 2, "");
   else if (opcode[1].type_end)
-    splice_after(variation, opcode, text_format(variation, " %s", text_choose(variation, flags, ' ')));
+    splice_after(variation, opcode,
+                 text_format(variation, " %s", text_choose(variation, flags, ' ')));
 }
 
 void vary_attribute(Variation *variation) {
