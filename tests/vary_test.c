@@ -113,8 +113,7 @@ static void siblings_are_reached(G_GNUC_UNUSED void **state) {
       "@member() addrspace(1) comdat($key) {\n  ret void\n}\n@nick = alias void (), ",
       "@member = alias i8, i8 addrspace(1)* @v",
       "@user = ifunc ",
-      "@member = global i8 0, comdat($key)\n@nick = alias i8, i8* @member\n@user = global i8* "
-      "@nick",
+      "\n@nick = alias i8, i8* @member\n@user = global i8* @nick",
       "@member = internal addrspace(1) global",
       "$key = comdat nodeduplicate",
       " = !{i8 addrspace(1)* @member}",

@@ -12,35 +12,36 @@ enum {
 static const struct {
   unsigned kinds;
   const char *words;     // that it may start with
-  const char *arguments; // to draw from, or NULL
+  const char *arguments; // to draw from, with a '|' after each
 } properties[PROPERTY_COUNT] = {
-    [PROPERTY_LINKAGE] = {ALL, "external private internal available_externally linkonce weak "
-                               "common appending extern_weak linkonce_odr weak_odr "},
-    [PROPERTY_PREEMPTION] = {ALL, "dso_local dso_preemptable "},
-    [PROPERTY_VISIBILITY] = {ALL, "default hidden protected "},
-    [PROPERTY_DLL_STORAGE] = {ALL & ~(1 << AS_IFUNC), "dllimport dllexport "},
+    [PROPERTY_LINKAGE] = {ALL,
+                          "external private internal available_externally linkonce weak "
+                          "common appending extern_weak linkonce_odr weak_odr ",
+                          "|"},
+    [PROPERTY_PREEMPTION] = {ALL, "dso_local dso_preemptable ", "|"},
+    [PROPERTY_VISIBILITY] = {ALL, "default hidden protected ", "|"},
+    [PROPERTY_DLL_STORAGE] = {ALL & ~(1 << AS_IFUNC), "dllimport dllexport ", "|"},
     [PROPERTY_THREAD_LOCAL] = {VARIABLES | 1 << AS_ALIAS, "thread_local ",
                                "|(localdynamic)|(initialexec)|(localexec)|"},
-    [PROPERTY_UNNAMED_ADDR] = {ALL & ~(1 << AS_IFUNC), "unnamed_addr local_unnamed_addr "},
-    [PROPERTY_EXTERNALLY_INITIALIZED] = {VARIABLES, "externally_initialized "},
-    [PROPERTY_CONSTANT] = {VARIABLES, "global constant "},
+    [PROPERTY_UNNAMED_ADDR] = {ALL & ~(1 << AS_IFUNC), "unnamed_addr local_unnamed_addr ", "|"},
+    [PROPERTY_EXTERNALLY_INITIALIZED] = {VARIABLES, "externally_initialized ", "|"},
+    [PROPERTY_CONSTANT] = {VARIABLES, "global constant ", "|"},
     [PROPERTY_SECTION] = {OBJECTS, "section ", " \"one\"| \"two\"| \"llvm.metadata\"|"},
     [PROPERTY_PARTITION] = {ALL, "partition ", " \"one\"| \"two\"|"},
-    [PROPERTY_COMDAT] = {OBJECTS, "comdat "},
+    [PROPERTY_COMDAT] = {OBJECTS, "comdat ", "|"},
     [PROPERTY_ALIGN] = {OBJECTS, "align ", " 1| 4| 16| 4096|"},
     [PROPERTY_GC] = {FUNCTIONS, "gc ", " \"shadow-stack\"| \"statepoint-example\"|"},
-    [PROPERTY_PREFIX] = {FUNCTIONS, "prefix "},
-    [PROPERTY_PROLOGUE] = {FUNCTIONS, "prologue "},
-    [PROPERTY_PERSONALITY] = {FUNCTIONS, "personality "},
+    [PROPERTY_PREFIX] = {FUNCTIONS, "prefix ", "|"},
+    [PROPERTY_PROLOGUE] = {FUNCTIONS, "prologue ", "|"},
+    [PROPERTY_PERSONALITY] = {FUNCTIONS, "personality ", "|"},
 };
 
 const char *global_draw_property(Variation *variation, Property property) {
   if (property == PROPERTY_COMDAT || property >= PROPERTY_PREFIX)
     return "";
   const char *word = text_choose(variation, properties[property].words, ' ');
-  const char *arguments = properties[property].arguments;
-  return text_format(variation, "%s%s", word,
-                     arguments ? text_choose(variation, arguments, '|') : "");
+  const char *argument = text_choose(variation, properties[property].arguments, '|');
+  return text_format(variation, "%s%s", word, argument);
 }
 
 static bool is_opaque_pointer(const char *type) {

@@ -17,6 +17,7 @@ typedef void Mutation(Variation *variation);
   MUTATION(comdat, 5)                                                                              \
   /* users.c */                                                                                    \
   MUTATION(add_user, 14)                                                                           \
+  MUTATION(add_sibling, 7)                                                                         \
   MUTATION(attach_user, 7)                                                                         \
   MUTATION(move_constant, 5)                                                                       \
   /* constants.c */                                                                                \

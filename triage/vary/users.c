@@ -64,6 +64,11 @@ static void add_alias(Variation *variation, const Global *global) {
                             global->type, global_pointer_type(variation, global), global->name));
 }
 
+// The users that take nothing but a global.
+static void add_global_user(Variation *variation, const Global *global) {
+  (variation_chance(variation, 55) ? add_alias : add_to_list)(variation, global);
+}
+
 static void add_entity(Variation *variation, Constant constant) {
   const char *text = fill_one(variation, entities, constant);
   if (variation_chance(variation, 15)) {
@@ -113,6 +118,10 @@ static void attach(Variation *variation, Constant constant) {
     code_insert(variation, instruction, fill_one(variation, instructions, constant));
 }
 
+static void add_any_user(Variation *variation, Constant constant) {
+  (variation_chance(variation, 65) ? add_entity : attach)(variation, constant);
+}
+
 static bool pick_wrapped(Variation *variation, Constant *constant) {
   if (!constant_pick(variation, NULL, constant))
     return false;
@@ -125,7 +134,7 @@ void vary_add_user(Variation *variation) {
   Global global;
   Constant constant;
   if (variation_chance(variation, 25) && global_pick(variation, NULL, &global))
-    (variation_chance(variation, 55) ? add_alias : add_to_list)(variation, &global);
+    add_global_user(variation, &global);
   else if (pick_wrapped(variation, &constant))
     add_entity(variation, constant);
 }
@@ -134,6 +143,26 @@ void vary_attach_user(Variation *variation) {
   Constant constant;
   if (pick_wrapped(variation, &constant))
     attach(variation, constant);
+}
+
+// Adds a global with the comdat, linkage and other properties of one that is there. It has one user
+// at most, so that this user alone decides whether it is kept.
+void vary_add_sibling(Variation *variation) {
+  Global sibling;
+  if (!global_pick(variation, NULL, &sibling))
+    return;
+  const CaseModule *module = sibling.statement->module;
+  sibling.name = text_fill(variation, "@v$N", "", "");
+  sibling.kind = AS_VARIABLE;
+  sibling.attributes = "";
+  sibling.attachment_count = 0;
+  global_set_type(variation, &sibling, text_choose(variation, "i8|void ()|", '|'));
+  splice_entity(variation, module, global_print(variation, sibling));
+  if (variation_chance(variation, 15))
+    add_global_user(variation, &sibling);
+  else if (variation_chance(variation, 90))
+    add_any_user(variation,
+                 (Constant){module, global_pointer_type(variation, &sibling), sibling.name});
 }
 
 static bool is_movable(Token *token) {
@@ -145,6 +174,6 @@ void vary_move_constant(Variation *variation) {
   if (!first)
     return;
   Constant constant = constant_read(variation, first);
-  (variation_chance(variation, 65) ? add_entity : attach)(variation, constant);
+  add_any_user(variation, constant);
   splice_tokens(variation, first, syntax_value_end(first), syntax_zero(first));
 }
