@@ -150,6 +150,11 @@ void vary_linkage(Variation *variation) {
 }
 
 static bool change_property(Variation *variation, Global *global) {
+  if (variation_chance(variation, 10)) {
+    global->attributes = "";
+    global->attachment_count = 0;
+    return true;
+  }
   Property property = 1 + random_below(variation->random, PROPERTY_COUNT - 1);
   const char *drawn = global_draw_property(variation, property);
   bool removes = variation_chance(variation, 50) && *global->properties[property];

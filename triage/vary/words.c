@@ -33,33 +33,37 @@ static const char *const siblings[] = {
     "undef poison zeroinitializer ",
     "true false ",
     "i8 i16 i32 i64 ",
-    "half float double ",
+    "float double ",
     "FullDebug LineTablesOnly NoDebug ",
     "DW_TAG_structure_type DW_TAG_class_type DW_TAG_union_type DW_TAG_enumeration_type ",
     "DW_TAG_pointer_type DW_TAG_reference_type DW_TAG_const_type DW_TAG_typedef ",
 };
 
-static const char *siblings_of(const Token *token) {
-  for (unsigned i = 0; token->kind == TOKEN_WORD && i < G_N_ELEMENTS(siblings); i++)
-    if (token_is_any(token, siblings[i]))
-      return siblings[i];
-  return NULL;
-}
-
 // The types of numbers in metadata are mostly prescribed.
-static bool is_candidate(Token *token) {
-  if (token->kind != TOKEN_WORD || !g_ascii_isalpha(*token->text))
-    return false;
+static bool is_free_word(const Token *token) {
   return !token->type_end || (!token_opens(token->parent, '!') && !token_is(token + 1, "*"));
 }
 
+static const Token *pick_word(Variation *variation, const char *row) {
+  const Outline *outline = variation->outline;
+  const Token *picked = NULL;
+  unsigned seen = 0;
+  for (Token *token = outline->tokens; token < outline->tokens_end; token++)
+    if (token_is_any(token, row) && is_free_word(token) && variation_prefers(variation, &seen))
+      picked = token;
+  return picked;
+}
+
+// The row is drawn first, so that rare words have the same chance as common ones.
 void vary_word(Variation *variation) {
-  enum { DRAWS = 3 };
+  enum { DRAWS = 12 };
   const Token *word = NULL;
   const char *row = NULL;
-  for (unsigned i = 0; !row && i < DRAWS && (word = pick_token(variation, NULL, is_candidate)); i++)
-    row = siblings_of(word);
-  if (!row)
+  for (unsigned i = 0; !word && i < DRAWS; i++) {
+    row = RANDOM_ELEMENT(variation->random, siblings);
+    word = pick_word(variation, row);
+  }
+  if (!word)
     return;
   const char *old = text_of(variation, word, word + 1);
   const char *sibling = text_choose(variation, row, ' ');
@@ -71,7 +75,7 @@ void vary_word(Variation *variation) {
     return;
   const Outline *outline = variation->outline;
   for (Token *token = outline->tokens; token < outline->tokens_end; token++) {
-    if (!token_is(token, old) || !is_candidate(token))
+    if (!token_is(token, old) || !is_free_word(token))
       continue;
     if (token == word || everywhere ||
         (word->type_end && token->statement->module == word->statement->module))
