@@ -28,6 +28,9 @@ typedef struct Flight {
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
+  // Set by the supervisor: after a step, look only at what it has changed, and at the rest in the
+  // end. A verdict other than a pass may then name the wrong step.
+  bool defers;
   StartedPass last_pass, last_plugin_pass;
 
   // A step has hung if `progress` stands still for `patience_ticks` of the watchdog's ticks.

@@ -8,6 +8,10 @@
 
 enum { FULL_PATIENCE_MS = 400, EXTRA_PATIENCE_MS = 8000, SHORT_PATIENCE_MS = 10 };
 
+// To look at every module after every step takes quadratic time. In a case with more modules than
+// this, that is done only to find the step at fault, once a look at the end has shown a fault.
+enum { MANY_MODULES = 64 };
+
 typedef enum Errand {
   ERRAND_RUN,
   ERRAND_PRINT_MODULES, // that the case leaves
@@ -20,6 +24,7 @@ typedef struct Request {
   size_t length; // of the text, which follows
   GuardPolicy last_policy;
   unsigned step_index; // of a snapshot
+  bool defers;
 } Request;
 
 typedef struct Reply {
@@ -37,7 +42,9 @@ struct Runner {
   Worker worker;
   bool busy;
   GuardPolicy last_policy;
-  GString *text;
+  Patience patience;
+  GString *sent;     // the last case
+  GString *received; // what followed the last reply
   GArray *places;
 };
 
@@ -93,7 +100,8 @@ Runner *runner_new(const Target *target) {
   Runner *runner = g_new0(Runner, 1);
   runner->target = target;
   runner->last_policy = GUARD_FENCE;
-  runner->text = g_string_new(NULL);
+  runner->sent = g_string_new(NULL);
+  runner->received = g_string_new(NULL);
   runner->places = g_array_new(false, false, sizeof(Place));
   worker_init(&runner->worker);
   return runner;
@@ -103,7 +111,8 @@ void runner_free(Runner *runner) {
   if (!runner)
     return;
   worker_free(&runner->worker);
-  g_string_free(runner->text, true);
+  g_string_free(runner->sent, true);
+  g_string_free(runner->received, true);
   g_array_unref(runner->places);
   g_free(runner);
 }
@@ -130,6 +139,7 @@ static void send_request(Runner *runner, Request request, const char *bytes, Pat
   Worker *worker = &runner->worker;
   verdict_clear(&worker->flight->verdict);
   request.last_policy = runner->last_policy;
+  worker->flight->defers = request.defers;
   bool is_full = patience == PATIENCE_FULL;
   worker->flight->patience_ticks =
       worker_patience(is_full ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS, request.length);
@@ -140,11 +150,11 @@ static void send_request(Runner *runner, Request request, const char *bytes, Pat
     worker_send(worker, bytes, request.length);
 }
 
-// What follows the reply is left in runner->text.
 static bool receive_reply(Runner *runner, Reply *reply) {
   Worker *worker = &runner->worker;
   if (!worker_receive(worker, reply, sizeof *reply) ||
-      !worker_receive(worker, g_string_set_size(runner->text, reply->length)->str, reply->length)) {
+      !worker_receive(worker, g_string_set_size(runner->received, reply->length)->str,
+                      reply->length)) {
     autopsy_of_death(worker, runner->target);
     return false;
   }
@@ -154,9 +164,9 @@ static bool receive_reply(Runner *runner, Reply *reply) {
 }
 
 static void send_case(Runner *runner, Request request, const Case *test_case, Patience patience) {
-  case_print(test_case, g_string_truncate(runner->text, 0));
-  request.length = runner->text->len;
-  send_request(runner, request, runner->text->str, patience);
+  case_print(test_case, g_string_truncate(runner->sent, 0));
+  request.length = runner->sent->len;
+  send_request(runner, request, runner->sent->str, patience);
 }
 
 // For the errands that answer with a case. NULL if there is none.
@@ -164,7 +174,7 @@ static Case *ask_for_case(Runner *runner, Request request, const Case *test_case
   Reply reply;
   send_case(runner, request, test_case, PATIENCE_FULL);
   return receive_reply(runner, &reply)
-             ? case_parse(test_case->origin, runner->text->str, runner->text->len, NULL)
+             ? case_parse(test_case->origin, runner->received->str, runner->received->len, NULL)
              : NULL;
 }
 
@@ -189,7 +199,9 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
     Place place = {line->line, module ? module->line : 0};
     g_array_append_val(runner->places, place);
   }
-  send_case(runner, (Request){.errand = ERRAND_RUN}, test_case, patience);
+  send_case(runner, (Request){ERRAND_RUN, .defers = test_case->modules->len > MANY_MODULES},
+            test_case, patience);
+  runner->patience = patience;
   runner->busy = true;
 }
 
@@ -238,7 +250,7 @@ static void question_death(Runner *runner) {
     return;
   g_autofree Flight *death = g_memdup2(flight, sizeof *flight);
   Verdict *verdict = &death->verdict;
-  g_autoptr(Case) test_case = case_parse("the case", runner->text->str, runner->text->len, NULL);
+  g_autoptr(Case) test_case = case_parse("the case", runner->sent->str, runner->sent->len, NULL);
   if (loaded && !reads_alone(runner, case_find_module(test_case, loaded)->text))
     withdraw_finding(verdict, OUTCOME_SKIPPED, "This release dies reading the module");
   else if (was_inspecting && inspector_is_at_fault(runner, test_case, verdict->step_index))
@@ -255,8 +267,14 @@ static const Verdict *finish(Runner *runner) {
   Reply reply;
   runner->busy = false;
   bool survives = receive_reply(runner, &reply);
-  autopsy_of_memory(runner->worker.flight, runner->target);
   Verdict *verdict = &runner->worker.flight->verdict;
+  if (runner->worker.flight->defers && verdict->outcome != OUTCOME_PASS &&
+      !runner_was_stopped(runner)) {
+    send_request(runner, (Request){ERRAND_RUN, .length = runner->sent->len}, runner->sent->str,
+                 runner->patience);
+    survives = receive_reply(runner, &reply);
+  }
+  autopsy_of_memory(runner->worker.flight, runner->target);
   if (!survives && verdict->outcome == OUTCOME_FINDING)
     question_death(runner);
   if (verdict->step_index < runner->places->len) {
@@ -290,11 +308,11 @@ GString *runner_print_module(Runner *runner, const char *bytes, size_t length, G
   if (!receive_reply(runner, &reply))
     fail(error, "LLVM %s cannot read it: %s", runner->target->version,
          *verdict->symptom ? verdict->symptom : verdict->rule);
-  else if (text = runner->text->str, reply.failed && verdict->line)
+  else if (text = runner->received->str, reply.failed && verdict->line)
     fail(error, "line %u: %.*s", verdict->line, (int)strcspn(text, "\n"), text);
   else if (reply.failed)
     fail(error, "%.*s", (int)strcspn(text, "\n"), text);
   else
-    return g_string_new_len(text, (gssize)runner->text->len);
+    return g_string_new_len(text, (gssize)runner->received->len);
   return NULL;
 }
