@@ -69,27 +69,19 @@ static char *compile(const char *pattern, const char *compiler, const char *argu
   return g_steal_pointer(&entry);
 }
 
-// Debian's clang only recommends the package that holds libFuzzer.
-static bool find_libfuzzer(const char *clang, GError **error) {
-  g_autoptr(GPtrArray) command = words_new();
-  words_add(command, clang, "-print-runtime-dir", NULL);
-  g_autofree char *path = process_output(command, error);
-  g_autoptr(GDir) folder = path ? g_dir_open(path, 0, NULL) : NULL;
-  for (const char *name; folder && (name = g_dir_read_name(folder));)
-    if (g_str_has_prefix(name, "libclang_rt.fuzzer"))
-      return true;
-  return path && fail(error,
-                      "libFuzzer is not in %s; install the package libclang-rt-N-dev for this "
-                      "clang (Debian 12: libclang-rt-14-dev)",
-                      path);
-}
-
 static bool build_libfuzzer(Engine *engine, GError **error) {
-  g_autofree char *clang = find_program("clang", "clang, and libclang-rt-14-dev with it", error);
-  return clang && find_libfuzzer(clang, error) &&
-         (engine->harness =
-              compile("libfuzzer-*.bin", clang,
-                      "-fsanitize=fuzzer harness/harness.c harness/mutator.c", error));
+  g_autofree char *clang = find_program("clang", "clang, and libclang-rt-N-dev with it", error);
+  if (!clang)
+    return false;
+  g_autoptr(GError) problem = NULL;
+  engine->harness = compile("libfuzzer-*.bin", clang,
+                            "-fsanitize=fuzzer harness/harness.c harness/mutator.c", &problem);
+  // Debian's clang only recommends the package that holds libFuzzer.
+  return engine->harness ||
+         fail(error,
+              "%s; if libclang_rt.fuzzer is missing, install the package libclang-rt-N-dev "
+              "for this clang",
+              problem->message);
 }
 
 static bool build_afl(Engine *engine, GError **error) {

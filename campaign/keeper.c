@@ -47,9 +47,10 @@ static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command
                                          "AFL_FAST_CAL",
                                          "AFL_AUTORESUME",
                                          "AFL_CUSTOM_MUTATOR_ONLY"};
+  // It refuses most sanitizer options. They are meant for irshake, since the harness runs no LLVM.
   g_auto(GStrv) inherited = g_listenv();
   for (char **name = inherited; *name; name++)
-    if (g_str_has_prefix(*name, "AFL_"))
+    if (g_str_has_prefix(*name, "AFL_") || g_str_has_suffix(*name, "SAN_OPTIONS"))
       g_unsetenv(*name);
   for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
     g_setenv(switches[i], "1", true);
