@@ -38,13 +38,10 @@ enum {
   STANDING_MOVED_FROM     // it can only be dropped
 };
 
-// A rule of the contract that gave a node its state. It names and explains a difference there.
+// A rule of the contract that gave a node its state. It explains a difference there.
 typedef struct Rule {
-  const char *name, *text;
+  const char *text;
   uint32_t roles; // a bit for each role of the node's edges that it speaks of; 0 for the whole node
-  bool of_validity; // it explains only what the verifier says
-  bool of_types;    // as a hazard, it explains only what is wrong with a type
-  bool per_class;   // it has a separate case for each class of node
 } Rule;
 
 struct Node {
@@ -53,7 +50,6 @@ struct Node {
   uint16_t open_fields; // a bit for each field that this step leaves unspecified
   bool interned;
   uint8_t standing;
-  bool outlived_source; // a uniqued node that changed when a linked module was destroyed
   uint32_t visited;     // equals Graph.epoch once the current walk has been here
   uint32_t edge_count;
   Edge *edges;

@@ -27,7 +27,7 @@ typedef enum Extent {
       "The step would probably leave invalid IR, so it is not generated.") \
   \
   GAP(COMDAT_SELECTION, ALL, "comdat-selection", \
-      "Nothing says how comdats are chosen without two key variables to compare.") \
+      "Nothing says how a comdat is chosen that has no members, a local key, or no key variable.") \
   GAP(COMDAT_MEMBER, ALL, "comdat-member", \
       "Nothing says what becomes of this member of a comdat.") \
   GAP(APPENDING_CLASH, ALL, "appending-clash", \
@@ -40,6 +40,8 @@ typedef enum Extent {
       "Whether the definition that is left behind counts as exact is not known.") \
   GAP(LAZY_CONSTANTS, ALL, "lazy-constants", \
       "The linker compares constants of a module that it has not read yet.") \
+  GAP(FLAG_ORDER, ALL, "flag-order", \
+      "Nothing says which of two flags is the larger, if one is negative or no integer.") \
   GAP(TARGET_FLAGS, ALL, "target-flags", \
       "The linker turns a target's module flags into attributes, in ways that no document lists.") \
   \
@@ -62,6 +64,8 @@ typedef enum Extent {
       "Inlining folds and prunes, so only sample paths through the caller are compared.") \
   GAP(HELD_CONSTANT, PART, "held-constant", \
       "LLVM may keep, rebuild or free a constant that a handle or a map holds.") \
+  GAP(KEY_COLLISION, PART, "key-collision", \
+      "ValueMap's header and its code disagree on which value stays when two keys become one.") \
   GAP(SALVAGED_NODE, PART, "salvaged-node", \
       "A distinct debug node gets a placeholder only if it once was uniqued.") \
   GAP(CLONED_DECLARATION, PART, "cloned-declaration", \

@@ -36,8 +36,11 @@ void slots_follow(World *world, Node *old, Node *replacement) {
     if (code == CODE_WEAK || code == CODE_ASSERTING || code == CODE_CALLBACK ||
         code == CODE_RAW_MAP || (code == CODE_NO_FOLLOW_MAP && use->role == ROLE_KEY))
       continue;
-    if (use->role == ROLE_KEY && find_key(use->user, replacement))
-      remove_entry(graph, use); // the entry that was there wins
+    const Edge *twin = use->role == ROLE_KEY ? find_key(use->user, replacement) : NULL;
+    if (twin && twin[1].value != use[1].value)
+      give_up_on(world, use->user, GAP_KEY_COLLISION);
+    if (twin)
+      remove_entry(graph, use);
     else
       edge_set(graph, use, replacement);
   }

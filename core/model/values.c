@@ -47,6 +47,11 @@ static Node *declare_indirect(Graph *graph, const Node *original) {
   node_add_edge(graph, global, ROLE_COMDAT, NULL);
   node_add_edge(graph, global, ROLE_TYPE, value_type_of(original));
   node_add_edge(graph, global, ROLE_ATTRIBUTES, NULL);
+  static const unsigned properties[] = {GLOBAL_VISIBILITY, GLOBAL_DLL_STORAGE, GLOBAL_UNNAMED_ADDR,
+                                        GLOBAL_DSO_LOCAL, GLOBAL_PARTITION};
+  for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
+    if (original->fields[properties[i]])
+      node_leave_open(graph, global, properties[i]);
   return global;
 }
 
@@ -57,6 +62,7 @@ Node *global_declare(Graph *graph, const Node *original) {
     global->fields[GLOBAL_LINKAGE] = LINKAGE_EXTERNAL;
     edge_set(graph, &global->edges[0], NULL); // the initializer or the personality
     edge_set(graph, node_edge(global, ROLE_COMDAT), NULL);
+    node_leave_open(graph, global, GLOBAL_EXTRAS);
   }
   if (global->kind == KIND_VARIABLE)
     return global;

@@ -5,6 +5,9 @@
 
 #define MODULE_FLAGS_NAME "llvm.module.flags"
 
+// For node_leave_open: a global may have lost attachments, and its prefix and prologue data.
+enum { GLOBAL_EXTRAS = GLOBAL_FIELD_COUNT };
+
 static inline Linkage linkage_of(const Node *global) {
   return global->fields[GLOBAL_LINKAGE];
 }
@@ -49,7 +52,7 @@ bool is_interposable(const Node *global);
 // Local and non-default-visibility symbols are dso_local without saying so.
 void global_set_field(Graph *graph, Node *global, unsigned field, uint32_t value);
 // A copy that is a plain external declaration, in no module. Aliases and ifuncs become a function
-// or a variable without their properties.
+// or a variable, which may or may not keep their properties.
 Node *global_declare(Graph *graph, const Node *original);
 // Puts a global behind the others of its kind.
 void module_add_global(Graph *graph, Node *module, Node *global);

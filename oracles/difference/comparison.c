@@ -60,11 +60,24 @@ const char *broad_kind(const Node *node) {
                              : kind_name(node->kind);
 }
 
+// An alignment that is left open may rise, but not fall.
+static bool is_allowed(const Comparison *comparison, const Trail *trail, unsigned field) {
+  const Probe *probe = &comparison->world->probe;
+  uint32_t expected = trail->expected->fields[field];
+  uint32_t actual = trail->actual->fields[field];
+  if (!(trail->expected->open_fields >> field & 1))
+    return false;
+  if (trail->expected->kind != KIND_VARIABLE || field != GLOBAL_ALIGNMENT || expected <= actual)
+    return true;
+  return !actual &&
+         expected <= probe->inspector->emitted_alignment(probe->session, trail->actual->ref);
+}
+
 bool compare_fields(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
   const Node *actual = trail->actual;
   for (unsigned i = 0; i < kind_field_counts[expected->kind]; i++)
-    if (expected->fields[i] != actual->fields[i] && !(expected->open_fields >> i & 1)) {
+    if (expected->fields[i] != actual->fields[i] && !is_allowed(comparison, trail, i)) {
       comparison_fail(comparison, trail, "%s.%s",
                       is_global(expected) ? "global" : node_class(expected),
                       field_name(expected->kind, i));
@@ -81,8 +94,18 @@ static uint32_t count_role(const Node *node, Role role) {
   return count;
 }
 
-static const Edge *next_reference(const Node *node, const Edge *edge) {
-  while (edge != node->edges + node->edge_count && role_owns(edge->role))
+static bool may_be_lost(const Edge *edge, const Node *actual) {
+  return edge->user->open_fields >> GLOBAL_EXTRAS & 1 &&
+         (edge->role == ROLE_ATTACHMENT
+              ? !node_attachment(actual, edge->tag)
+              : (edge->role == ROLE_PREFIX || edge->role == ROLE_PROLOGUE) &&
+                    !node_value(actual, edge->role));
+}
+
+// Passes over what the node owns, and over the extras that its counterpart has lost.
+static const Edge *next_reference(const Node *node, const Edge *edge, const Node *actual) {
+  while (edge != node->edges + node->edge_count &&
+         (role_owns(edge->role) || (edge->role == ROLE_ATTACHMENT && may_be_lost(edge, actual))))
     edge++;
   return edge == node->edges + node->edge_count ? NULL : edge;
 }
@@ -104,15 +127,17 @@ bool compare_edges(Comparison *comparison, const Trail *trail) {
   if (expected->type &&
       !compare_types(comparison, trail_extend(graph, trail, NULL, expected->type, actual->type)))
     return false;
-  const Edge *ours = next_reference(expected, expected->edges);
-  const Edge *theirs = next_reference(actual, actual->edges);
+  const Edge *ours = next_reference(expected, expected->edges, actual);
+  const Edge *theirs = next_reference(actual, actual->edges, actual);
   for (; ours && theirs && ours->role == theirs->role && ours->tag == theirs->tag;
-       ours = next_reference(expected, ours + 1), theirs = next_reference(actual, theirs + 1)) {
+       ours = next_reference(expected, ours + 1, actual),
+       theirs = next_reference(actual, theirs + 1, actual)) {
     bool settled = ours->value == NULL
                        ? theirs->value == NULL
                        : actual_partner(comparison, ours->value) == theirs->value && theirs->value;
-    if (!settled && !compare_reference(
-                        comparison, trail_extend(graph, trail, theirs, ours->value, theirs->value)))
+    if (!settled && !may_be_lost(ours, actual) &&
+        !compare_reference(comparison,
+                           trail_extend(graph, trail, theirs, ours->value, theirs->value)))
       return false;
   }
   if (!ours && !theirs)

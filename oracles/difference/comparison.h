@@ -1,6 +1,6 @@
 // Compares the model's graph with LLVM's, allowing what the model's marks allow and no more.
 // structure.c pairs what has an identity, constants.c compares constants by value, types.c types,
-// and behaviour.c what a function does.
+// comdats.c the members of comdats, and behaviour.c what a function does.
 #pragma once
 
 #include "oracles/fault.h"
@@ -48,6 +48,8 @@ bool compare_constants(Comparison *comparison, const Trail *trail);
 bool compare_types(Comparison *comparison, const Trail *trail); // and attributes
 // Once all else agrees: a struct that a link has kept is kept everywhere, and still has a name.
 bool check_kept_structs(Comparison *comparison);
+// Of a module after a link: each of its comdats has as many members as it should.
+bool compare_comdats(Comparison *comparison, const Trail *module);
 // Of a function in which a call has been inlined; true of any other.
 bool compare_inlined(Comparison *comparison, const Trail *caller);
 bool compare_fields(Comparison *comparison, const Trail *trail);

@@ -116,6 +116,8 @@ static bool pair_by_name(Comparison *comparison, const Trail *module, Role role)
 }
 
 static bool pair_module(Comparison *comparison, const Trail *trail) {
+  if (trail->expected->marks & MARK_ANY_ORDER && !compare_comdats(comparison, trail))
+    return false;
   bool in_order = !(trail->expected->marks & (MARK_ANY_ORDER | MARK_MAY_HAVE_MORE)) &&
                   node_edges(trail->expected, ROLE_GLOBAL).edge_count ==
                       node_edges(trail->actual, ROLE_GLOBAL).edge_count;

@@ -15,6 +15,9 @@ static const Rule absent_minimum = {.text =
 static const Rule repeated_entry = {.text = "AppendUnique appends two lists, and \"duplicate "
                                             "entries in the second list are dropped\"."};
 
+static const Rule kept_requirement = {
+    .text = "When modules are merged, \"entries with the Require behavior are always preserved\"."};
+
 static Node *part(const Node *flag, unsigned index) {
   return flag->edges[index].value;
 }
@@ -46,6 +49,13 @@ static bool has_operand(const Node *tuple, const Node *operand) {
   return false;
 }
 
+static bool is_value_of_another(const Edge *flag) {
+  FOR_EDGES(edge, flag->user)
+    if (edge != flag && part(edge->value, VALUE) == part(flag->value, VALUE))
+      return true;
+  return false;
+}
+
 static void append_values(Link *link, Edge *ours, const Node *flag) {
   Graph *graph = &link->world->graph;
   Node *list = part(ours->value, VALUE);
@@ -57,7 +67,7 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
     list_push(&graph->scratch, &values, edge->value);
   FOR_EDGES(edge, part(flag, VALUE))
     list_push(&graph->scratch, &values, edge->value);
-  if (list->storage != STORAGE_DISTINCT || !in_place) {
+  if (list->storage != STORAGE_DISTINCT || !in_place || is_value_of_another(ours)) {
     list = node_copy(graph, list);
     node_mark(graph, list, MARK_ANY_STORAGE);
     edge_set(graph, ours, flag_with(graph, ours->value, list));
@@ -68,6 +78,29 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
   FOR_NODES(value, values)
     if (!unique || list->edge_count < kept || !has_operand(list, value))
       node_add_edge(graph, list, ROLE_METADATA, value);
+}
+
+// A number's bytes stand lowest first, and zero has none.
+static unsigned byte_of(const Node *number, uint32_t index) {
+  return index < number->text_length ? (unsigned char)number->text[index] : 0;
+}
+
+static bool is_natural(const Node *value) {
+  if (!is_kind(value, KIND_NUMBER) && !is_kind(value, KIND_ZERO))
+    return false;
+  uint32_t sign = value->type->fields[TYPE_SIZE] - 1;
+  return value->type->code == CODE_INTEGER && !(sign && byte_of(value, sign / 8) >> sign % 8 & 1);
+}
+
+static bool is_less(Link *link, const Node *left, const Node *right) {
+  if (!is_natural(left) || !is_natural(right)) {
+    give_up(link->world, GAP_FLAG_ORDER);
+    return false;
+  }
+  for (uint32_t i = MAX(left->text_length, right->text_length); i--;)
+    if (byte_of(left, i) != byte_of(right, i))
+      return byte_of(left, i) < byte_of(right, i);
+  return false;
 }
 
 static bool merge_flag(Link *link, Edge *ours, Node *flag) {
@@ -85,9 +118,10 @@ static bool merge_flag(Link *link, Edge *ours, Node *flag) {
   if (old != new && (MIN(old, new) != FLAG_WARNING || stronger < FLAG_MAX))
     return false;
   if (stronger >= FLAG_MAX) {
-    uint64_t our_number = constant_bits(part(ours->value, VALUE));
-    uint64_t number = constant_bits(part(flag, VALUE));
-    bool takes_new = stronger == FLAG_MAX ? number > our_number : number < our_number;
+    const Node *kept = part(ours->value, VALUE);
+    const Node *offered = part(flag, VALUE);
+    bool takes_new =
+        stronger == FLAG_MAX ? is_less(link, kept, offered) : is_less(link, offered, kept);
     edge_set(graph, ours,
              flag_with(graph, old == stronger ? ours->value : flag,
                        part(takes_new ? flag : ours->value, VALUE)));
@@ -97,20 +131,37 @@ static bool merge_flag(Link *link, Edge *ours, Node *flag) {
   return old != FLAG_ERROR || same_value;
 }
 
-static bool has_requirement(const Node *flags, const Node *requirement) {
+static bool has_requirement(const Node *flags, const Node *flag) {
   FOR_EDGES(edge, flags)
-    if (behaviour_of(edge->value) == FLAG_REQUIRE && part(edge->value, VALUE) == requirement)
+    if (behaviour_of(edge->value) == FLAG_REQUIRE && part(edge->value, KEY) == part(flag, KEY) &&
+        part(edge->value, VALUE) == part(flag, VALUE))
       return true;
   return false;
 }
 
-static bool meets_requirements(const Node *flags) {
+// A list that the linker has built counts by its entries, however it is stored.
+static bool has_value(Link *link, const Node *flag, const Node *value) {
+  const Node *list = part(flag, VALUE);
+  if ((behaviour_of(flag) != FLAG_APPEND && behaviour_of(flag) != FLAG_APPEND_UNIQUE) ||
+      !is_kind(value, KIND_NODE))
+    return list == value;
+  if (value->storage == STORAGE_DISTINCT) {
+    give_up(link->world, GAP_UNCLEAR_EQUALITY);
+    return true;
+  }
+  bool same = list->edge_count == value->edge_count;
+  for (uint32_t i = 0; same && i < list->edge_count; i++)
+    same = part(list, i) == part(value, i);
+  return same;
+}
+
+static bool meets_requirements(Link *link, const Node *flags) {
   FOR_EDGES(edge, flags) {
     if (behaviour_of(edge->value) != FLAG_REQUIRE)
       continue;
     const Node *requirement = part(edge->value, VALUE);
     const Edge *required = find_flag(flags, part(requirement, 0));
-    if (!required || part(required->value, VALUE) != part(requirement, 1))
+    if (!required || !has_value(link, required->value, part(requirement, 1)))
       return false;
   }
   return true;
@@ -152,13 +203,14 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
       flag = map_metadata(&link->mapper, flag);
     }
     Behaviour behaviour = behaviour_of(flag);
+    if (behaviour == FLAG_REQUIRE && !ours->rule)
+      node_explain(graph, ours, &kept_requirement);
     Edge *rival = behaviour == FLAG_REQUIRE ? NULL : find_flag(ours, part(flag, KEY));
     if (rival && !merge_flag(link, rival, flag))
       return link_fail(link, &flag_conflict);
-    if (!rival &&
-        (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, part(flag, VALUE))))
+    if (!rival && (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, flag)))
       node_add_edge(graph, ours, ROLE_METADATA,
                     behaviour == FLAG_MIN && !is_first ? zeroed(graph, flag) : flag);
   }
-  return copies || !theirs || meets_requirements(ours) || link_fail(link, &flag_conflict);
+  return meets_requirements(link, ours) || link_fail(link, &flag_conflict);
 }

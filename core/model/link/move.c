@@ -6,10 +6,6 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
-static const DueError appending_mismatch = {
-    .name = "appending-mismatch",
-    .rule = "Appending variables link only with each other, and must agree in element "
-            "type, constness, alignment, visibility, unnamed_addr and section."};
 static const Rule left_behind = {
     .text =
         "A definition that is referenced but not linked becomes a declaration that refers to the "
@@ -19,19 +15,26 @@ static const Rule declaration_attachments = {
     .text = "The attachments of a linked declaration are mapped like any other metadata.",
     .roles = 1 << ROLE_ATTACHMENT};
 
+static const Rule aliased_content = {
+    .text = "Where its aliasee is replaced at link time, an alias \"may be used as a name "
+            "guaranteed to point to the content in the current module\"."};
+
 static Graph *graph_of(const Link *link) {
   return &link->world->graph;
 }
 
-static bool takes_definition(Link *link, Symbol *symbol) {
+bool link_takes_definition(Link *link, Symbol *symbol) {
   const Node *source = symbol->source;
-  if (symbol->wanted || has_local_linkage(source))
-    return true;
-  if ((symbol->rival && !is_declaration_for_linker(symbol->rival)) || !symbol->was_defined ||
-      link->bodies_done || !link->pulls_in_lazily)
+  if (symbol->wanted || link->bodies_done || !link->pulls_in_lazily)
+    return symbol->wanted || has_local_linkage(source);
+  if (symbol->is_discarded && has_local_linkage(source))
+    give_up(link->world, GAP_COMDAT_MEMBER);
+  if (symbol->is_discarded)
+    return has_local_linkage(source);
+  if ((symbol->rival && !is_declaration_for_linker(symbol->rival)) || !symbol->was_defined)
     return false;
-  if (!is_linkonce(source) && linkage_of(source) != LINKAGE_AVAILABLE_EXTERNALLY &&
-      !link->only_needed)
+  if (!has_local_linkage(source) && !is_linkonce(source) &&
+      linkage_of(source) != LINKAGE_AVAILABLE_EXTERNALLY && !link->only_needed)
     return false;
   link_want(link, symbol);
   link_want_comdat_of(link, symbol);
@@ -47,7 +50,7 @@ static bool has_numbered_suffix(const Link *link, const Node *global) {
 }
 
 // A local name gives way: the newcomer's if both are local.
-static void arrive(Link *link, const Symbol *symbol, Node *global, bool replaces_rival) {
+void link_arrive(Link *link, const Symbol *symbol, Node *global, bool replaces_rival) {
   Graph *graph = graph_of(link);
   Node *namesake = name_index_find(&link->names, global);
   global->parent = link->destination;
@@ -81,9 +84,8 @@ static void drop_nocallback(Link *link, Node *node) {
 }
 
 // The new global takes over the arguments and blocks themselves.
-static Node *take_definition(Link *link, const Symbol *symbol) {
+static Node *take_definition(Link *link, Node *source) {
   Graph *graph = graph_of(link);
-  Node *source = symbol->source;
   Node *global = node_copy(graph, source);
   FOR_EDGES(edge, source)
     if (role_owns(edge->role))
@@ -115,6 +117,13 @@ static Node *take_definition(Link *link, const Symbol *symbol) {
   return global;
 }
 
+static Node *take_as_internal(Link *link, Node *source) {
+  Node *global = take_definition(link, source);
+  global_set_field(graph_of(link), global, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
+  node_leave_open(graph_of(link), global, GLOBAL_DLL_STORAGE);
+  return global;
+}
+
 static Node *declare(Link *link, Symbol *symbol) {
   if (symbol->declaration)
     return symbol->declaration;
@@ -124,80 +133,11 @@ static Node *declare(Link *link, Symbol *symbol) {
     if (role_is_use(edge->role))
       edge_set(graph, edge, NULL);
   global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
-  return global;
-}
-
-static bool can_append(Link *link, const Node *source, const Node *rival) {
-  static const unsigned fields[] = {GLOBAL_LINKAGE, GLOBAL_CONSTANT, GLOBAL_ALIGNMENT,
-                                    GLOBAL_VISIBILITY, GLOBAL_SECTION};
-  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-    if (source->fields[fields[i]] != rival->fields[fields[i]])
-      return false;
-  Node *ours = first_operand(value_type_of(source));
-  Node *theirs = first_operand(value_type_of(rival));
-  if (ours != theirs && types_merge(graph_of(link), ours, theirs))
-    give_up(link->world, GAP_UNCLEAR_EQUALITY); // whether they do merge is not promised
-  return source->type->fields[TYPE_SIZE] == rival->type->fields[TYPE_SIZE] &&
-         (source->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) ==
-             (rival->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) &&
-         types_merge(graph_of(link), ours, theirs);
-}
-
-// A constructor that is keyed on a global goes with that global.
-static bool keeps_element(Link *link, const Node *array, const Node *element) {
-  enum { KEY = 2 };
-  if (strcmp(array->text, "llvm.global_ctors") != 0 &&
-      strcmp(array->text, "llvm.global_dtors") != 0)
-    return true;
-  Node *key = strip_casts(constant_element(graph_of(link), element, KEY));
-  return !is_global(key) || takes_definition(link, link_symbol(link, key));
-}
-
-static void resize_array(Graph *graph, Node *global, uint32_t count) {
-  Node *type = node_copy(graph, value_type_of(global));
-  type->fields[TYPE_SIZE] = count;
-  type = graph_unique(graph, type);
-  edge_set(graph, node_edge(global, ROLE_TYPE), type);
-  if (global->type->edge_count) { // a typed pointer
-    Node *pointer = node_copy(graph, global->type);
-    edge_set(graph, &pointer->edges[0], type);
-    global->type = graph_unique(graph, pointer);
-  }
-}
-
-static Node *append(Link *link, Symbol *symbol) {
-  Graph *graph = graph_of(link);
-  Node *source = symbol->source;
-  Node *rival = symbol->rival;
-  if (!symbol->was_defined)
-    return rival;
-  bool joins = rival && !is_declaration(rival);
-  if (joins && rival->type->fields[TYPE_SIZE] != source->type->fields[TYPE_SIZE] &&
-      world_has(link->world, TRAIT_APPENDS_ACROSS_ADDRESS_SPACES))
-    give_up(link->world, GAP_APPENDING_CLASH);
-  if (joins && !can_append(link, source, rival)) {
-    link_fail(link, &appending_mismatch);
-    return rival;
-  }
-  if (joins) // the linker may free the old array, which only its variable keeps alive
-    FOR_USES(use, first_operand(rival))
-      if (!role_is_use(use->role))
-        give_up(link->world, GAP_DEAD_CONSTANTS);
-  Node *elements = node_new(graph, KIND_AGGREGATE);
-  for (uint32_t i = 0; joins && i < type_element_count(value_type_of(rival)); i++)
-    node_add_edge(graph, elements, ROLE_OPERAND, constant_element(graph, first_operand(rival), i));
-  for (uint32_t i = 0; i < type_element_count(value_type_of(source)); i++) {
-    Node *element = constant_element(graph, first_operand(source), i);
-    if (keeps_element(link, source, element))
-      node_add_edge(graph, elements, ROLE_OPERAND, element);
-  }
-  Node *global = node_copy(graph, source);
-  node_remove_role(graph, global, ROLE_ATTACHMENT);
-  edge_set(graph, node_edge(global, ROLE_COMDAT), NULL);
-  resize_array(graph, global, elements->edge_count);
-  elements->type = value_type_of(global);
-  edge_set(graph, &global->edges[0], constant_settle(graph, elements));
-  arrive(link, symbol, global, true);
+  const Probe *probe = &link->world->probe;
+  // LangRef gives this attachment to definitions only.
+  if (node_edge(global, ROLE_ATTACHMENT) &&
+      node_attachment(global, probe->inspector->attachment_tag(probe->session, "associated")))
+    node_leave_open(graph, global, GLOBAL_EXTRAS);
   return global;
 }
 
@@ -214,12 +154,12 @@ static bool has_exact_definition(Link *link, const Symbol *symbol) {
 static Node *link_regular(Link *link, Symbol *symbol) {
   Node *source = symbol->source;
   Node *rival = symbol->rival;
-  bool takes = takes_definition(link, symbol);
+  bool takes = link_takes_definition(link, symbol);
   if (linkage_of(source) == LINKAGE_APPENDING ||
       (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
     if (link->bodies_done)
       give_up(link->world, GAP_APPENDING_USE);
-    return link->bodies_done ? NULL : append(link, symbol);
+    return link->bodies_done ? NULL : link_append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
                 source->kind == KIND_FUNCTION && is_declaration(rival) && !takes &&
@@ -229,19 +169,19 @@ static Node *link_regular(Link *link, Symbol *symbol) {
     return rival;
   if (link->bodies_done)
     return NULL;
-  Node *global = takes ? take_definition(link, symbol) : declare(link, symbol);
-  arrive(link, symbol, global, true);
+  Node *global = takes ? take_definition(link, source) : declare(link, symbol);
+  link_arrive(link, symbol, global, true);
   return global;
 }
 
 // An alias needs a definition, so it gets an internal copy of one that is not linked.
 static Node *link_private_copy(Link *link, Symbol *symbol) {
   if (!symbol->private_copy) {
+    if (symbol->is_discarded)
+      give_up(link->world, GAP_COMDAT_MEMBER);
     declare(link, symbol); // while there is a definition to declare
-    symbol->private_copy = take_definition(link, symbol);
-    global_set_field(graph_of(link), symbol->private_copy, GLOBAL_LINKAGE, LINKAGE_INTERNAL);
-    node_leave_open(graph_of(link), symbol->private_copy, GLOBAL_DLL_STORAGE);
-    arrive(link, symbol, symbol->private_copy, false);
+    symbol->private_copy = take_as_internal(link, symbol->source);
+    link_arrive(link, symbol, symbol->private_copy, false);
   }
   return symbol->private_copy;
 }
@@ -253,7 +193,7 @@ static Node *materialize(Mapper *mapper, Node *global) {
     return global;
   if (link->for_alias && linkage_of(global) == LINKAGE_APPENDING)
     give_up(link->world, GAP_APPENDING_USE);
-  if (link->for_alias && !takes_definition(link, symbol))
+  if (link->for_alias && !link_takes_definition(link, symbol))
     return link_private_copy(link, symbol);
   if (!symbol->result) {
     symbol->result = link_regular(link, symbol);
@@ -290,10 +230,13 @@ static void move_bodies(Link *link) {
       continue;
     }
     Node *global = link->unmapped.items[next++];
-    if (is_indirect(global))
+    if (is_indirect(global)) {
       edge_set(graph_of(link), &global->edges[0], map_aliasee(link, first_operand(global)));
-    else if (!is_declaration(global))
+      FOR_ROLE(edge, global, ROLE_ATTACHMENT)
+        edge_set(graph_of(link), edge, map_metadata(&link->mapper, edge->value));
+    } else if (!is_declaration(global)) {
       mapper_remap(&link->mapper, global);
+    }
   }
 }
 
@@ -320,6 +263,39 @@ static void append_named(Link *link, Node *named) {
       node_add_edge(graph, joined, ROLE_METADATA, image);
 }
 
+static Node *substitute(Graph *graph, Node *constant, const Node *old, Node *replacement) {
+  if (constant->kind != KIND_EXPRESSION)
+    return constant == old ? replacement : constant;
+  Node *copy = node_copy(graph, constant);
+  FOR_ROLE(edge, copy, ROLE_OPERAND)
+    edge_set(graph, edge, substitute(graph, edge->value, old, replacement));
+  return constant_settle(graph, copy);
+}
+
+// The counterpart of link_private_copy, for a definition of the destination that loses its name.
+static void keep_for_aliases(Link *link, Node *loser) {
+  Graph *graph = graph_of(link);
+  Node *kept = NULL;
+  FOR_ROLE(edge, link->destination, ROLE_GLOBAL) {
+    Node *alias = edge->value;
+    if (alias->kind != KIND_ALIAS || base_object(alias) != loser ||
+        list_contains(&link->losers, alias))
+      continue;
+    if (comdat_of(loser)) {
+      give_up(link->world, GAP_COMDAT_MEMBER);
+      return;
+    }
+    if (!kept) {
+      kept = take_as_internal(link, loser);
+      kept->parent = link->destination;
+      node_mark(graph, kept, MARK_RENAMED);
+      node_explain(graph, kept, &aliased_content);
+      list_push(&graph->scratch, &link->arrivals, kept);
+    }
+    edge_set(graph, &alias->edges[0], substitute(graph, first_operand(alias), loser, kept));
+  }
+}
+
 // One pass over the module's list, however many globals come and go.
 static void exchange_globals(Link *link) {
   World *world = link->world;
@@ -331,14 +307,19 @@ static void exchange_globals(Link *link) {
                      constant_pointer_cast(graph, link->losers.items[i + 1], loser->type));
     destroy_global(world, loser);
   }
-  NodeList children = link->arrivals;
+  // Any order is allowed. The likeliest one spares a close comparison of the whole module.
+  static const Kind order[] = {KIND_VARIABLE, KIND_ALIAS,  KIND_IFUNC,
+                               KIND_FUNCTION, KIND_COMDAT, KIND_NAMED};
+  NodeList children = {0};
   FOR_EDGES(edge, module)
     list_push(&graph->scratch, &children, edge->value);
+  FOR_NODES(arrival, link->arrivals)
+    list_push(&graph->scratch, &children, arrival);
   node_remove_edges(graph, module, 0, module->edge_count);
-  for (Role role = ROLE_GLOBAL; role <= ROLE_NAMED; role++)
+  for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
     FOR_NODES(child, children)
-      if (child->kind != KIND_DEAD && role_in_module(child) == role)
-        node_add_edge(graph, module, role, child);
+      if (child->kind == order[i])
+        node_add_edge(graph, module, role_in_module(child), child);
   node_mark(graph, module, MARK_ANY_ORDER);
 }
 
@@ -347,7 +328,12 @@ bool link_move(Link *link) {
   link->mapper.reuses_distinct = true;
   link->mapper.materialize = materialize;
   link->mapper.context = link;
+  link_drop_orphaned_structors(link);
   move_bodies(link);
+  // Equivalent definitions may stand for each other, and override asks for the source's.
+  FOR_NODES(loser, link->discarded)
+    if (is_interposable(loser) && !link->override)
+      keep_for_aliases(link, loser);
   // Once an alias has taken a body it is no definition, so the order of the two would decide.
   FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
     const Symbol *symbol = link_symbol(link, edge->value);
@@ -355,6 +341,9 @@ bool link_move(Link *link) {
       give_up(link->world, GAP_LINK_ORDER);
   }
   exchange_globals(link);
+  FOR_ROLE(edge, link->source, ROLE_GLOBAL)
+    if (link->pulls_in_lazily && link_symbol(link, edge->value))
+      link_honour_references(link, link_symbol(link, edge->value));
   link->bodies_done = true;
   FOR_ROLE(edge, link->source, ROLE_NAMED)
     if (strcmp(edge->value->text, MODULE_FLAGS_NAME) != 0)

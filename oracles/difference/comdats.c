@@ -1,0 +1,63 @@
+// A comdat that is not whole, or that has members of two. These are told before the globals are
+// paired, since a member that is missing or extra brings other differences with it.
+#include "oracles/difference/comparison.h"
+
+#include "core/model/values.h"
+
+// By name: the members that the model has, less those that LLVM has.
+static int surplus_of(GHashTable *surplus, const Node *comdat) {
+  return GPOINTER_TO_INT(g_hash_table_lookup(surplus, comdat->text));
+}
+
+static void count_members(GHashTable *surplus, const Node *module, int sign) {
+  FOR_ROLE(edge, module, ROLE_GLOBAL) {
+    const Node *comdat = node_value(edge->value, ROLE_COMDAT);
+    if (comdat)
+      g_hash_table_insert(surplus, (void *)comdat->text,
+                          GINT_TO_POINTER(surplus_of(surplus, comdat) + sign));
+  }
+}
+
+// A member that has no counterpart in the other module's smaller comdat of that name, or NULL.
+static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *module,
+                                   const Node *other) {
+  FOR_ROLE(edge, module, ROLE_GLOBAL) {
+    const Node *member = edge->value;
+    const Node *comdat = node_value(member, ROLE_COMDAT);
+    if (!comdat || surplus_of(surplus, comdat) * sign <= 0)
+      continue;
+    const Node *smaller = find_child(other, ROLE_OWN_COMDAT, comdat->text, comdat->text_length);
+    const Node *namesake = find_child(other, ROLE_GLOBAL, member->text, member->text_length);
+    if (smaller && (!namesake || node_value(namesake, ROLE_COMDAT) != smaller))
+      return edge;
+  }
+  return NULL;
+}
+
+bool compare_comdats(Comparison *comparison, const Trail *module) {
+  if (!node_edge(module->expected, ROLE_OWN_COMDAT))
+    return true;
+  Graph *graph = comparison->actual;
+  g_autoptr(GHashTable) surplus = g_hash_table_new(g_str_hash, g_str_equal);
+  count_members(surplus, module->expected, 1);
+  count_members(surplus, module->actual, -1);
+  const Edge *missing = find_odd_member(surplus, 1, module->expected, module->actual);
+  if (missing) {
+    fault_report(comparison->fault, "difference",
+                 "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
+                 "allowed but discarding a subset is not.\"",
+                 trail_extend(graph, module, missing, missing->value, NULL),
+                 "comdat member missing");
+    return fault_claim(comparison->fault, "present");
+  }
+  const Edge *extra = find_odd_member(surplus, -1, module->actual, module->expected);
+  if (!extra)
+    return true;
+  const Edge *comdat = node_edge(extra->value, ROLE_COMDAT);
+  const Trail *member = trail_extend(graph, module, extra, NULL, extra->value);
+  fault_report(comparison->fault, "difference",
+               "\"Only one of the duplicate comdats may be retained by the linker and the members "
+               "of the remaining comdats must be discarded.\"",
+               trail_extend(graph, member, comdat, NULL, comdat->value), "comdat member extra");
+  return fault_claim(comparison->fault, "null");
+}
