@@ -43,7 +43,7 @@ uint32_t steering_situation(const Action *action) {
 Features steering_features(const Steering *steering, Features features, Random *random) {
   enum { STEPS_IN_A_CASE = 30 };
   for (Features left = features; left; left &= left - 1) {
-    Experience experience = steering->by_feature[STEP_KIND_COUNT][__builtin_ctzll(left)];
+    Experience experience = steering->by_feature[STEP_KIND_COUNT][features_first(left)];
     experience.cost /= STEPS_IN_A_CASE;
     if (!draw(random, share_of(&experience, feature_tolerance)))
       features &= ~(left & -left);
@@ -83,7 +83,7 @@ void steering_note_case(Steering *steering, const Track *track) {
   for (StepKind kind = 0; kind <= STEP_KIND_COUNT; kind++) {
     float tries = kind == STEP_KIND_COUNT ? 1 : (float)track->steps[kind];
     for (Features left = tries > 0 ? track->features : 0; left; left &= left - 1)
-      add(&steering->by_feature[kind][__builtin_ctzll(left)], tries, 0);
+      add(&steering->by_feature[kind][features_first(left)], tries, 0);
   }
 }
 
@@ -91,5 +91,5 @@ void steering_note_cost(Steering *steering, const Track *track, float cost) {
   if (track->last_kind != STEP_KIND_COUNT)
     add(&steering->by_situation[track->last_situation], 0, cost);
   for (Features left = track->features; left; left &= left - 1)
-    add(&steering->by_feature[track->last_kind][__builtin_ctzll(left)], 0, cost);
+    add(&steering->by_feature[track->last_kind][features_first(left)], 0, cost);
 }

@@ -127,12 +127,11 @@ static GuardPolicy choose_policy(const Recipe *recipe, const Genome *genome) {
 GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
                       Scrutiny scrutiny, Transcript *transcript) {
   Run run = {trial, genome,
-             (ModulePlan){trial->recipe->oldest_release, trial->recipe->newest_release,
-                          genome->features, genome->family_seed},
+             (ModulePlan){&trial->recipe->syntax, genome_features(genome), genome->family_seed},
              taste_from_seed(genome->taste, &trial->recipe->transforms), transcript};
   if (trial->steering) {
     run.plan.features =
-        steering_features(trial->steering, genome->features, &(Random){genome->family_seed});
+        steering_features(trial->steering, run.plan.features, &(Random){genome->family_seed});
     steering_adjust(trial->steering, run.plan.features, &run.taste);
   }
   reset_parts(trial);

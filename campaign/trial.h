@@ -7,8 +7,8 @@
 
 // What the cases of a campaign are made of.
 typedef struct Recipe {
-  unsigned oldest_release, newest_release; // that must be able to read the modules
-  GPtrArray *modules;                      // of GString: the user's own; or NULL
+  Traits syntax;      // what all of the targets accept
+  GPtrArray *modules; // of GString: the user's own; or NULL
   Transforms transforms;
 } Recipe;
 

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/passes.h"
 #include "core/printable.h"
+#include "runner/traits.h"
 
 static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
                                  GError **error) {
@@ -27,7 +28,7 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
 static void try_target(Trial *trial, Target *target, const Case *test_case) {
   trial->target = target;
   g_autoptr(GError) problem = NULL;
-  if (target_load(target, &problem)) {
+  if (traits_load_target(target, &problem)) {
     bisect_try(trial, test_case);
     return;
   }

@@ -3,6 +3,7 @@
 #include "cli/output_file.h"
 #include "cli/passes.h"
 #include "core/printable.h"
+#include "runner/traits.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -109,7 +110,7 @@ static Status run(const Invocation *invocation, GError **error) {
 
   g_autofree Trial *trials = g_new0(Trial, targets->len);
   for (unsigned i = 0; i < targets->len; i++) {
-    if (!target_load(targets->pdata[i], error))
+    if (!traits_load_target(targets->pdata[i], error))
       return STATUS_ERROR;
     trials[i].target = targets->pdata[i];
     bisect_try(&trials[i], subject->test_case);

@@ -4,6 +4,7 @@
 #include "campaign/generate.h"
 #include "cli/material.h"
 #include "cli/out_of_memory.h"
+#include "runner/traits.h"
 #include "targets/plugin.h"
 
 #include <string.h>
@@ -137,7 +138,7 @@ void inputs_equip(const Invocation *invocation, const Subject *subject, Target *
 
 bool inputs_load(const GPtrArray *targets, GError **error) {
   for (unsigned i = 0; i < targets->len; i++)
-    if (!target_load(targets->pdata[i], error))
+    if (!traits_load_target(targets->pdata[i], error))
       return false;
   return true;
 }

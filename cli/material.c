@@ -58,13 +58,12 @@ static bool read_modules(const GPtrArray *arguments, const Target *target, GPtrA
 bool material_read(const Invocation *invocation, const GPtrArray *targets, Recipe *recipe,
                    GError **error) {
   const Target *oldest = targets->pdata[0];
-  *recipe = (Recipe){0};
+  *recipe = (Recipe){.syntax = oldest->traits};
   for (unsigned i = 0; i < targets->len; i++) {
     const Target *target = targets->pdata[i];
     oldest = target->release < oldest->release ? target : oldest;
-    recipe->newest_release = MAX(recipe->newest_release, target->release);
+    traits_intersect(&recipe->syntax, &target->traits);
   }
-  recipe->oldest_release = oldest->release;
   if (!passes_read(invocation, targets, &recipe->transforms, error))
     return false;
   const GPtrArray *arguments = option_values(invocation, "modules");

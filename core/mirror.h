@@ -5,13 +5,14 @@
 #pragma once
 
 #include "core/graph.h"
+#include "core/releases.h"
 
 // The LLVM under test, as far as the core and the oracles may see it.
 typedef struct Probe {
   const Inspector *inspector;
   Session *session;
   const Heap *heap;
-  unsigned release;
+  const Traits *traits;
 } Probe;
 
 // The node for a ref, unread if the graph has not met it.

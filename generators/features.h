@@ -78,7 +78,10 @@
   X(DEBUG_ODR_TYPES, "debug-odr-types", 40)                                                        \
   X(DEBUG_TEMPLATE_VALUES, "debug-template-values", 30)                                            \
   X(DEBUG_VARIABLES, "debug-variables", 55)                                                        \
-  X(DEBUG_ASSIGNMENTS, "debug-assignments", 30)
+  X(DEBUG_ASSIGNMENTS, "debug-assignments", 30)                                                    \
+  /* New in LLVM 23 and 24 */                                                                      \
+  X(BYTES, "bytes", 20)                                                                            \
+  X(DEBUG_LAYERS, "debug-layers", 25)
 
 typedef enum Feature {
 #define FEATURE_CONSTANT(constant, name, percent) FEATURE_##constant,
@@ -88,11 +91,16 @@ typedef enum Feature {
 } Feature;
 
 // A set of features: bit N stands for feature N.
-typedef uint64_t Features;
-_Static_assert(FEATURE_COUNT <= 64, "a set of features is one word");
+typedef unsigned __int128 Features;
 
 #define FEATURE_BIT(feature) ((Features)1 << (feature))
-#define FEATURES_ALL (~(Features)0 >> (64 - FEATURE_COUNT))
+#define FEATURES_ALL (FEATURE_BIT(FEATURE_COUNT) - 1)
+
+// The lowest feature of a set that is not empty.
+static inline Feature features_first(Features features) {
+  return (uint64_t)features ? __builtin_ctzll((uint64_t)features)
+                            : 64 + __builtin_ctzll((uint64_t)(features >> 64));
+}
 
 const char *feature_name(Feature feature);
 

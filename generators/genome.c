@@ -2,15 +2,24 @@
 
 #include <string.h>
 
+Features genome_features(const Genome *genome) {
+  return ((Features)genome->later_features << 64 | genome->first_features) & FEATURES_ALL;
+}
+
+static void flip_features(Genome *genome, Features features) {
+  genome->first_features ^= (uint64_t)features;
+  genome->later_features ^= (uint32_t)(features >> 64);
+}
+
 Genome genome_from_seed(uint64_t seed) {
   Random random = {seed};
   random.state = random_next(&random); // so that neighbouring seeds share nothing
-  Genome genome = {.family_seed = random_next(&random)};
+  Genome genome = {.family_seed = (uint32_t)random_next(&random)};
   // Some cases are sparse and some dense: a rare pair needs many features, a deep defect few.
   unsigned density = RANDOM_ELEMENT(&random, ((const unsigned[]){50, 80, 100, 100, 140}));
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
     if (random_below(&random, 100 * 100) < feature_percent(feature) * density)
-      genome.features |= FEATURE_BIT(feature);
+      flip_features(&genome, FEATURE_BIT(feature));
   for (unsigned i = 0; i < GENOME_MODULES; i++) {
     genome.module_seeds[i] = (uint32_t)random_next(&random);
     genome.module_sizes[i] = (uint8_t)random_next(&random);
@@ -42,7 +51,7 @@ void genome_mutate(Genome *genome, Random *random) {
   unsigned module = random_below(random, GENOME_MODULES);
   switch (random_below(random, 8)) {
   case 0:
-    genome->features ^= FEATURE_BIT(random_below(random, FEATURE_COUNT));
+    flip_features(genome, FEATURE_BIT(random_below(random, FEATURE_COUNT)));
     break;
   case 1:
     genome->module_seeds[module] = fresh.module_seeds[module];
@@ -75,7 +84,8 @@ void genome_cross(Genome *genome, const Genome *other, Random *random) {
     return;
   }
   Features mask = random_next(random);
-  genome->features = (genome->features & mask) | (other->features & ~mask);
+  mask = mask << 64 | random_next(random);
+  flip_features(genome, (genome_features(genome) ^ genome_features(other)) & mask);
   unsigned module = random_below(random, GENOME_MODULES);
   genome->module_seeds[module] = other->module_seeds[module];
 }

@@ -20,7 +20,7 @@ static void emit_target(Generator *gen) {
               "nvptx64-nvidia-gpulibs`\"\n");
   gen->random = outer;
   for (unsigned left = below(gen, 3); left > 0; left--)
-    emit(gen, "module asm \"`nop|.text`\"\n");
+    emit(gen, "module asm`||{ASSEMBLY_PROPERTIES}(target_cpu: \"generic\")` \"`nop|.text`\"\n");
 }
 
 static void append_and_free(GString *out, GString *part) {
@@ -40,6 +40,8 @@ void module_generate(const ModulePlan *plan, uint64_t seed, unsigned size, GStri
                    .nodes = g_string_sized_new(USUAL_PART_BYTES),
                    .types = &types,
                    .place = PLACE_DATA};
+  if (!ACCEPTS(&gen, PLAIN_SCOPE_DOMAINS) && !ACCEPTS(&gen, DISJOINT_SCOPE_DOMAINS))
+    gen.plan.features &= ~FEATURE_BIT(FEATURE_ALIAS_SCOPES); // no spelling suits all targets
   gen.random.state = random_next(&seeds) ^ plan->family_seed;
   gen.own.state = random_next(&seeds) ^ plan->family_seed;
 

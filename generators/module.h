@@ -1,14 +1,15 @@
 // Random modules, as LLVM text.
 #pragma once
 
+#include "core/releases.h"
 #include "generators/features.h"
 
 #include <glib.h>
 
 // What the modules of one case have in common.
 typedef struct ModulePlan {
-  unsigned oldest_release, newest_release; // the text is valid on these and all between
-  Features features;                       // only these may appear
+  const Traits *syntax; // the text is valid on any LLVM that has these
+  Features features;    // only these may appear
   uint64_t family_seed; // decides the names, types and pieces that the modules share
 } ModulePlan;
 

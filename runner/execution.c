@@ -32,7 +32,7 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
   execution->unverified = (NodeList){0};
   graph_reset(&execution->actual);
   world_begin(&execution->world, &(Probe){&target->adapter->inspector, target->adapter->open(heap),
-                                          heap, target->release});
+                                          heap, &target->traits});
 }
 
 static void announce(Execution *execution, const char *line) {

@@ -81,6 +81,7 @@ static bool build_and_open(Target *target, GError **error) {
   g_autoptr(Build) build = build_plan(target, error);
   if (!build)
     return false;
+  target->traits = traits_of_release(target->release);
   g_free(target->build);
   target->build = build_fingerprint(build);
   // The pin stays open, because stacks are symbolized from the file for as long as we run.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/releases.h"
 
 #include <stdint.h>
 
@@ -28,6 +29,7 @@ typedef struct Target {
   // NULL until target_load.
   const Adapter *adapter;
   char *adapter_path;
+  Traits traits; // its release's, until runner/traits.h corrects them
   // A short fingerprint of LLVM's libraries and the overlay's sources. It does not depend on
   // irshake's own sources, nor on `passes`, `plugins` or `coverage`.
   char *build;

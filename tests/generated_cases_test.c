@@ -13,9 +13,8 @@ static void nearly_all_modules_verify(G_GNUC_UNUSED void **state) {
     for (unsigned seed = 0; seed < MODULES; seed++) {
       Genome genome = genome_from_seed(seed);
       g_autoptr(GString) text = g_string_new(NULL);
-      module_generate(
-          &(ModulePlan){target->release, target->release, genome.features, genome.family_seed},
-          genome.module_seeds[0], genome_module_size(&genome, 0), text);
+      module_generate(&(ModulePlan){&target->traits, genome_features(&genome), genome.family_seed},
+                      genome.module_seeds[0], genome_module_size(&genome, 0), text);
       g_autoptr(GError) error = NULL;
       g_autoptr(GString) printed = runner_print_module(runner, text->str, text->len, &error);
       if (!printed)
@@ -28,9 +27,7 @@ static void nearly_all_modules_verify(G_GNUC_UNUSED void **state) {
 
 static Case *generated(const Target *target, unsigned seed, GString *text) {
   Genome genome = genome_from_seed(seed);
-  Case *test_case = generate_case(
-      target, &(Recipe){.oldest_release = target->release, .newest_release = target->release},
-      &genome);
+  Case *test_case = generate_case(target, &(Recipe){.syntax = target->traits}, &genome);
   assert_non_null(test_case);
   case_print(test_case, text);
   return test_case;

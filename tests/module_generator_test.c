@@ -10,7 +10,7 @@
 
 #define BIT(feature) FEATURE_BIT(FEATURE_##feature)
 
-enum { SAMPLES = 200, USUAL_SIZE = 6 };
+enum { SAMPLES = 200, USUAL_SIZE = 6, NEWEST = 24 };
 
 // Text that only the given features lead to.
 static const struct {
@@ -80,7 +80,18 @@ static const struct {
     {BIT(DEBUG_TEMPLATE_VALUES), "DITemplateValueParameter"},
     {BIT(DEBUG_VARIABLES), "DILocalVariable"},
     {BIT(DEBUG_ASSIGNMENTS), "DIAssignID"},
+    {BIT(BYTES), "b64"},
+    {BIT(DEBUG_LAYERS), "irlayers"},
 };
+
+// It lasts until the next call.
+static const Traits *syntax_from(unsigned oldest) {
+  static Traits syntax;
+  const Traits newest = traits_of_release(NEWEST);
+  syntax = traits_of_release(oldest);
+  traits_intersect(&syntax, &newest);
+  return &syntax;
+}
 
 static char *generate(ModulePlan plan, uint64_t seed, unsigned size) {
   GString *text = g_string_new("");
@@ -92,7 +103,8 @@ static char *generate(ModulePlan plan, uint64_t seed, unsigned size) {
 static unsigned count_modules_with(const char *text, unsigned oldest, Features features) {
   unsigned count = 0;
   for (unsigned seed = 0; seed < SAMPLES; seed++) {
-    g_autofree char *module = generate((ModulePlan){oldest, 22, features, seed}, seed, USUAL_SIZE);
+    g_autofree char *module =
+        generate((ModulePlan){syntax_from(oldest), features, seed}, seed, USUAL_SIZE);
     count += strstr(module, text) != NULL;
   }
   return count;
@@ -100,7 +112,7 @@ static unsigned count_modules_with(const char *text, unsigned oldest, Features f
 
 static void text_depends_on_the_arguments_alone(G_GNUC_UNUSED void **state) {
   for (unsigned seed = 0; seed < SAMPLES; seed++) {
-    ModulePlan plan = {13 + seed % 10, 22, FEATURES_ALL, seed};
+    ModulePlan plan = {syntax_from(13 + seed % 12), FEATURES_ALL, seed};
     g_autofree char *first = generate(plan, seed, seed % 12);
     g_autofree char *sibling = generate(plan, seed + 1, seed % 12);
     assert_string_not_equal(first, sibling);
@@ -117,9 +129,9 @@ static void features_appear_only_when_on(G_GNUC_UNUSED void **state) {
     // Flags may name globals whatever other metadata does.
     Features all = marks[i].features == BIT(METADATA_GLOBALS) ? FEATURES_ALL & ~BIT(FLAG_GLOBALS)
                                                               : FEATURES_ALL;
-    if (count_modules_with(marks[i].text, 22, all) < SAMPLES / 20)
+    if (count_modules_with(marks[i].text, NEWEST, all) < SAMPLES / 20)
       fail_msg("'%s' is rare with its feature on", marks[i].text);
-    if (count_modules_with(marks[i].text, 22, all & ~marks[i].features) > 0)
+    if (count_modules_with(marks[i].text, NEWEST, all & ~marks[i].features) > 0)
       fail_msg("'%s' appears with its feature off", marks[i].text);
   }
 }
@@ -129,7 +141,7 @@ static void every_feature_changes_the_text(G_GNUC_UNUSED void **state) {
     assert_in_range(feature_percent(feature), 1, 100);
     bool changes = false;
     for (unsigned seed = 0; seed < SAMPLES && !changes; seed++) {
-      ModulePlan plan = {22, 22, FEATURES_ALL, seed};
+      ModulePlan plan = {syntax_from(NEWEST), FEATURES_ALL, seed};
       g_autofree char *with = generate(plan, seed, USUAL_SIZE);
       plan.features &= ~FEATURE_BIT(feature);
       g_autofree char *without = generate(plan, seed, USUAL_SIZE);
@@ -150,7 +162,7 @@ static void the_oldest_release_decides_the_dialect(G_GNUC_UNUSED void **state) {
 }
 
 static void text_grows_in_step_with_the_size(G_GNUC_UNUSED void **state) {
-  ModulePlan plan = {13, 22, FEATURES_ALL, 1};
+  ModulePlan plan = {syntax_from(13), FEATURES_ALL, 1};
   g_autofree char *small = generate(plan, 1, 200);
   g_autofree char *large = generate(plan, 1, 2000);
   assert_in_range(strlen(large) / strlen(small), 6, 15);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/runner.h"
+#include "runner/traits.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -14,19 +15,26 @@
 #define TESTED_WITH_PASSES false
 #endif
 
-// One release with typed pointers, and the newest.
+static inline Target *loaded_target(const char *name) {
+  g_autoptr(GError) error = NULL;
+  Target *target = target_find(name, &error);
+  if (target) {
+    target->passes = TESTED_WITH_PASSES;
+    traits_load_target(target, &error);
+  }
+  if (error)
+    g_error("%s", error->message);
+  return target;
+}
+
+// The older and the newer release that cmake/tests.cmake has chosen.
 enum { TESTED_RELEASES = 2 };
 
 static inline const Target *tested_target(unsigned index) {
   static const char *const names[TESTED_RELEASES] = {"14", "22"};
   static Target *targets[TESTED_RELEASES];
-  g_autoptr(GError) error = NULL;
-  if (!targets[index] && (targets[index] = target_find(names[index], &error))) {
-    targets[index]->passes = TESTED_WITH_PASSES;
-    target_load(targets[index], &error);
-  }
-  if (error)
-    g_error("%s", error->message);
+  if (!targets[index])
+    targets[index] = loaded_target(names[index]);
   return targets[index];
 }
 

@@ -97,7 +97,7 @@ typedef struct World {
 void world_begin(World *world, const Probe *probe);
 
 static inline bool world_has(const World *world, Trait trait) {
-  return release_has(world->probe.release, trait);
+  return world->probe.traits->has[trait];
 }
 
 extern const char world_lazy_rule[];

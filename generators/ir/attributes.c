@@ -7,9 +7,10 @@ static void emit_value_attribute(Generator *gen, const Type *type) {
   if (type->kind == TYPE_POINTER)
     emit(gen, "`nonnull|noundef|noalias|align 8|dereferenceable(4)|dereferenceable_or_null(8)`");
   else if (type == gen->types->i32)
-    emit(gen, "`noundef|signext|zeroext|19+range(i32 0, 9)|19+range(i32 4, 20)`");
+    emit(gen, "`noundef|signext|zeroext|{RANGE_ATTRIBUTE}range(i32 0, "
+              "9)|{RANGE_ATTRIBUTE}range(i32 4, 20)`");
   else if (type->kind == TYPE_FLOAT)
-    emit(gen, "`noundef|17+nofpclass(nan)|17+nofpclass(inf zero)`");
+    emit(gen, "`noundef|{NOFPCLASS}nofpclass(nan)|{NOFPCLASS}nofpclass(inf zero)`");
   else
     emit(gen, "noundef");
 }
@@ -26,9 +27,11 @@ void emit_parameter_type(Generator *gen, const Type *signature, unsigned index) 
                                              " readnone",
                                              " nofree",
                                              " nocapture readonly",
-                                             "18+ dead_on_unwind",
-                                             "19+ initializes((0, 4))",
-                                             "21+ captures(address)",
+                                             "{DEAD_ON_UNWIND} dead_on_unwind",
+                                             "{DEAD_ON_RETURN_SIZE} dead_on_return`|(4)|(8)`",
+                                             "{NOFREEOBJ} nofreeobj",
+                                             "{INITIALIZES} initializes((0, 4))",
+                                             "{CAPTURES} captures(address)",
                                              " \"key\"=\"value\""};
   const Type *type = signature->members[index];
   emit_type(gen, type);
@@ -71,10 +74,10 @@ static void emit_behaviour(Generator *gen, const Type *signature) {
                                            " returns_twice",
                                            " nobuiltin",
                                            " mustprogress",
-                                           "15- readonly",
-                                           "15- argmemonly",
-                                           "16+ memory(none)",
-                                           "16+ memory(argmem: read)",
+                                           " readonly",
+                                           " argmemonly",
+                                           "{MEMORY_ATTRIBUTE} memory(none)",
+                                           "{MEMORY_ATTRIBUTE} memory(argmem: read)",
                                            " \"key\"=\"`a|b`\"",
                                            " \"flag\""};
   if (chance(gen, 60))
@@ -91,24 +94,29 @@ static void emit_behaviour(Generator *gen, const Type *signature) {
 
 void emit_function_attributes(Generator *gen, const Symbol *function) {
   // Most of these the inliner has to merge into the caller or compare with it.
-  static const char *const for_code[] = {" alwaysinline",
-                                         " noinline",
-                                         " noinline optnone",
-                                         " optsize",
-                                         " norecurse",
-                                         " `ssp|sspstrong|sspreq`",
-                                         " uwtable",
-                                         " alignstack(16)",
-                                         " null_pointer_is_valid",
-                                         " speculative_load_hardening",
-                                         " sanitize_address",
-                                         " noimplicitfloat",
-                                         " vscale_range(1,4)",
-                                         " \"frame-pointer\"=\"`all|none`\"",
-                                         " \"min-legal-vector-width\"=\"`64|128`\"",
-                                         " \"probe-stack\"=\"probe\"",
-                                         " \"no-jump-tables\"=\"true\"",
-                                         " \"no-nans-fp-math\"=\"true\""};
+  static const char *const for_code[] = {
+      " alwaysinline",
+      " noinline",
+      " noinline optnone",
+      " optsize",
+      "{FLATTEN} flatten",
+      "{NOOUTLINE} nooutline",
+      "{NOIPA} noipa",
+      "{DENORMAL_FPENV} denormal_fpenv(`preservesign|dynamic|ieee, float: positivezero`)",
+      " norecurse",
+      " `ssp|sspstrong|sspreq`",
+      " uwtable",
+      " alignstack(16)",
+      " null_pointer_is_valid",
+      " speculative_load_hardening",
+      " sanitize_address",
+      " noimplicitfloat",
+      " vscale_range(1,4)",
+      " \"frame-pointer\"=\"`all|none`\"",
+      " \"min-legal-vector-width\"=\"`64|128`\"",
+      " \"probe-stack\"=\"probe\"",
+      " \"no-jump-tables\"=\"true\"",
+      " \"no-nans-fp-math\"=\"true\""};
   if (function->strictfp)
     emit(gen, " strictfp");
   if (!HAS(gen, ATTRIBUTES))

@@ -93,7 +93,7 @@ static void emit_bundles(Generator *gen, const Call *call) {
   if (USE(gen, OPERAND_BUNDLES, 55)) {
     Type *type = gen_value_type(gen);
     emit(gen, before);
-    if (since(gen, 16) && chance(gen, 12))
+    if (chance(gen, 12))
       emit(gen, "\"kcfi\"(i32 7)");
     else
       emit(gen, RANDOM_ELEMENT(&gen->random, free_form), type, gen->types->bytes);
@@ -203,7 +203,7 @@ void emit_intrinsic_call(Generator *gen) {
   } else if (USE(gen, OPERAND_BUNDLES, 30)) {
     gen_declare(gen, "void @llvm.assume(i1)");
     emit_instruction(gen, none, "call void @llvm.assume(i1 true) [ \"nonnull\"($O) ]", pointer);
-  } else if (since(gen, 20) && chance(gen, 6)) {
+  } else if (chance(gen, 6)) {
     gen_declare(gen, "void @llvm.fake.use(...)");
     emit_instruction(gen, none, "call void (...) @llvm.fake.use($O)", gen_value_type(gen));
   } else if (chance(gen, 45)) {
@@ -224,7 +224,7 @@ void emit_intrinsic_call(Generator *gen) {
 
 void emit_inline_assembly(Generator *gen) {
   Type *type = gen_data_type(gen);
-  if (since(gen, 14) && USE(gen, TYPED_ATTRIBUTES, 60))
+  if (ACCEPTS(gen, ASSEMBLY_ELEMENT_TYPES) && USE(gen, TYPED_ATTRIBUTES, 60))
     emit_instruction(gen, gen->types->none, "call void asm \"\", \"=*m\"($p elementtype($t) $o)",
                      type, type, gen_pointer(gen, type));
   else if (type->kind == TYPE_STRUCT && type->count == 2 && chance(gen, 40))

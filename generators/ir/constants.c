@@ -40,14 +40,15 @@ void emit_address_within(Generator *gen, const Symbol *symbol, Type *type) {
     open_cast(gen, member, type);
     emit(gen, "getelementptr `|inbounds `");
     bool ranged = chance(gen, 15);
-    emit(gen, "$s($t, $G, i32 0, $si32 $u)", ranged && since(gen, 19) ? "inrange(0, 8) " : "",
-         symbol->type, symbol, ranged && until(gen, 18) ? "inrange " : "", index);
+    emit(gen, "$s($t, $G, i32 0, $si32 $u)",
+         ranged && ACCEPTS(gen, INRANGE_OFFSETS) ? "inrange(0, 8) " : "", symbol->type, symbol,
+         ranged && ACCEPTS(gen, INRANGE_INDEX) ? "inrange " : "", index);
     close_cast(gen, member, type);
     return;
   }
   Type *bytes = gen_pointer_in(gen, gen->types->i8, space);
   open_cast(gen, bytes, type);
-  emit(gen, "getelementptr `?inbounds |19+nuw |19+nusw `(i8, $t ", bytes);
+  emit(gen, "getelementptr `?inbounds |{GEP_FLAGS}nuw |{GEP_FLAGS}nusw `(i8, $t ", bytes);
   emit_address(gen, symbol, bytes);
   emit(gen, ", i64 `1|1|1|8`)");
   close_cast(gen, bytes, type);
@@ -83,9 +84,11 @@ static bool has_taken_block(const Symbol *symbol, G_GNUC_UNUSED const void *unus
 }
 
 static bool has_local_equivalent(const Symbol *symbol, const void *context) {
-  // Older parsers crash on a forward reference here, and none resolves one to an unnamed global.
+  const Generator *gen = context;
+  // No parser resolves a forward reference here to an unnamed global.
   return is_callable(symbol) && !symbol->changeable && symbol->linkage != LINKAGE_EXTERN_WEAK &&
-         (symbol->written || (since(context, 16) && !symbol->unnamed && !symbol->pointer->count));
+         (symbol->written || (ACCEPTS(gen, EARLY_DSO_LOCAL_EQUIVALENT) && !symbol->unnamed &&
+                              !symbol->pointer->count));
 }
 
 // The constants that wrap a function or one of its blocks. Returns whether it wrote one.
@@ -99,7 +102,7 @@ static bool emit_wrapper(Generator *gen, Type *type) {
   } else if (USE(gen, DSO_LOCAL_EQUIVALENT, 30) &&
              (symbol = gen_find_symbol(gen, has_local_equivalent, gen))) {
     emit_cast(gen, symbol->pointer, type, "dso_local_equivalent $g", symbol);
-  } else if (since(gen, 14) && USE(gen, NO_CFI, 25) &&
+  } else if (ACCEPTS(gen, NO_CFI) && USE(gen, NO_CFI, 25) &&
              (symbol = gen_find_symbol(gen, gen_stays_function, NULL))) {
     emit_cast(gen, symbol->pointer, type, "no_cfi $g", symbol);
   }
@@ -130,7 +133,7 @@ static void emit_deactivation(Generator *gen) {
 
 static void emit_ptrauth(Generator *gen, Type *type) {
   emit(gen, "ptrauth ($C, i32 `0|2`", type);
-  if (since(gen, 22) && chance(gen, 40))
+  if (ACCEPTS(gen, DEACTIVATION_SYMBOLS) && chance(gen, 40))
     emit_deactivation(gen);
   else if (chance(gen, 50))
     emit(gen, chance(gen, 50) ? ", i64 7" : ", i64 0, $C", gen->types->bytes);
@@ -155,7 +158,7 @@ static void emit_self_offset(Generator *gen, Type *type) {
 
 static void emit_pointer_expression(Generator *gen, Type *type) {
   TypeTable *types = gen->types;
-  if (until(gen, 16) && chance(gen, 25))
+  if (ACCEPTS(gen, CONSTANT_SELECT) && chance(gen, 25))
     emit(gen, "select ($C, $C, $C)", types->i1, type, type);
   else if (chance(gen, 25))
     emit_self_offset(gen, type);
@@ -170,7 +173,7 @@ static void emit_pointer_expression(Generator *gen, Type *type) {
 static void emit_pointer(Generator *gen, Type *type) {
   if (emit_wrapper(gen, type))
     return;
-  if (since(gen, 19) && USE(gen, PTRAUTH, 25) && gen->depth < MAX_EXPRESSION_DEPTH) {
+  if (ACCEPTS(gen, PTRAUTH) && USE(gen, PTRAUTH, 25) && gen->depth < MAX_EXPRESSION_DEPTH) {
     emit_ptrauth(gen, type);
     return;
   }
@@ -223,15 +226,15 @@ static void emit_integer_expression(Generator *gen, Type *type) {
     emit_relative_address(gen, type);
     return;
   case 2:
-    if (!until(gen, 20))
+    if (!ACCEPTS(gen, CONSTANT_MUL))
       break;
-    emit(gen, until(gen, 17) ? "`mul|and|or|shl|lshr`" : "mul");
+    emit(gen, ACCEPTS(gen, CONSTANT_BITWISE) ? "`mul|and|or|shl|lshr`" : "mul");
     emit(gen, " ($t ptrtoint ($C to $t), $t 3)", type, bytes, type, type);
     return;
   case 3:
-    if (type == types->i64 && since(gen, 22))
+    if (type == types->i64 && ACCEPTS(gen, PTRTOADDR))
       emit(gen, "ptrtoaddr ($C to i64)", bytes);
-    else if (until(gen, 17))
+    else if (ACCEPTS(gen, CONSTANT_EXTENSION))
       emit(gen, "`zext|sext` ($C to $t)", types->i1, type);
     else
       break;
@@ -256,14 +259,8 @@ static void emit_integer(Generator *gen, Type *type) {
       emit_integer_expression(gen, type);
     else
       emit(gen, "`0|0|1|1|2|7|-1`");
-  } else if (until(gen, 18) && use_expression(gen, 50)) {
-    // Only plain addresses: comparing a wrapped one crashes the parser's constant folder.
-    emit(gen, "icmp `eq|ne|ult` (");
-    for (unsigned i = 0; i < 2; i++) {
-      emit(gen, i ? ", $P " : "$P ");
-      emit_address(gen, choose_symbol(gen, gen->types->bytes), gen->types->bytes);
-    }
-    emit(gen, ")");
+  } else if (ACCEPTS(gen, CONSTANT_COMPARISON) && use_expression(gen, 50)) {
+    emit(gen, "icmp `eq|ne|ult` ($C, $C)", gen->types->bytes, gen->types->bytes);
   } else {
     emit(gen, "`true|false`");
   }
@@ -307,7 +304,7 @@ static void emit_elements(Generator *gen, Type *type) {
 }
 
 static void emit_vector(Generator *gen, Type *type) {
-  if (since(gen, 18) && chance(gen, 30))
+  if (ACCEPTS(gen, SPLAT) && chance(gen, 30))
     emit(gen, "splat ($C)", type->element);
   else if (type->kind == TYPE_SCALABLE_VECTOR)
     emit(gen, choose_blank(gen, type));
@@ -326,6 +323,12 @@ static void emit_by_kind(Generator *gen, Type *type) {
   switch (type->kind) {
   case TYPE_INTEGER:
     emit_integer(gen, type);
+    break;
+  case TYPE_BYTE:
+    if (use_expression(gen, 35))
+      emit(gen, "bitcast ($C to $t)", chance(gen, 50) ? gen->types->bytes : gen->types->i64, type);
+    else
+      emit(gen, "`0|1|7|-1`");
     break;
   case TYPE_FLOAT:
     emit_float(gen, type);

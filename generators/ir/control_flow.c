@@ -26,7 +26,7 @@ void emit_personality(Generator *gen) {
     emit(gen, " personality $G", own);
   } else if (name) {
     gen_declare(gen, "i32 @$s(...)", name);
-    emit(gen, " personality $s @$s", since(gen, 16) ? "ptr" : "i32 (...)*", name);
+    emit(gen, " personality $s @$s", ACCEPTS(gen, OPAQUE_POINTERS) ? "ptr" : "i32 (...)*", name);
   }
 }
 
@@ -190,9 +190,8 @@ static void emit_indirect_branch(Generator *gen) {
 }
 
 static void emit_assembly(Generator *gen) {
-  // Release 15 changed how callbr names its targets, and no text suits both sides.
-  bool by_address = until(gen, 14) && can_take_own_blocks(gen);
-  if (gen->body->pad || !(by_address || since(gen, 15)) || chance(gen, 65)) {
+  bool by_address = ACCEPTS(gen, CALLBR_ADDRESSES) && can_take_own_blocks(gen);
+  if (gen->body->pad || !(by_address || ACCEPTS(gen, CALLBR_LABELS)) || chance(gen, 65)) {
     emit_inline_assembly(gen);
     return;
   }

@@ -7,12 +7,17 @@ void gen_begin_debug_info(Generator *gen, DebugInfo *debug) {
     return;
   *debug = (DebugInfo){.unit_count = HAS(gen, DEBUG_UNITS) ? MAX_UNITS : 1};
   gen->debug = debug;
-  debug->records = since(gen, 19) && chance(gen, 60);
-  debug->key_instructions = since(gen, 21) && chance(gen, 25);
+  debug->records = ACCEPTS(gen, DEBUG_RECORDS) && chance(gen, 60);
+  debug->key_instructions = ACCEPTS(gen, KEY_INSTRUCTIONS) && chance(gen, 25);
   for (unsigned i = 0; i < debug->unit_count; i++)
     debug->units[i].node = gen_reserve_node(gen);
   debug->file = gen_node(gen, "!DIFile(filename: \"`a|a|b`.c\", directory: \"\")");
-  debug->integer = gen_node(gen, "!DIBasicType(name: \"int\", size: 32)");
+  debug->integer =
+      gen_node(gen,
+               ACCEPTS(gen, SCOPED_BASIC_TYPES) && chance(gen, 20)
+                   ? "!DIBasicType(name: \"int\", size: 32, file: !$u, line: `1|2`, scope: !$u)"
+                   : "!DIBasicType(name: \"int\", size: 32)",
+               debug->file, debug->file);
   debug->signature = gen_node(gen, "!DISubroutineType(types: !{null})");
 }
 
@@ -53,7 +58,8 @@ void emit_debug_units(Generator *gen) {
     size_t start = gen->out->len;
     emit(gen,
          "distinct !DICompileUnit(language: DW_LANG_`C99|C_plus_plus`, file: !$u, emissionKind: "
-         "`FullDebug|FullDebug|FullDebug|LineTablesOnly`",
+         "`FullDebug|FullDebug|FullDebug|LineTablesOnly``|||{LANGUAGE_DIALECTS}, dialect: "
+         "DW_LLVM_LANG_DIALECT_simt`",
          debug->file);
     emit_unit_lists(gen, unit);
     emit(gen, ")");
@@ -111,7 +117,7 @@ static void emit_retained_nodes(Generator *gen, const Scope *scope) {
   emit(gen, ", retainedNodes: !{!$u", scope->variable);
   if (scope->has_label)
     emit(gen, ", !$u", scope->label);
-  if (since(gen, 17) && chance(gen, 15))
+  if (ACCEPTS(gen, LOCAL_IMPORTS) && chance(gen, 15))
     emit(gen, ", $<!DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !$u, entity: $d)$>",
          scope->node);
   emit(gen, "}");
@@ -154,6 +160,11 @@ static unsigned new_location(Generator *gen, const Scope *scope, const char *sto
     emit(gen, ", inlinedAt: !$u", scope->inlined_at);
   if (chance(gen, 20))
     emit(gen, "`, column: 7|, isImplicitCode: true`");
+  if (ACCEPTS(gen, LOCATION_LAYERS) && USE(gen, DEBUG_LAYERS, 50))
+    emit(gen,
+         ", irlayers: $<!DILayerLocList($<!DILayerLoc(line: `1|2`, column: `0|3`, file: !$u, kind: "
+         "\"`a|b`\")$>)$>",
+         gen->debug->file);
   emit(gen, gen->debug->key_instructions && chance(gen, 60) ? ", atomGroup: `1|2`, atomRank: `1|2`)"
                                                             : ")");
   gen_move_to_node(gen, node, start);
@@ -278,7 +289,7 @@ void emit_variable_address(Generator *gen, const Local *slot) {
 }
 
 void emit_assignment_end(Generator *gen, Local *result, const Local *slot) {
-  if (!since(gen, 16) || !HAS(gen, DEBUG_ASSIGNMENTS) || !use_variable(gen, 85)) {
+  if (!ACCEPTS(gen, ASSIGNMENTS) || !HAS(gen, DEBUG_ASSIGNMENTS) || !use_variable(gen, 85)) {
     emit_instruction_end(gen, result, false);
     return;
   }

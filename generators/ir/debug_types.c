@@ -26,11 +26,16 @@ static void emit_odr_members(Generator *gen, OdrType *type, unsigned index) {
     emit(gen, "$<!DIEnumerator(name: \"e\", value: `0|1`)$>");
     return;
   }
-  emit(gen, "$<!DIDerivedType(tag: DW_TAG_member, name: \"m\", scope: !$u, baseType: !$u)$>",
-       type->node,
-       chance(gen, 50) ? debug->integer
-                       : gen_node(gen, "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: !$u)",
-                                  gen_odr_type(gen, below(gen, ODR_TYPES))));
+  unsigned member = gen_node(
+      gen, "!DIDerivedType(tag: DW_TAG_member, name: \"m\", scope: !$u, baseType: !$u)", type->node,
+      chance(gen, 50) ? debug->integer
+                      : gen_node(gen, "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: !$u)",
+                                 gen_odr_type(gen, below(gen, ODR_TYPES))));
+  emit(gen, "!$u", member);
+  if (ACCEPTS(gen, DEBUG_PROPERTIES) && chance(gen, 25))
+    emit(gen,
+         ", $<!DIProperty(name: \"p\", file: !$u, line: `1|2`, type: !$u, backing_storage: !$u)$>",
+         debug->file, debug->integer, member);
   if (chance(gen, 50)) {
     type->method = gen_node(
         gen,

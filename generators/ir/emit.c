@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_NESTING = 8, MAX_OPTIONS = 24, GATE_LENGTH = 3, LITERAL_STEP = 64 };
+enum { MAX_NESTING = 8, MAX_OPTIONS = 24, LITERAL_STEP = 64 };
 
 // Pieces are a few bytes long, so GString's own append would cost more than all the rest. The
 // terminating zero is left to the end of the module.
@@ -34,14 +34,12 @@ static void append_number(GString *text, unsigned number) {
   append_char(text, (char)('0' + number % 10));
 }
 
-// The option without its release condition, or NULL if that does not hold.
+// The option without its condition, or NULL if that does not hold.
 static const char *pass_gate(const Generator *gen, const char *option) {
-  if (!g_ascii_isdigit(option[0]) || !g_ascii_isdigit(option[1]) ||
-      (option[2] != '+' && option[2] != '-'))
+  if (option[0] != '{')
     return option;
-  unsigned release = (unsigned)(option[0] - '0') * 10 + (unsigned)(option[1] - '0');
-  bool holds = option[2] == '+' ? since(gen, release) : until(gen, release);
-  return holds ? option + GATE_LENGTH : NULL;
+  size_t length = strcspn(option + 1, "}");
+  return gen->plan.syntax->has[trait_named(option + 1, length)] ? option + length + 2 : NULL;
 }
 
 // `options` follows an opening backtick. Returns what follows the closing one.

@@ -14,8 +14,7 @@
 //   $[text$]  text that is left out of a declaration, as the values of $C, $O and $V are
 //   `a|b|c`   one of the literal options; `?a|b|c` only with instruction flags enabled
 //
-// An option that starts with "19+" needs release 19 or later, and one that starts with "16-" needs
-// 16 or earlier; otherwise it comes out empty.
+// An option that starts with "{SPLAT}" comes out empty unless the targets accept that syntax.
 #pragma once
 
 #include "generators/ir/generator.h"

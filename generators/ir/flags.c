@@ -9,6 +9,7 @@ enum { PLAIN_KEYS = 3, GLOBAL_KEY = PLAIN_KEYS, MAX_FLAGS = 16 };
 typedef struct FlagList {
   unsigned nodes[MAX_FLAGS];
   unsigned count;
+  unsigned last_list; // of an Append flag, plus 1; 0 if there is none
 } FlagList;
 
 static void add_flag(FlagList *flags, unsigned node) {
@@ -21,6 +22,22 @@ static unsigned new_list(Generator *gen, Type *type) {
   return gen_node(gen, RANDOM_ELEMENT(&gen->random, lists), type, type);
 }
 
+static void add_requirement(Generator *gen, FlagList *flags, unsigned key, const char *value_format,
+                            unsigned value) {
+  g_autofree char *format =
+      g_strconcat("!{i32 $u, !\"`needs|wants`\", $<!{!\"k$u\", ", value_format, "}$>}", NULL);
+  add_flag(flags, gen_node(gen, format, FLAG_REQUIRE, key, value));
+}
+
+static void add_list_flag(Generator *gen, FlagList *flags, Behaviour behaviour, unsigned key) {
+  unsigned list =
+      flags->last_list && chance(gen, 20) ? flags->last_list - 1 : new_list(gen, gen->types->i32);
+  flags->last_list = list + 1;
+  if (chance(gen, 8))
+    add_requirement(gen, flags, key, "!$u", list);
+  add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", !$u}", behaviour, key, list));
+}
+
 static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
   static const Behaviour behaviours[] = {FLAG_ERROR,  FLAG_WARNING,       FLAG_OVERRIDE,
                                          FLAG_APPEND, FLAG_APPEND_UNIQUE, FLAG_MAX};
@@ -30,8 +47,7 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
   gen->random = outer;
 
   if (behaviour == FLAG_APPEND || behaviour == FLAG_APPEND_UNIQUE) {
-    add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", !$u}", behaviour, key,
-                             new_list(gen, gen->types->i32)));
+    add_list_flag(gen, flags, behaviour, key);
     return;
   }
   if (chance(gen, 12))
@@ -42,8 +58,7 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
     value = below(gen, 4);
   // Where another module's value may win, a requirement can make the link fail.
   if (chance(gen, behaviour == FLAG_ERROR ? 40 : 8))
-    add_flag(flags, gen_node(gen, "!{i32 $u, !\"needs\", $<!{!\"k$u\", i32 $u}$>}", FLAG_REQUIRE,
-                             key, value));
+    add_requirement(gen, flags, key, "i32 $u", value);
   add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", i32 $u}", behaviour, key, value));
 }
 
@@ -74,16 +89,21 @@ void emit_module_flags(Generator *gen) {
   gen->place = PLACE_FLAG;
   if (gen->debug) {
     add_flag(&flags, gen_node(gen, "!{i32 $u, !\"Debug Info Version\", i32 3}", FLAG_WARNING));
-    if (since(gen, 16) && USE(gen, DEBUG_ASSIGNMENTS, 70))
+    if (ACCEPTS(gen, ASSIGNMENTS) && USE(gen, DEBUG_ASSIGNMENTS, 70))
       add_flag(&flags,
                gen_node(gen, "!{i32 $u, !\"debug-info-assignment-tracking\", i1 true}", FLAG_MAX));
   }
   for (unsigned key = 0; key < PLAIN_KEYS; key++)
     if (USE(gen, MODULE_FLAGS, 60))
       add_plain_flag(gen, &flags, key);
+  if (USE(gen, MODULE_FLAGS, 8)) // some of its values need more than 64 bits
+    add_flag(&flags,
+             gen_node(gen,
+                      "!{i32 $u, !\"wide\", i128 `1|18446744073709551616|36893488147419103232`}",
+                      FLAG_MAX));
   if (USE(gen, FLAG_GLOBALS, 80))
     add_global_flags(gen, &flags);
-  if (since(gen, 15) && USE(gen, MIN_FLAGS, 75))
+  if (ACCEPTS(gen, MIN_FLAGS) && USE(gen, MIN_FLAGS, 75))
     add_flag(&flags, gen_node(gen, "!{i32 $u, !\"least\", i32 `0|1|1|2`}",
                               chance(gen, 15) ? FLAG_WARNING : FLAG_MIN));
   gen->place = PLACE_DATA;

@@ -59,13 +59,8 @@ typedef struct Generator {
 // Whether to use a feature at this point.
 #define USE(gen, feature, percent) (HAS(gen, feature) && chance(gen, percent))
 
-static inline bool since(const Generator *gen, unsigned release) {
-  return gen->plan.oldest_release >= release;
-}
-
-static inline bool until(const Generator *gen, unsigned release) {
-  return gen->plan.newest_release <= release;
-}
+// Whether all of the targets accept a piece of syntax (core/trait_table.h).
+#define ACCEPTS(gen, trait) ((gen)->plan.syntax->has[TRAIT_##trait])
 
 static inline bool chance(Generator *gen, unsigned percent) {
   return random_percent(&gen->random, percent);

@@ -82,11 +82,12 @@ static void emit_variable(Generator *gen, const Symbol *variable) {
   else
     emit(gen, common ? "$t zeroinitializer" : "$t", variable->type);
   if (USE(gen, SYMBOL_PROPERTIES, 30)) // release 20 does not allow both
-    emit(gen, "`, section \"one\"|, section \"two\"|15+, sanitize_memtag`");
+    emit(gen, "`, section \"one\"|, section \"two\"|{SANITIZER_FLAGS}, sanitize_memtag`");
   emit_property(gen, 15, ", partition \"`p|q`\"");
-  emit_property(gen, 15, "18+, code_model \"`small|large`\"");
-  emit_property(gen, 15,
-                "15+, `no_sanitize_address|no_sanitize_hwaddress|sanitize_address_dyninit`");
+  emit_property(gen, 15, "{CODE_MODEL}, code_model \"`small|large`\"");
+  emit_property(
+      gen, 15,
+      "{SANITIZER_FLAGS}, `no_sanitize_address|no_sanitize_hwaddress|sanitize_address_dyninit`");
   emit_comdat(gen, variable, ", ");
   emit_property(gen, 45, ", align `1|4|16|64`");
   emit_variable_debug_info(gen, variable);
@@ -108,7 +109,7 @@ static void emit_indirect_symbol(Generator *gen, const Symbol *symbol) {
       emit_address(gen, symbol->target, symbol->pointer);
   }
   emit_property(gen, 20, ", partition \"`p|q`\"");
-  if (symbol->kind == SYMBOL_IFUNC && since(gen, 22) && USE(gen, ATTACHMENTS, 40))
+  if (symbol->kind == SYMBOL_IFUNC && ACCEPTS(gen, IFUNC_ATTACHMENTS) && USE(gen, ATTACHMENTS, 40))
     emit(gen, ", !note $n");
   emit(gen, "\n");
 }
@@ -148,6 +149,7 @@ static void emit_function_header(Generator *gen, const Symbol *function) {
   emit_property(gen, 15, " partition \"`p|q`\"");
   emit_comdat(gen, function, " ");
   emit_property(gen, 30, " align `2|16`");
+  emit_property(gen, 20, "{PREFERRED_ALIGNMENT} prefalign(`16|64`)");
   emit_property(gen, 20, " gc \"`shadow-stack|shadow-stack|erlang`\"");
   emit_function_data(gen, function, " prefix ");
   emit_function_data(gen, function, " prologue ");
@@ -286,7 +288,7 @@ static void emit_own_array(Generator *gen) {
     emit(gen, ", !note $n");
   emit(gen, "\n");
   size_t start = gen->out->len;
-  if (since(gen, 16))
+  if (ACCEPTS(gen, OPAQUE_POINTERS))
     emit(gen, "ptr$s @list", space);
   else
     emit(gen, "[$u x $t]$s* @list", count, element, space);
@@ -307,7 +309,8 @@ static void emit_array_namesake(Generator *gen) {
             : clashes   ? "@list = `external global i8|weak global i8 0`\n"
                         : "@list = external global i8\n");
   const char *typed_pointer = is_function ? "void ()*" : "i8*";
-  emit(gen, "@list_$u = global $s @list\n", gen->tag, since(gen, 16) ? "ptr" : typed_pointer);
+  emit(gen, "@list_$u = global $s @list\n", gen->tag,
+       ACCEPTS(gen, OPAQUE_POINTERS) ? "ptr" : typed_pointer);
 }
 
 void emit_appending_arrays(Generator *gen) {

@@ -29,25 +29,27 @@ Local *emit_condition(Generator *gen) {
   Type *type = gen_value_type(gen);
   if (type->kind != TYPE_INTEGER && type->kind != TYPE_POINTER)
     type = gen->types->bytes;
-  return emit_instruction(gen, gen->types->i1,
-                          "icmp `?|20+samesign ``eq|ne|ult|ule|ugt|uge|slt|sle|sgt|sge` $O, $o",
-                          type, type);
+  return emit_instruction(
+      gen, gen->types->i1,
+      "icmp `?|{SAMESIGN}samesign ``eq|ne|ult|ule|ugt|uge|slt|sle|sgt|sge` $O, $o", type, type);
 }
 
 void emit_arithmetic(Generator *gen) {
   static const char *const operations[] = {
       "`add|sub|mul|shl` `?nsw |nuw |nuw nsw `$O, $o", "`add|sub|mul|shl` `?nsw |nuw `$O, $o",
       "`udiv|sdiv|lshr|ashr` `?exact `$O, $o", "`and|xor|urem|srem` $O, $o",
-      "or `?18+disjoint `$O, $o"};
+      "or `?{DISJOINT}disjoint `$O, $o"};
   TypeTable *types = gen->types;
   Type *type = gen_find_value(gen, types->i64) ? types->i64 : types->i32;
   if (chance(gen, 75))
     emit_instruction(gen, type, RANDOM_ELEMENT(&gen->random, operations), type, type);
   else if (type == types->i64)
-    emit_instruction(gen, types->i32, "trunc `?19+nuw |19+nsw `$O to i32", type);
+    emit_instruction(gen, types->i32, "trunc `?{TRUNC_FLAGS}nuw |{TRUNC_FLAGS}nsw `$O to i32",
+                     type);
   else
     emit_instruction(gen, types->i64,
-                     chance(gen, 50) ? "sext $O to i64" : "zext `?18+nneg `$O to i64", type);
+                     chance(gen, 50) ? "sext $O to i64" : "zext `?{ZEXT_NNEG}nneg `$O to i64",
+                     type);
 }
 
 void emit_memory_access(Generator *gen) {
@@ -68,14 +70,15 @@ void emit_address_computation(Generator *gen) {
   Type *pointer = gen_pointer(gen, type);
   if (USE(gen, ADDRESS_SPACES, 30)) {
     Type *far = gen_pointer_in(gen, type, 1);
-    emit_instruction(gen, far, "addrspacecast $O to $t", pointer, far);
+    emit_instruction(gen, far, "addrspacecast `?{NONNULL_CAST}nonnull |`$O to $t", pointer, far);
   } else if (chance(gen, 70)) {
     bool inner = is_aggregate(type) && chance(gen, 80);
     unsigned index = inner ? below(gen, type->count) : 0;
-    emit_instruction(gen, inner ? gen_pointer(gen, member_type(type, index)) : pointer,
-                     inner ? "getelementptr `?inbounds |19+nuw `$t, $O, $O, i32 $u"
-                           : "getelementptr `?inbounds |19+nusw |19+inbounds nuw `$t, $O, $O",
-                     type, pointer, types->i64, index);
+    emit_instruction(
+        gen, inner ? gen_pointer(gen, member_type(type, index)) : pointer,
+        inner ? "getelementptr `?inbounds |{GEP_FLAGS}nuw `$t, $O, $O, i32 $u"
+              : "getelementptr `?inbounds |{GEP_FLAGS}nusw |{GEP_FLAGS}inbounds nuw `$t, $O, $O",
+        type, pointer, types->i64, index);
   } else if (chance(gen, 40)) {
     emit_instruction(gen, types->i64, "ptrtoint $O to i64", pointer);
   } else if (chance(gen, 50)) {
@@ -85,9 +88,29 @@ void emit_address_computation(Generator *gen) {
   }
 }
 
+static void emit_byte_operation(Generator *gen, Type *type) {
+  TypeTable *types = gen->types;
+  Type *other = chance(gen, 50) ? types->bytes : types->i64;
+  switch (below(gen, ACCEPTS(gen, BIT_FIELDS) ? 4 : 2)) {
+  case 0:
+    emit_instruction(gen, other, "bitcast $O to $t", type, other);
+    break;
+  case 1:
+    emit_instruction(gen, type, "bitcast $O to $t", other, type);
+    break;
+  case 2:
+    emit_instruction(gen, types->i32, "bitextract i32, $O, i32 `0|8|32`", type);
+    break;
+  default:
+    emit_instruction(gen, type, "bitinsert $O, $O, i32 `0|8|32`", type, types->i32);
+  }
+}
+
 void emit_data_movement(Generator *gen) {
   Type *type = gen_value_type(gen);
-  if (is_aggregate(type) && chance(gen, 80)) {
+  if (type->kind == TYPE_BYTE && chance(gen, 80)) {
+    emit_byte_operation(gen, type);
+  } else if (is_aggregate(type) && chance(gen, 80)) {
     unsigned index = below(gen, type->count);
     Type *member = member_type(type, index);
     if (chance(gen, 50))
@@ -109,8 +132,8 @@ void emit_data_movement(Generator *gen) {
 
 static void emit_lifetime(Generator *gen, const char *event, const Local *slot) {
   emit_intrinsic(gen, gen->types->none,
-                 since(gen, 22) ? "void @llvm.lifetime.$s.$m($V)"
-                                : "void @llvm.lifetime.$s.$m(i64$[ -1$], $V)",
+                 ACCEPTS(gen, LIFETIME_WITHOUT_SIZE) ? "void @llvm.lifetime.$s.$m($V)"
+                                                     : "void @llvm.lifetime.$s.$m(i64$[ -1$], $V)",
                  event, slot->type, slot);
 }
 
@@ -141,8 +164,28 @@ void emit_stack_slot(Generator *gen) {
   }
 }
 
+static void emit_elementwise_atomic(Generator *gen) {
+  Type *type = gen->types->ints, *pointer = choose_pointer_to(gen, type);
+  if (!ACCEPTS(gen, ELEMENTWISE_ACCESS) || chance(gen, 35))
+    emit_instruction(gen, type, "atomicrmw elementwise `add|max` $O, $O monotonic", pointer, type);
+  else if (chance(gen, 50))
+    emit_instruction(gen, type, "load atomic elementwise $t, $O monotonic, align 8", type, pointer);
+  else
+    emit_instruction(gen, gen->types->none, "store atomic elementwise $O, $O monotonic, align 8",
+                     type, pointer);
+}
+
 void emit_atomic(Generator *gen) {
   TypeTable *types = gen->types;
+  if (ACCEPTS(gen, ELEMENTWISE_UPDATE) && USE(gen, VECTORS, 35)) {
+    emit_elementwise_atomic(gen);
+    return;
+  }
+  if (ACCEPTS(gen, ATOMIC_MAXIMUMNUM) && USE(gen, FLOATING_POINT, 20)) {
+    emit_instruction(gen, types->f32, "atomicrmw `fadd|fmaximumnum|fminimumnum` $O, $O monotonic",
+                     choose_pointer_to(gen, types->f32), types->f32);
+    return;
+  }
   Type *word = types->i32, *pointer = choose_pointer_to(gen, word);
   switch (below(gen, 5)) {
   case 0:
@@ -234,12 +277,14 @@ static void emit_float_conversion(Generator *gen, const Local *value) {
     emit_instruction(gen, types->i32, "`fptosi|fptoui` $V to i32", value);
   else if (chance(gen, 45))
     emit_instruction(gen, types->f32,
-                     chance(gen, 50) ? "sitofp $V to float" : "uitofp `?19+nneg `$V to float",
+                     chance(gen, 50)
+                         ? "sitofp `?{FAST_CONVERSION}afn |`$V to float"
+                         : "uitofp `?{FAST_CONVERSION}nsz |``?{UITOFP_NNEG}nneg `$V to float",
                      gen_need_value(gen, types->i32));
   else if (value->type == types->f32)
-    emit_instruction(gen, types->f64, "fpext `?20+nnan `$V to double", value);
+    emit_instruction(gen, types->f64, "fpext `?{FAST_RESIZE}nnan `$V to double", value);
   else
-    emit_instruction(gen, types->f32, "fptrunc `?20+fast `$V to float", value);
+    emit_instruction(gen, types->f32, "fptrunc `?{FAST_RESIZE}fast `$V to float", value);
 }
 
 static void emit_float_intrinsic(Generator *gen, const Local *value) {

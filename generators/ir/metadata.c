@@ -119,13 +119,15 @@ static void emit_known_global_attachments(Generator *gen, const Symbol *symbol,
                                           const char *separator) {
   for (unsigned left = chance(gen, 35) ? 1 + below(gen, 2) : 0; left > 0; left--)
     emit(gen, "$s!type $<!{i64 `0|8`, `!\"A\"|!\"B\"`}$>", separator);
-  bool is_implicit = since(gen, 22) && (symbol->kind == SYMBOL_FUNCTION || chance(gen, 40));
+  bool is_implicit = symbol->kind == SYMBOL_FUNCTION || chance(gen, 40);
   const Symbol *other =
       symbol->defined && (is_implicit || symbol->kind == SYMBOL_VARIABLE) && chance(gen, 55)
           ? find_for_metadata(gen, is_other_object, symbol)
           : NULL;
   if (other)
     emit(gen, "$s!$s $<!{$G}$>", separator, is_implicit ? "implicit.ref" : "associated", other);
+  if (symbol->defined && chance(gen, 12))
+    emit(gen, "$s!guid $<!{i64 `1|2`}$>", separator);
   if (!chance(gen, 40))
     return;
   if (symbol->kind == SYMBOL_FUNCTION && symbol->defined)
@@ -152,7 +154,13 @@ unsigned gen_alias_scope_list(Generator *gen) {
     // Scopes are told apart either by a name, which modules share, or by naming themselves.
     bool named = chance(gen, 30);
     unsigned domain = gen_reserve_node(gen);
-    gen_define_node(gen, domain, named ? "!{!\"domain\"}" : "distinct !{!$u}", domain);
+    const char *disjoint = ACCEPTS(gen, PLAIN_SCOPE_DOMAINS) ? ""
+                           : chance(gen, 50)                 ? ", i1 true"
+                                                             : ", i1 false";
+    if (named)
+      gen_define_node(gen, domain, "!{!\"domain\"$s}", disjoint);
+    else
+      gen_define_node(gen, domain, "distinct !{!$u$s}", domain, disjoint);
     for (unsigned i = 0; i < G_N_ELEMENTS(body->alias_scope_lists); i++) {
       unsigned scope = gen_reserve_node(gen);
       gen_define_node(gen, scope, named ? "!{!\"scope$u\", !$u}" : "distinct !{!$u, !$u}",
@@ -186,6 +194,8 @@ void emit_access_attachments(Generator *gen, const Type *loaded) {
     emit(gen, ", !nontemporal $<!{i32 1}$>");
   else if (loaded->kind == TYPE_INTEGER)
     emit(gen, ", !range $<!{$t 0, $t `2|9`}$>", loaded, loaded);
+  else if (loaded->kind == TYPE_FLOAT && chance(gen, 50))
+    emit(gen, ", !nofpclass $<!{i32 `3|519`}$>");
   else if (loaded->kind == TYPE_POINTER && chance(gen, 50))
     emit(gen, ", !`align|dereferenceable` $<!{i64 8}$>");
   else
@@ -197,8 +207,8 @@ void emit_call_attachments(Generator *gen, bool direct) {
       ", !prof $<!{!\"branch_weights\", i32 `5|700`}$>",
       ", !prof $<!{!\"VP\", i32 0, i64 90, i64 1234, i64 60}$>",
       ", !annotation $<!{!\"`x|y`\"}$>",
-      "15+, !callsite $<!{i64 `1|2`}$>",
-      "15+, !memprof $<!{$<!{$<!{i64 1, i64 2}$>, !\"cold\"}$>}$>, !callsite $<!{i64 1}$>",
+      ", !callsite $<!{i64 `1|2`}$>",
+      ", !memprof $<!{$<!{$<!{i64 1, i64 2}$>, !\"cold\"}$>}$>, !callsite $<!{i64 1}$>",
   };
   emit_memory_attachments(gen);
   if (!HAS(gen, KNOWN_ATTACHMENTS))
@@ -208,8 +218,13 @@ void emit_call_attachments(Generator *gen, bool direct) {
   const Symbol *callee = direct ? NULL : find_for_metadata(gen, gen_stays_function, NULL);
   if (callee)
     emit(gen, ", !callees $<!{$G}$>", callee);
-  if (!direct && since(gen, 22) && chance(gen, 40))
-    emit(gen, ", !callee_type $<!{$<!{i64 0, !\"f.generalized\"}$>}$>");
+  if (!direct && chance(gen, 40))
+    emit_option(gen, ACCEPTS(gen, CALLEE_TYPE_WITH_OFFSET)
+                         ? ", !callee_type $<!{$<!{i64 0, !\"f.generalized\"}$>}$>"
+                         : "{CALLEE_TYPE_ALONE}, !callee_type $<!{$<!{!\"f.generalized\"}$>}$>");
+  const Symbol *inlined = chance(gen, 15) ? find_for_metadata(gen, gen_stays_function, NULL) : NULL;
+  if (inlined)
+    emit(gen, ", !inline_history $<!{$G}$>", inlined);
   if (gen->body->scope_count && chance(gen, 15))
     emit(gen, ", !heapallocsite $d");
 }

@@ -83,8 +83,9 @@ static Name decide_name(Generator *gen, unsigned index) {
     name.callable = index < 4 ? index == 1 || index == 2 : chance(gen, 50);
   name.type = choose_type(gen, name.callable);
   // An ifunc is in its resolver's address space, which typed pointers make hard to spell.
-  name.address_space = (since(gen, 17) || !(indirect && name.callable && HAS(gen, IFUNCS))) &&
-                       USE(gen, ADDRESS_SPACES, 35);
+  name.address_space =
+      (ACCEPTS(gen, IFUNC_ADDRESS_SPACES) || !(indirect && name.callable && HAS(gen, IFUNCS))) &&
+      USE(gen, ADDRESS_SPACES, 35);
   name.per_thread = !name.callable && USE(gen, THREAD_LOCALS, 50);
   name.odd = USE(gen, ODD_NAMES, 50);
   name.changeable = !indirect && has_clashes(gen) && chance(gen, 50);
@@ -226,7 +227,8 @@ static Symbol *add_symbol(Planner *planner, unsigned index, const Name *name, Sy
   symbol->places = choose_places(gen);
   bool own = choose_linkage(planner, symbol, name);
   // Older parsers confuse a numbered function with one whose block was named in advance.
-  bool needs_name = symbol->kind == SYMBOL_FUNCTION && takes_blocks(gen) && !since(gen, 21);
+  bool needs_name = symbol->kind == SYMBOL_FUNCTION && takes_blocks(gen) &&
+                    !ACCEPTS(gen, EARLY_NUMBERED_BLOCK_ADDRESS);
   symbol->unnamed = (own || is_local(symbol)) && !needs_name && USE(gen, UNNAMED_GLOBALS, 65);
   if (symbol->unnamed)
     g_snprintf(symbol->name, MAX_NAME, "%u", planner->unnamed_count++);

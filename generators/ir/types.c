@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FIRST_OPAQUE_POINTER_RELEASE = 16, MAX_MEMBER_LEAVES = 3 };
+enum { MAX_MEMBER_LEAVES = 3 };
 
 static Type *new_type(Generator *gen, TypeKind kind, const char *name) {
   TypeTable *types = gen->types;
@@ -36,7 +36,7 @@ static Type *new_pair(Generator *gen, Type *first, Type *second) {
 
 Type *gen_pointer_in(Generator *gen, Type *pointee, unsigned address_space) {
   static const char *const opaque_names[ADDRESS_SPACES] = {"ptr", "ptr addrspace(1)"};
-  bool opaque = since(gen, FIRST_OPAQUE_POINTER_RELEASE);
+  bool opaque = ACCEPTS(gen, OPAQUE_POINTERS);
   if (opaque)
     pointee = gen->types->i8;
   Type **pointer = &pointee->pointers[address_space];
@@ -242,7 +242,7 @@ static void plan_named_structs(Generator *gen, Type *target) {
     if (departs(gen, 45))
       types->handle->kind = TYPE_OPAQUE_STRUCT;
     name_struct(gen, types->handle, 2);
-    if (!since(gen, FIRST_OPAQUE_POINTER_RELEASE))
+    if (!ACCEPTS(gen, OPAQUE_POINTERS))
       add_to_palette(gen, gen_pointer(gen, types->handle));
   }
 }
@@ -255,7 +255,9 @@ static void plan_palette(Generator *gen) {
   if (HAS(gen, VECTORS))
     add_to_palette(gen, chance(gen, 50) ? types->ints : types->addresses);
   add_to_palette(gen, choose_pointer(gen));
-  Type *target = HAS(gen, TARGET_TYPES) && since(gen, 16) ? new_target_type(gen) : NULL;
+  if (HAS(gen, BYTES) && ACCEPTS(gen, BYTES))
+    add_to_palette(gen, new_type(gen, TYPE_BYTE, "b64"));
+  Type *target = HAS(gen, TARGET_TYPES) && ACCEPTS(gen, TARGET_TYPES) ? new_target_type(gen) : NULL;
   if (target)
     add_to_palette(gen, target);
   if (USE(gen, AGGREGATES, 70))

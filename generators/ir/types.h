@@ -8,6 +8,7 @@ typedef enum TypeKind {
   TYPE_VOID,
   TYPE_TOKEN,
   TYPE_INTEGER,
+  TYPE_BYTE,
   TYPE_FLOAT,
   TYPE_POINTER,
   TYPE_ARRAY,
@@ -28,7 +29,7 @@ typedef enum Passing {
   PASS_PREALLOCATED,
 } Passing;
 
-enum { MAX_MEMBERS = 4, ADDRESS_SPACES = 2, MAX_PALETTE = 12, SIGNATURES = 3, MAX_TYPES = 400 };
+enum { MAX_MEMBERS = 4, ADDRESS_SPACES = 2, MAX_PALETTE = 13, SIGNATURES = 3, MAX_TYPES = 400 };
 
 // One address means one type; two addresses may still mean the same.
 struct Type {

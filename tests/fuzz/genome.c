@@ -8,7 +8,10 @@
 static void check_modules(const Genome *genome, unsigned oldest, unsigned newest) {
   g_assert_cmpuint(genome_step_count(genome), >=, GENOME_MIN_STEPS);
   g_assert_cmpuint(genome_step_count(genome), <=, GENOME_MAX_STEPS);
-  const ModulePlan plan = {oldest, newest, genome->features, genome->family_seed};
+  Traits syntax = traits_of_release(oldest);
+  const Traits newer = traits_of_release(newest);
+  traits_intersect(&syntax, &newer);
+  const ModulePlan plan = {&syntax, genome_features(genome), genome->family_seed};
   for (unsigned i = 0; i < GENOME_MODULES; i++) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) again = g_string_new(NULL);
