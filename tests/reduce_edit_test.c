@@ -9,19 +9,24 @@
 #include <cmocka.h>
 
 // Applies the pass where the text starts with `place`, in a case with one module that is loaded.
-static void check(const Pass *pass, const char *place, const char *before, const char *after) {
+static void check_variant(const Pass *pass, unsigned variant, const char *place, const char *before,
+                          const char *after) {
   const char *steps = strstr(before, ";--- steps") ? "" : ";--- steps\nload a\n";
   g_autofree char *text = g_strconcat(";--- a.ll\n", before, steps, NULL);
   g_autofree char *expected = g_strconcat(";--- a.ll\n", after, steps, NULL);
   g_autoptr(Case) test_case = case_parse("test", text, strlen(text), NULL);
   assert_non_null(test_case);
   g_autoptr(Outline) outline = outline_new(test_case, false);
+  outline->typed_pointers = strchr(before, '*');
   edit_reset(outline);
   outline->drops_steps = true;
   Token *token = outline->tokens;
   while (!token->length || !g_str_has_prefix(token->text, place))
     assert_true(++token < outline->tokens_end);
-  const Site site = {token->statement, token, 0};
+  g_autoptr(GHashTable) plan = g_hash_table_new(NULL, NULL);
+  if (pass->plan)
+    pass->plan(outline, variant, plan);
+  const Site site = {token->statement, token, variant, plan};
   assert_true(pass->fits(site));
   pass->apply(outline, site);
   edit_finish(outline);
@@ -29,6 +34,10 @@ static void check(const Pass *pass, const char *place, const char *before, const
   g_autoptr(GString) actual = g_string_new(NULL);
   case_print(result, actual);
   assert_string_equal(actual->str, expected);
+}
+
+static void check(const Pass *pass, const char *place, const char *before, const char *after) {
+  check_variant(pass, 0, place, before, after);
 }
 
 static void a_global_takes_its_dependants_along(void **state G_GNUC_UNUSED) {
@@ -121,11 +130,11 @@ static void constants_shrink_with_their_types(void **state G_GNUC_UNUSED) {
 }
 
 static void a_new_name_reaches_comdats_and_steps(void **state G_GNUC_UNUSED) {
-  check(&shorten_names, "@\"a; b\" =",
+  check(&rename_symbols, "@\"a; b\" =",
         "$\"a; b\" = comdat any\n@\"a; b\" = global ptr @g1, comdat\n@g1 = global i8 0\n"
         ";--- steps\nload a\nclone-module a b without @\"a; b\"\nsweep b:@\"a; b\"\n",
-        "$g2 = comdat any\n@g2 = global ptr @g1, comdat\n@g1 = global i8 0\n"
-        ";--- steps\nload a\nclone-module a b without @g2\nsweep b:@g2\n");
+        "$x = comdat any\n@x = global ptr @g1, comdat\n@g1 = global i8 0\n"
+        ";--- steps\nload a\nclone-module a b without @x\nsweep b:@x\n");
 }
 
 int main(void) {

@@ -8,13 +8,17 @@
 // is asked about each text at most once.
 typedef bool ReducePredicate(const Case *candidate, void *context);
 
-// Both callbacks may be NULL.
+// The callbacks may be NULL.
 typedef struct ReduceOptions {
   // Called with each better case, which lasts only until the call returns.
   void (*progress)(const Case *best, unsigned trials, void *context);
   // Asked before each trial; true ends the reduction with the best case so far.
   bool (*should_stop)(void *context);
   void *context;
+  // Runs a case, and returns one without steps that holds each live module as LLVM then prints it;
+  // or NULL. It is given the predicate's context. Without it, no step is folded into the modules.
+  Case *(*print_modules)(const Case *prefix, void *context);
+  bool fails_in_teardown; // so even the last step may be folded
 } ReduceOptions;
 
 typedef struct Reduction {

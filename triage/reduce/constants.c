@@ -1,13 +1,9 @@
-// Passes over operands, constants and types.
+// Passes over operands and constants.
 #include "triage/reduce/pass.h"
-
-static bool is_literal(Token *value) {
-  return value->kind == TOKEN_WORD && syntax_value_end(value) == value + 1;
-}
 
 static bool is_more_than_literal(Site site) {
   Token *value = site.token;
-  return syntax_value_end(value) && !is_literal(value) && !syntax_is_callee(value) &&
+  return syntax_value_end(value) && !syntax_is_literal(value) && !syntax_is_callee(value) &&
          !(value->kind == TOKEN_GLOBAL && token_opens(value - 1, '(')) &&
          !token_is_any(value - 1, "dso_local_equivalent no_cfi ");
 }
@@ -18,29 +14,12 @@ static void make_zero(Outline *outline, Site site) {
 
 const Pass zero_values = {.for_tokens = true, .fits = is_more_than_literal, .apply = make_zero};
 
-// The first token of the aggregate or the expression that has this item, or NULL.
-static Token *enclosing_constant(Token *item) {
-  if (!syntax_starts_item(item) || !item->type_end || !syntax_value_end(item->type_end))
-    return NULL;
-  Token *first = item->parent;
-  if (token_opens(first, '{') && token_opens(first - 1, '<'))
-    first--;
-  const Token *end = token_skip(first);
-  for (; first > item->statement->first; first--) {
-    if (syntax_value_end(first) == end)
-      return first;
-    if (first[-1].kind != TOKEN_WORD || first->type_before)
-      break;
-  }
-  return NULL;
-}
-
 static bool is_inner_constant(Site site) {
-  return enclosing_constant(site.token) && !is_literal(site.token->type_end);
+  return syntax_enclosing_constant(site.token) && !syntax_is_literal(site.token->type_end);
 }
 
 static void hoist(Outline *outline, Site site) {
-  Token *outer = enclosing_constant(site.token);
+  Token *outer = syntax_enclosing_constant(site.token);
   Token *inner = site.token->type_end;
   if (inner->cut)
     return;
@@ -70,9 +49,9 @@ static bool is_element(Site site) {
     return false;
   if (token_opens(list, '{') && site.statement->kind == STATEMENT_TYPE)
     return true;
-  if (token_opens(list, '(') && enclosing_constant(token))
+  if (token_opens(list, '(') && syntax_enclosing_constant(token))
     return list + 1 != token;
-  return enclosing_constant(token) || (token_opens(list, '[') && !list->type_end) ||
+  return syntax_enclosing_constant(token) || (token_opens(list, '[') && !list->type_end) ||
          list[-1].kind == TOKEN_STRING || (site.statement->block && syntax_is_callee(list - 1));
 }
 
@@ -98,38 +77,41 @@ static uint64_t type_and_position(Site site) {
 const Pass drop_shared_fields = {
     .for_tokens = true, .fits = is_named_field, .apply = drop_element, .group = type_and_position};
 
-enum { COMPOSITE_TO_BYTE, POINTER_TO_BYTE_POINTER };
-
-static Token *type_to_simplify_end(Site site) {
-  Token *first = site.token;
-  Token *end = first->type_end;
-  if (!end || (site.statement->kind == STATEMENT_TYPE && first < site.statement->first + 4))
-    return NULL;
-  if (site.variant == POINTER_TO_BYTE_POINTER)
-    return token_is(end - 1, "*") && end > first + 2 ? end : NULL;
-  end = syntax_base_type_end(first);
-  return first->kind == TOKEN_WORD && end == first + 1 ? NULL : end;
+static bool is_wrapper(Site site) {
+  return token_is_any(site.token, "dso_local_equivalent no_cfi ");
 }
 
-static bool is_complex_type(Site site) {
-  return type_to_simplify_end(site) != NULL;
+static void unwrap(Outline *outline, Site site) {
+  edit_cut(outline, site.token, site.token + 1);
 }
 
-static uint64_t type_text(Site site) {
-  return tokens_hash(site.token, type_to_simplify_end(site));
+const Pass unwrap_globals = {.for_tokens = true, .fits = is_wrapper, .apply = unwrap};
+
+// With typed pointers, a bitcast is the plainest way to give a global another type.
+static bool is_address_expression(Site site) {
+  Token *value = site.token;
+  return value->kind == TOKEN_WORD && value->type_before && syntax_is_pointer(value->type_before) &&
+         syntax_value_end(value) > value + 1 && !token_is(value, "bitcast");
 }
 
-static void simplify_type(Outline *outline, Site site) {
-  Token *end = type_to_simplify_end(site);
-  bool is_pointer = site.variant == POINTER_TO_BYTE_POINTER;
-  edit_replace(outline, site.token, end, is_pointer ? "i8*" : "i8");
-  if (!is_pointer && end->type_before && !end->symbol && syntax_value_end(end))
-    edit_replace(outline, end, syntax_value_end(end), "0");
+static void name_constant(Outline *outline, Site site) {
+  if (site.token->cut)
+    return;
+  const char *name = edit_fresh_name(outline, '@');
+  Token *type = site.token->type_before;
+  Token *pointee_end = site.token - token_is(site.token - 1, "*");
+  const char *space = "";
+  if (pointee_end[-1].kind == TOKEN_CLOSE && token_is(pointee_end[-1].partner - 1, "addrspace")) {
+    space =
+        edit_format(outline, " %s", edit_quote(outline, pointee_end[-1].partner - 1, pointee_end));
+  }
+  edit_insert_entity(outline, site.statement,
+                     edit_format(outline, "%s = external%s global i8", name, space));
+  edit_replace(outline, site.token, syntax_value_end(site.token),
+               edit_cast(outline, edit_pointer_type(outline, "i8", space), name,
+                         edit_quote(outline, type, site.token)));
 }
 
-// Replaces a type wherever it is written.
-const Pass simplify_types = {.for_tokens = true,
-                             .fits = is_complex_type,
-                             .apply = simplify_type,
-                             .group = type_text,
-                             .extra_variants = 1};
+// Puts a new global in place of an address that only has to be something other than null.
+const Pass name_constants = {
+    .for_tokens = true, .fits = is_address_expression, .apply = name_constant};

@@ -2,18 +2,21 @@
 
 #include "triage/reduce/syntax.h"
 
-#include <stdio.h>
-
 void edit_reset(Outline *outline) {
   for (Token *token = outline->tokens; token < outline->tokens_end; token++) {
     token->cut = false;
     token->replacement = NULL;
   }
-  for (Statement *statement = outline->statements; statement < outline->statements_end; statement++)
-    statement->dropped = statement->split = statement->reached = false;
+  for (Statement *statement = outline->statements; statement < outline->statements_end;
+       statement++) {
+    statement->dropped = statement->split = statement->reached = statement->quoted = false;
+    statement->preface = NULL;
+    statement->rank = statement->preface_count = 0;
+  }
+  outline->next_fresh = outline->first_fresh;
   for (unsigned i = 0; i < outline->symbols->len; i++) {
     Symbol *symbol = outline->symbols->pdata[i];
-    symbol->dead = symbol->inlined = false;
+    symbol->dead = symbol->redefined = symbol->inlined = false;
     symbol->forward = NULL;
     symbol->new_name = NULL;
     symbol->new_number = symbol->number;
@@ -21,6 +24,8 @@ void edit_reset(Outline *outline) {
 }
 
 void edit_kill(Outline *outline, Symbol *symbol) {
+  if (symbol->redefined)
+    return;
   if (!symbol->dead)
     g_ptr_array_add(outline->dying, symbol);
   symbol->dead = true;
@@ -47,10 +52,59 @@ void edit_replace(Outline *outline, Token *first, const Token *end, const char *
     overwrite(outline, first, end, text);
 }
 
-const char *edit_number_text(Outline *outline, const char *prefix, long number) {
-  char text[32];
-  snprintf(text, sizeof text, "%s%ld", prefix, number);
+const char *edit_format(Outline *outline, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
   return g_string_chunk_insert_const(outline->strings, text);
+}
+
+const char *edit_number_text(Outline *outline, const char *prefix, long number) {
+  return edit_format(outline, "%s%ld", prefix, number);
+}
+
+const char *edit_quote(Outline *outline, const Token *first, const Token *end) {
+  for (const Token *token = first; token < end; token++)
+    if (token_use(token))
+      token->symbol->statement->quoted = true;
+  const int length = first < end ? (int)(end[-1].text + end[-1].length - first->text) : 0;
+  return edit_format(outline, "%.*s", length, length ? first->text : "");
+}
+
+const char *edit_fresh_name(Outline *outline, char sigil) {
+  return edit_format(outline, "%c%s%ld", sigil, sigil == '!' ? "" : FRESH_PREFIX,
+                     outline->next_fresh++);
+}
+
+const char *edit_pointer_type(Outline *outline, const char *pointee, const char *space) {
+  return outline->typed_pointers ? edit_format(outline, "%s%s*", pointee, space)
+                                 : edit_format(outline, "ptr%s", space);
+}
+
+const char *edit_cast(Outline *outline, const char *from, const char *constant, const char *to) {
+  return g_str_equal(from, to) ? constant
+                               : edit_format(outline, "bitcast (%s %s to %s)", from, constant, to);
+}
+
+static void insert(Outline *outline, Statement *before, const char *indent, const char *text) {
+  before->preface =
+      edit_format(outline, "%s%s%s\n", before->preface ? before->preface : "", indent, text);
+  before->preface_count++;
+}
+
+void edit_insert_instruction(Outline *outline, Statement *before, const char *text) {
+  insert(outline, before, "  ", text);
+}
+
+void edit_insert_entity(Outline *outline, Statement *before, const char *text) {
+  insert(outline, before->function ? before->function : before, "", text);
+}
+
+void edit_redefine(Outline *outline, Statement *statement, const char *text) {
+  statement->symbol->redefined = true;
+  edit_drop(outline, statement);
+  edit_insert_entity(outline, statement, text);
 }
 
 static void cut_item(Outline *outline, Token *first) {
@@ -235,7 +289,7 @@ static void *pop(GPtrArray *stack) {
 static void mark_reached(Outline *outline) {
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
   for (Statement *root = outline->statements; root < outline->statements_end; root++) {
-    if (!statement_is_passive(root) || root->orphan ||
+    if (!statement_is_passive(root) || root->orphan || root->quoted ||
         (root->pinned && root->kind == STATEMENT_TYPE))
       reach(root, pending);
     while (pending->len) {

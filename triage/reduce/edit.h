@@ -9,10 +9,29 @@ void edit_reset(Outline *outline);
 
 // Commas that are left without an item are not printed.
 void edit_cut(Outline *outline, Token *first, const Token *end);
-// `text` outlives the edit and names nothing.
+// `text` outlives the edit and has its names from edit_quote or edit_fresh_name.
 void edit_replace(Outline *outline, Token *first, const Token *end, const char *text);
 // A prefix and a number, as text that lasts as long as the outline.
 const char *edit_number_text(Outline *outline, const char *prefix, long number);
+
+// Text that lasts as long as the outline.
+const char *edit_format(Outline *outline, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// The tokens as they stood before any edit, for use in new text. The types, comdats and nodes that
+// they name are kept.
+const char *edit_quote(Outline *outline, const Token *first, const Token *end);
+// A name that is not taken: of a node for '!', else of a value.
+const char *edit_fresh_name(Outline *outline, char sigil);
+// The type of a pointer to `pointee`. `space` is empty, or an address space with a space before it.
+const char *edit_pointer_type(Outline *outline, const char *pointee, const char *space);
+// The constant, which has the type `from`, as one of the type `to`.
+const char *edit_cast(Outline *outline, const char *from, const char *constant, const char *to);
+
+// Puts a new instruction before a statement in a block.
+void edit_insert_instruction(Outline *outline, Statement *before, const char *text);
+// Puts a new entity before the one that the statement is, or is part of.
+void edit_insert_entity(Outline *outline, Statement *before, const char *text);
+// Puts an entity that defines the same global in the statement's place.
+void edit_redefine(Outline *outline, Statement *statement, const char *text);
 
 // Also takes it out of the type of an array, vector or structure constant.
 void edit_drop_item(Outline *outline, Token *first);

@@ -230,11 +230,13 @@ void mentions_find(Outline *outline) {
 }
 
 static unsigned new_instruction_index(const Outline *outline, const Mention *mention) {
-  unsigned index = 0;
-  for (const Statement *before = mention->instruction->function; before < mention->instruction;
-       before++)
+  unsigned index = mention->instruction->preface_count;
+  for (const Statement *before = mention->instruction->function + 1; before < mention->instruction;
+       before++) {
+    index += before->preface_count;
     if (!before->dropped && is_counted(outline, before, mention->step))
       index += 1 + before->split;
+  }
   return index;
 }
 

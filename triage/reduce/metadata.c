@@ -9,12 +9,8 @@ static void drop_attachment(Outline *outline, Site site) {
   edit_cut(outline, site.token, syntax_attachment_end(site.token));
 }
 
-static uint64_t attachment_kind(Site site) {
-  return tokens_hash(site.token, site.token + 1);
-}
-
 const Pass drop_attachment_kinds = {
-    .for_tokens = true, .fits = is_attachment, .apply = drop_attachment, .group = attachment_kind};
+    .for_tokens = true, .fits = is_attachment, .apply = drop_attachment, .group = pass_token_group};
 
 const Pass drop_attachments = {.for_tokens = true, .fits = is_attachment, .apply = drop_attachment};
 
@@ -87,3 +83,71 @@ const Pass drop_node_references = {
     .for_tokens = true, .fits = is_optional_reference, .apply = drop_operand};
 
 const Pass drop_node_operands = {.for_tokens = true, .fits = is_operand, .apply = drop_operand};
+
+static bool has_special_name(Site site) {
+  if (is_attachment(site))
+    return !token_is(site.token, PLAIN_ATTACHMENT);
+  return site.statement->kind == STATEMENT_NAMED_METADATA && site.token == site.statement->first &&
+         !token_is(site.token, PLAIN_NAMED_METADATA);
+}
+
+static void give_plain_name(Outline *outline, Site site) {
+  if (site.token->symbol)
+    site.token->symbol->new_name = &PLAIN_NAMED_METADATA[1];
+  else
+    edit_replace(outline, site.token, site.token + 1, PLAIN_ATTACHMENT);
+}
+
+// The verifier asks nothing of what stands under these names, so it can then shrink freely.
+const Pass plain_metadata_names = {.for_tokens = true,
+                                   .fits = has_special_name,
+                                   .apply = give_plain_name,
+                                   .group = pass_token_group,
+                                   .then_singly = true};
+
+static bool is_specialized_node(Site site) {
+  return site.token->kind == TOKEN_NAME && token_opens(site.token + 1, '(');
+}
+
+static void make_tuple(Outline *outline, Site site) {
+  Token *open = site.token + 1;
+  if (open->cut)
+    return;
+  edit_replace(outline, site.token, open + 1, "!{");
+  for (Token *item = open + 1; item < open->partner; item = syntax_item_end(item) + 1) {
+    Token *value = item + (item->kind == TOKEN_LABEL);
+    if (value->type_end || (value < open->partner && *value->text == '!'))
+      edit_cut(outline, item, value);
+    else
+      edit_drop_item(outline, item);
+  }
+  edit_replace(outline, open->partner, open->partner + 1, "}");
+}
+
+// Makes a node a tuple of the nodes and constants that it holds.
+const Pass plain_nodes = {.for_tokens = true,
+                          .fits = is_specialized_node,
+                          .apply = make_tuple,
+                          .group = pass_token_group,
+                          .then_singly = true};
+
+// A tuple within a tuple, or one that only wraps another node.
+static bool is_needless_tuple(Site site) {
+  Token *open = site.token;
+  if (!token_opens(open, '!') || site.statement->kind == STATEMENT_NAMED_METADATA)
+    return false;
+  return token_opens(open->parent, '!') ||
+         (open[1].kind == TOKEN_NODE && open + 2 == open->partner &&
+          (open->parent || site.statement->kind != STATEMENT_NODE));
+}
+
+static void flatten(Outline *outline, Site site) {
+  if (site.token + 1 == site.token->partner) {
+    edit_replace(outline, site.token, site.token + 2, "null");
+  } else {
+    edit_cut(outline, site.token, site.token + 1);
+    edit_cut(outline, site.token->partner, site.token->partner + 1);
+  }
+}
+
+const Pass flatten_tuples = {.for_tokens = true, .fits = is_needless_tuple, .apply = flatten};

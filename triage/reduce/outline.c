@@ -51,6 +51,11 @@ static Symbol *define(Outline *outline, Statement *statement, Name name, Token *
   Symbol *symbol = g_new(Symbol, 1);
   *symbol = (Symbol){.name = name, .number = number_of(name), .statement = statement};
   symbol->token = token;
+  long taken = name.sigil == '!' ? symbol->number : NO_NUMBER;
+  const uint32_t prefix = strlen(FRESH_PREFIX);
+  if (name.length > prefix && g_str_has_prefix(name.text, FRESH_PREFIX))
+    taken = number_of((Name){.text = name.text + prefix, .length = name.length - prefix});
+  outline->first_fresh = MAX(outline->first_fresh, taken + 1);
   if (token)
     token->symbol = symbol;
   g_ptr_array_add(outline->symbols, symbol);

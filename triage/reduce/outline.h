@@ -37,8 +37,12 @@ typedef struct Statement {
   unsigned erased_by; // the number, from 1, of the step that erases this instruction, or 0
 
   bool dropped;
-  bool split;   // an invoke that became two instructions
-  bool reached; // by the sweep
+  bool split;             // an invoke that became two instructions
+  bool reached;           // by the sweep
+  bool quoted;            // it is passive, and new text names it
+  const char *preface;    // new lines that stand before it, even if it is dropped; or NULL
+  unsigned preface_count; // of statements
+  uint64_t rank;          // a module's top level is printed in this order
 } Statement;
 
 typedef struct Name {
@@ -50,6 +54,9 @@ typedef struct Name {
 
 enum { NO_NUMBER = -1 };
 
+// With a number, the name of a symbol that an edit makes up.
+#define FRESH_PREFIX "new"
+
 typedef struct Symbol {
   Name name;
   long number;          // of %3, @0, !7 or #1
@@ -59,6 +66,7 @@ typedef struct Symbol {
   Token *uses;          // linked by next_use
 
   bool dead;
+  bool redefined;         // by new text, so it outlives its statement
   bool inlined;           // its definition is printed in place of each use
   struct Symbol *forward; // is printed in its place, or NULL
   const char *new_name;   // or NULL
@@ -75,6 +83,9 @@ typedef struct Outline {
   GArray *mentions;        // of Mention; see mentions.h
   bool counts_debug_calls; // whether a step's #N counts calls of llvm.dbg.*
   bool counting_matters;
+  bool typed_pointers; // how new text writes a pointer type
+  long first_fresh;    // no node and no made-up name has this number, or a higher one
+  long next_fresh;
 
   GPtrArray *dying, *lost_edges; // what edit_finish has yet to repair
   bool drops_steps;              // a step goes with what it names

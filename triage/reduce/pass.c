@@ -18,8 +18,10 @@ typedef struct Run {
   const Pass *pass;
   unsigned variant;
   Selection selection;
+  bool singly;
   Outline *outline;
   GArray *changes;
+  GHashTable *plan;
   GHashTable *groups; // a key to its group's index plus one
   unsigned group_count;
 } Run;
@@ -32,8 +34,21 @@ uint64_t pass_one_group(Site site G_GNUC_UNUSED) {
   return 0;
 }
 
+uint64_t pass_token_group(Site site) {
+  return tokens_hash(site.token, site.token + 1);
+}
+
+uint64_t pass_name_group(Site site) {
+  return tokens_hash(site.statement->symbol->token, site.statement->symbol->token + 1);
+}
+
+const char *pass_plain_source(Outline *outline, const Token *type) {
+  const char *text = edit_quote(outline, type, type->type_end);
+  return edit_format(outline, "load %s, %s null", text, edit_pointer_type(outline, text, ""));
+}
+
 static unsigned group_of(Run *run, Site site) {
-  if (!run->pass->group)
+  if (!run->pass->group || run->singly)
     return run->group_count++;
   void *key = GSIZE_TO_POINTER(run->pass->group(site));
   if (!g_hash_table_contains(run->groups, key))
@@ -49,7 +64,8 @@ static void list_changes(Run *run) {
     if (pass->removes && statement->pinned == (run->selection == SELECT_UNNAMED))
       continue;
     const Token *end = pass->for_tokens ? statement->end : statement->first + 1;
-    for (Site site = {statement, statement->first, run->variant}; site.token < end; site.token++) {
+    for (Site site = {statement, statement->first, run->variant, run->plan}; site.token < end;
+         site.token++) {
       if (!pass->fits(site))
         continue;
       Change change = {site, group_of(run, site)};
@@ -76,6 +92,7 @@ static Outline *current_outline(Editor *editor, bool counts_debug_calls) {
       editor->outline->counts_debug_calls != counts_debug_calls) {
     outline_free(editor->outline);
     editor->outline = outline_new(editor->search->best, counts_debug_calls);
+    editor->outline->typed_pointers = editor->typed_pointers;
     editor->outline_hash = editor->search->best_hash;
   }
   return editor->outline;
@@ -89,19 +106,28 @@ static void search_changes(Editor *editor, Run run, bool counts_debug_calls) {
     run.changes = changes;
     run.groups = groups;
     run.group_count = 0;
+    g_autoptr(GHashTable) plan = run.pass->plan ? g_hash_table_new(NULL, NULL) : NULL;
+    if (plan)
+      run.pass->plan(run.outline, run.variant, plan);
+    run.plan = plan;
     list_changes(&run);
     again = search_subsets(editor->search, run.group_count, build, &run);
   }
 }
 
+static void search_both_ways(Editor *editor, Run run) {
+  // Calls of debug intrinsics are instructions on some releases and records on others.
+  search_changes(editor, run, false);
+  if (editor->outline && editor->outline->counting_matters)
+    search_changes(editor, run, true);
+}
+
 void pass_run(Editor *editor, const Pass *pass) {
   const Selection last = pass->removes ? SELECT_NAMED : SELECT_UNNAMED;
-  for (Run run = {.pass = pass}; run.variant <= pass->extra_variants; run.variant++) {
-    for (run.selection = SELECT_UNNAMED; run.selection <= last; run.selection++) {
-      // Calls of debug intrinsics are instructions on some releases and records on others.
-      search_changes(editor, run, false);
-      if (editor->outline && editor->outline->counting_matters)
-        search_changes(editor, run, true);
-    }
+  for (unsigned variant = 0; variant <= pass->extra_variants; variant++) {
+    for (Selection selection = SELECT_UNNAMED; selection <= last; selection++)
+      search_both_ways(editor, (Run){.pass = pass, .variant = variant, .selection = selection});
+    if (pass->then_singly)
+      search_both_ways(editor, (Run){.pass = pass, .variant = variant, .singly = true});
   }
 }

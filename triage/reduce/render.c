@@ -18,7 +18,7 @@ static void renumber(const Outline *outline) {
       runs[global].gone = 0;
     runs[global].scope = symbol->name.scope;
     symbol->new_number = symbol->number - runs[global].gone;
-    runs[global].gone += symbol->dead;
+    runs[global].gone += symbol->dead || symbol->new_name;
   }
 }
 
@@ -62,6 +62,8 @@ static void print_token(const Token *token, GString *out) {
 static Gap gap_between(const Token *previous, const Token *token) {
   if (token->replacement && *token->replacement == '\n')
     return GAP_NONE;
+  if (previous->replacement && g_str_has_suffix(previous->replacement, "!{"))
+    return GAP_NONE;
   if (previous->kind == TOKEN_OPEN && !previous->cut)
     return token->kind == TOKEN_CLOSE ? MIN(token->gap, GAP_SPACE) : previous[1].gap;
   bool clings = token->kind == TOKEN_CLOSE || token->kind == TOKEN_OTHER;
@@ -90,6 +92,10 @@ static void print_tokens(const Token *first, const Token *end, GString *out) {
 }
 
 static void print_statement(const Statement *statement, GString *out) {
+  if (statement->preface)
+    g_string_append(out, statement->preface);
+  if (statement->first == statement->end && statement->symbol && statement->symbol->new_name)
+    g_string_append_printf(out, "%s:\n", statement->symbol->new_name);
   if (statement->dropped || statement->first == statement->end ||
       (statement->symbol && statement->symbol->inlined))
     return;
@@ -102,15 +108,32 @@ static void print_statement(const Statement *statement, GString *out) {
   g_string_append_c(out, '\n');
 }
 
+static int compare_ranks(const void *first, const void *second) {
+  const Statement *a = *(Statement *const *)first;
+  const Statement *b = *(Statement *const *)second;
+  return (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void print_entities(GPtrArray *entities, GString *out) {
+  g_ptr_array_sort(entities, compare_ranks); // it is stable
+  for (unsigned i = 0; i < entities->len; i++) {
+    const Statement *entity = entities->pdata[i];
+    for (const Statement *statement = entity; statement <= entity->last; statement++)
+      print_statement(statement, out);
+  }
+}
+
 Case *render_case(Outline *outline) {
   renumber(outline);
   Case *result = case_new(outline->source->origin);
-  const Statement *statement = outline->statements;
+  Statement *statement = outline->statements;
   for (unsigned i = 0; i < outline->source->modules->len; i++) {
     const CaseModule *module = outline->source->modules->pdata[i];
-    GString *out = case_add_module(result, module->name, "", 0)->text;
-    for (; statement < outline->statements_end && statement->module == module; statement++)
-      print_statement(statement, out);
+    g_autoptr(GPtrArray) entities = g_ptr_array_new();
+    for (; statement < outline->statements_end && statement->module == module;
+         statement = statement->last + 1)
+      g_ptr_array_add(entities, statement);
+    print_entities(entities, case_add_module(result, module->name, "", 0)->text);
   }
   if (mentions_follow(outline, result))
     return result;

@@ -58,6 +58,27 @@ static void drop_parameter(Outline *outline, Site site) {
 
 const Pass drop_parameters = {.for_tokens = true, .fits = is_parameter, .apply = drop_parameter};
 
+static bool is_used_parameter(Site site) {
+  if (!is_parameter(site) || !site.token->type_end || site.statement->kind != STATEMENT_DEFINE)
+    return false;
+  const Symbol *symbol = syntax_item_end(site.token)[-1].symbol;
+  return symbol && symbol->parameter && symbol->uses && symbol->number == NO_NUMBER &&
+         site.statement + 2 < site.statement->last;
+}
+
+static void load_parameter(Outline *outline, Site site) {
+  Token *name = syntax_item_end(site.token) - 1;
+  name->symbol->redefined = true;
+  edit_insert_instruction(outline, site.statement + 2,
+                          edit_format(outline, "%s = %s", edit_quote(outline, name, name + 1),
+                                      pass_plain_source(outline, site.token)));
+  drop_parameter(outline, site);
+}
+
+// A parameter that only has to be no constant becomes what such an instruction becomes.
+const Pass load_parameters = {
+    .for_tokens = true, .fits = is_used_parameter, .apply = load_parameter};
+
 static bool has_result(Site site) {
   return syntax_parameters(site.statement) && !syntax_returns_void(site.statement) &&
          site.statement->symbol->token->type_before;

@@ -13,6 +13,16 @@ bool steps_names_module(const StepOperand *operand) {
   return operand->type >= OPERAND_PART && operand->type <= OPERAND_NEW_MODULE;
 }
 
+unsigned steps_root_length(const StepOperand *operand) {
+  const char *text = operand->text;
+  if (steps_names_module(operand))
+    return operand->length;
+  if (operand->type >= OPERAND_INDEX || *text == '@' || g_str_has_prefix(text, "!\""))
+    return 0;
+  const unsigned length = (unsigned)MIN(operand->length, strcspn(text, ":/"));
+  return *text == '$' || *text == '!' || length < operand->length ? length : 0;
+}
+
 static bool makes_name(const StepOperand *operand) {
   OperandType type = operand->type;
   return type == OPERAND_PART || type == OPERAND_NEW_MODULE || type == OPERAND_NEW_SYMBOL ||
@@ -76,18 +86,15 @@ void steps_write(StepWriter *writer, const char *line, bool keep) {
     case_add_step(writer->into, line);
 }
 
-// Gives `result` the modules of `source` that its steps load. Frees it if it has no steps.
-static Case *with_loaded_modules(Case *result, const Case *source) {
-  g_autoptr(GHashTable) loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+Case *steps_with_modules(Case *result, const Case *source) {
   for (unsigned i = 0; i < result->steps->len; i++) {
     Step step;
-    if (step_parse(steps_line(result, i), &step, NULL) && step.kind == STEP_LOAD)
-      g_hash_table_add(loaded, full_name(step.operands));
-  }
-  for (unsigned i = 0; i < source->modules->len; i++) {
-    const CaseModule *module = source->modules->pdata[i];
-    if (g_hash_table_contains(loaded, module->name))
-      case_add_module(result, module->name, module->text->str, module->text->len);
+    if (!step_parse(steps_line(result, i), &step, NULL) || step.kind != STEP_LOAD)
+      continue;
+    g_autofree char *name = full_name(step.operands);
+    const CaseModule *module = case_find_module(source, name);
+    if (module && !case_find_module(result, name))
+      case_add_module(result, name, module->text->str, module->text->len);
   }
   if (result->steps->len)
     return result;
@@ -101,7 +108,7 @@ static Case *without_steps(const bool *chosen, void *context) {
   g_autoptr(StepWriter) writer = steps_writer_new(result);
   for (unsigned i = 0; i < source->steps->len; i++)
     steps_write(writer, steps_line(source, i), !chosen[i]);
-  return with_loaded_modules(result, source);
+  return steps_with_modules(result, source);
 }
 
 void steps_drop(Search *search) {
@@ -144,7 +151,7 @@ static Case *redirected(const Case *source, unsigned dropped, const char *from, 
     }
     write_step(writer, &step);
   }
-  return with_loaded_modules(result, source);
+  return steps_with_modules(result, source);
 }
 
 static bool bypass_step(Search *search, unsigned index) {
@@ -222,8 +229,7 @@ static bool simplify(Step *step, unsigned change) {
                                                     : drop_repetition(step, index);
 }
 
-// Returns whether the step changed.
-static bool try_step(Search *search, unsigned index, const Step *step) {
+bool steps_try_replacing(Search *search, unsigned index, const Step *step) {
   const Case *source = search->best;
   const unsigned successes = search->successes;
   Case *result = case_new(source->origin);
@@ -234,7 +240,7 @@ static bool try_step(Search *search, unsigned index, const Step *step) {
     else
       steps_write(writer, steps_line(source, i), true);
   }
-  search_try(search, with_loaded_modules(result, source));
+  search_try(search, steps_with_modules(result, source));
   return search->successes != successes;
 }
 
@@ -251,7 +257,7 @@ static void shorten_pipeline(Search *search, unsigned index) {
     step_append_text(shorter, word);
     step.operands[1].text = word->str + 1;
     step.operands[1].length = (uint32_t)word->len - 1;
-    element += !try_step(search, index, &step);
+    element += !steps_try_replacing(search, index, &step);
   }
 }
 
@@ -264,7 +270,7 @@ void steps_simplify(Search *search) {
         change >= KEYWORD_COUNT + KINDS_OF_CHANGE * step.operand_count) {
       i++;
       change = 0;
-    } else if (!simplify(&step, change) || !try_step(search, i, &step)) {
+    } else if (!simplify(&step, change) || !steps_try_replacing(search, i, &step)) {
       change++;
     }
   }

@@ -19,7 +19,20 @@ void steps_write(StepWriter *writer, const char *line, bool keep);
 void steps_writer_free(StepWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepWriter, steps_writer_free)
 
+// Gives `result` the modules of `source` that its steps load, in that order. If it has no steps,
+// frees it and returns NULL.
+Case *steps_with_modules(Case *result, const Case *source);
+
+// Tries the best case with `step` in place of one of its own. Returns whether the case changed.
+bool steps_try_replacing(Search *search, unsigned index, const Step *step);
+
 bool steps_names_module(const StepOperand *operand);
+// The length of the name of the module or the slot that the operand starts with, or 0.
+unsigned steps_root_length(const StepOperand *operand);
+
+static inline bool steps_brings_module(const Step *step) {
+  return step->kind == STEP_LOAD || step->kind == STEP_NEW;
+}
 
 static inline const char *steps_line(const Case *test_case, unsigned index) {
   return ((const CaseStep *)test_case->steps->pdata[index])->text;

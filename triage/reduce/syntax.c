@@ -89,18 +89,60 @@ Token *syntax_value_end(Token *first) {
   }
 }
 
+bool syntax_is_literal(Token *value) {
+  return value->kind == TOKEN_WORD && syntax_value_end(value) == value + 1;
+}
+
+Token *syntax_enclosing_constant(Token *item) {
+  if (!syntax_starts_item(item) || !item->type_end || !syntax_value_end(item->type_end))
+    return NULL;
+  Token *first = item->parent;
+  if (token_opens(first, '{') && token_opens(first - 1, '<'))
+    first--;
+  const Token *end = token_skip(first);
+  for (; first > item->statement->first; first--) {
+    if (syntax_value_end(first) == end)
+      return first;
+    if (first[-1].kind != TOKEN_WORD || first->type_before)
+      break;
+  }
+  return NULL;
+}
+
+Token *syntax_first_type(const Statement *statement) {
+  for (Token *token = statement->opcode; token < statement->end; token = token_skip(token))
+    if (token->type_end)
+      return token;
+  return NULL;
+}
+
+Token *syntax_type_of(const Token *value) {
+  const Statement *statement = value->statement;
+  if (value->type_before || statement->kind != STATEMENT_INSTRUCTION)
+    return value->type_before;
+  // The second operand of `add i32 %a, %b`, or what a phi's entry holds.
+  const bool shares = syntax_has_opcode(statement, "phi ")
+                          ? value - 1 == value->parent && !value->parent->parent
+                          : !value->parent && value[-1].kind == TOKEN_COMMA;
+  return shares ? syntax_first_type(statement) : NULL;
+}
+
+bool syntax_is_pointer(const Token *type) {
+  return token_is(type->type_end - 1, "*") ||
+         (token_is(type, "ptr") && !token_opens(type + 1, '('));
+}
+
+bool syntax_is_integer(const Token *type) {
+  return is_integer_type(type) && type->type_end == type + 1;
+}
+
 const char *syntax_zero(const Token *value) {
-  const Token *type = value->type_before;
-  if (!type && value->statement->kind == STATEMENT_INSTRUCTION && !value->parent &&
-      value[-1].kind == TOKEN_COMMA)
-    type = value[-2].type_before; // the second operand of `add i32 %a, %b`
-  if (value->kind == TOKEN_GLOBAL || (type && token_is(type->type_end - 1, "*")))
+  const Token *type = syntax_type_of(value);
+  if (value->kind == TOKEN_GLOBAL || (type && syntax_is_pointer(type)))
     return "null";
-  if (type && token_is(type, "ptr"))
-    return "null";
-  if (type && token_is(type, "i1"))
-    return "false";
-  return type && is_integer_type(type) ? "0" : "zeroinitializer";
+  if (!type || !syntax_is_integer(type))
+    return "zeroinitializer";
+  return token_is(type, "i1") ? "false" : "0";
 }
 
 bool syntax_starts_item(const Token *token) {

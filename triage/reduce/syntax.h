@@ -12,8 +12,22 @@ Token *syntax_base_type_end(Token *first);
 // The end of the name, literal, aggregate or constant expression; NULL if none starts here.
 Token *syntax_value_end(Token *first);
 
+// A number, or a word such as null.
+bool syntax_is_literal(Token *value);
+
+// The first token of the aggregate or the expression that has this item, or NULL.
+Token *syntax_enclosing_constant(Token *item);
+
+// The first token of the value's type, which an instruction may write only once; or NULL.
+Token *syntax_type_of(const Token *value);
+bool syntax_is_pointer(const Token *type);
+bool syntax_is_integer(const Token *type);
+
 // The shortest way to write the null value in place of the value that starts here.
 const char *syntax_zero(const Token *value);
+
+// The first type outside brackets, such as that of a variable's value; or NULL.
+Token *syntax_first_type(const Statement *statement);
 
 // The items of a list stand between brackets and commas.
 bool syntax_starts_item(const Token *token);

@@ -1,10 +1,7 @@
 // Passes that make a small case easier to read.
 #include "triage/reduce/pass.h"
 
-#include <string.h>
-#include <xxhash.h>
-
-enum { LONG_NAME = 8, LONG_STRING = 24, INLINED_TOKENS = 40 };
+enum { INLINED_TOKENS = 40 };
 
 // Named metadata may list only numbered tuples.
 static bool can_inline(Site site) {
@@ -29,77 +26,29 @@ static void inline_definition(Outline *outline G_GNUC_UNUSED, Site site) {
 
 const Pass inline_definitions = {.fits = can_inline, .apply = inline_definition};
 
-static bool has_odd_name(Site site) {
-  const Symbol *symbol = site.token->symbol;
-  return symbol && !token_use(site.token) && !g_str_has_prefix(symbol->name.text, "llvm.") &&
-         (symbol->name.length > LONG_NAME || *symbol->name.text == '"');
-}
-
-static uint64_t name_text(Site site) {
-  return XXH3_64bits(site.token->symbol->name.text, site.token->symbol->name.length);
-}
-
-static bool is_taken(const Outline *outline, const char *name) {
-  for (unsigned i = 0; i < outline->symbols->len; i++) {
-    const Symbol *symbol = outline->symbols->pdata[i];
-    if (symbol->new_name ? symbol->new_name == name
-                         : symbol->name.length == strlen(name) &&
-                               memcmp(symbol->name.text, name, strlen(name)) == 0)
-      return true;
-  }
-  return false;
-}
-
-static const char *initial(const Symbol *symbol) {
-  static const char *const initials[STATEMENT_NODE + 1] = {
-      [STATEMENT_DECLARE] = "f", [STATEMENT_DEFINE] = "f",         [STATEMENT_LABEL] = "b",
-      [STATEMENT_TYPE] = "T",    [STATEMENT_NAMED_METADATA] = "n", [STATEMENT_INSTRUCTION] = "v"};
-  const char *known = symbol->parameter ? "v" : initials[symbol->statement->kind];
-  return known ? known : "g";
-}
-
-// Everything of that name gets the same new one, so modules and comdats still match.
-static void shorten_name(Outline *outline, Site site) {
-  const Symbol *symbol = site.token->symbol;
-  if (symbol->new_name)
-    return;
-  const char *name = NULL;
-  for (long number = 1; !name || is_taken(outline, name); number++)
-    name = edit_number_text(outline, initial(symbol), number);
-  for (unsigned i = 0; i < outline->symbols->len; i++) {
-    Symbol *other = outline->symbols->pdata[i];
-    if (other->name.length == symbol->name.length &&
-        memcmp(other->name.text, symbol->name.text, symbol->name.length) == 0)
-      other->new_name = name;
-  }
-}
-
-const Pass shorten_names = {
-    .for_tokens = true, .fits = has_odd_name, .apply = shorten_name, .group = name_text};
-
-static bool is_long_string(Site site) {
-  return site.token->kind == TOKEN_STRING && *site.token->text != 'c' &&
-         site.token->length > LONG_STRING;
-}
-
-static uint64_t string_text(Site site) {
-  return tokens_hash(site.token, site.token + 1);
-}
-
-// Equal strings stay equal, and different ones most likely different.
-static void shorten_string(Outline *outline, Site site) {
-  g_autofree char *text = g_strdup_printf("%s\"s%u\"", *site.token->text == '!' ? "!" : "",
-                                          (unsigned)(string_text(site) % 1000));
-  edit_replace(outline, site.token, site.token + 1,
-               g_string_chunk_insert_const(outline->strings, text));
-}
-
-const Pass shorten_strings = {
-    .for_tokens = true, .fits = is_long_string, .apply = shorten_string, .group = string_text};
-
 static bool starts_module(Site site) {
   return site.token[-1].kind == TOKEN_END;
 }
+
+enum { BY_KIND_AND_SHAPE, BY_KIND };
+
+static void sort_module(Outline *outline, Site site) {
+  // Functions stand before variables, for LLVM's parser fails on some forward references to them.
+  static const uint8_t order[] = {
+      [STATEMENT_TYPE] = 1,       [STATEMENT_COMDAT] = 2,         [STATEMENT_DECLARE] = 3,
+      [STATEMENT_DEFINE] = 4,     [STATEMENT_VARIABLE] = 5,       [STATEMENT_ALIAS] = 6,
+      [STATEMENT_ATTRIBUTES] = 7, [STATEMENT_NAMED_METADATA] = 8, [STATEMENT_NODE] = 9};
+  enum { KIND_SHIFT = 60 };
+  for (Statement *entity = site.statement;
+       entity < outline->statements_end && entity->module == site.statement->module;
+       entity = entity->last + 1) {
+    entity->rank = (uint64_t)order[entity->kind] << KIND_SHIFT;
+    if (site.variant == BY_KIND_AND_SHAPE)
+      entity->rank |= tokens_shape(entity->first, entity->last->end) >> (64 - KIND_SHIFT);
+  }
+}
+
+const Pass sort_entities = {.fits = starts_module, .apply = sort_module, .extra_variants = BY_KIND};
 
 // As it fits every module, this is also what removes the comments if nothing else has.
 static void renumber_module(Outline *outline, Site site) {

@@ -123,3 +123,11 @@ bool token_is_any(const Token *token, const char *words) {
 uint64_t tokens_hash(const Token *first, const Token *end) {
   return XXH3_64bits(first->text, (size_t)(end[-1].text - first->text) + end[-1].length);
 }
+
+uint64_t tokens_shape(const Token *first, const Token *end) {
+  uint64_t hash = 0;
+  for (const Token *token = first; token < end; token++)
+    hash = XXH3_64bits_withSeed(token->text, token->kind == TOKEN_WORD ? token->length : 0,
+                                hash + token->kind);
+  return (uint64_t)(end - first) << 32 | (uint32_t)hash;
+}

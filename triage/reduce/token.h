@@ -54,6 +54,8 @@ bool token_is(const Token *token, const char *text);
 // `words` has a space after each word: "to from ".
 bool token_is_any(const Token *token, const char *words);
 uint64_t tokens_hash(const Token *first, const Token *end);
+// A key for sorting that is blind to names and strings. Fewer tokens come first.
+uint64_t tokens_shape(const Token *first, const Token *end);
 
 // The token after this one, or after the brackets that it opens.
 static inline Token *token_skip(Token *token) {

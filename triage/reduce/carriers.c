@@ -1,0 +1,196 @@
+// Passes that move a constant, a type or a node out of what merely carries it, and into the
+// plainest carrier that keeps the defect. Other passes then drop the old carrier.
+#include "triage/reduce/pass.h"
+
+typedef enum Carrier {
+  CARRIER_VARIABLE, // a new one's initializer
+  CARRIER_HOLDER,   // the initializer of a variable that takes the function's name
+  CARRIER_NAMED_METADATA,
+  CARRIER_STORE,
+  CARRIER_OTHER
+} Carrier;
+
+// A named structure or a target type, or a type that holds one.
+static bool is_special_type(const Token *type) {
+  for (const Token *token = type; token < type->type_end; token++)
+    if (token->kind == TOKEN_LOCAL || token_is(token, "target") || token_opens(token, '{'))
+      return true;
+  return false;
+}
+
+static bool is_listed_plainly(const Statement *node) {
+  const Token *use = node->symbol ? node->symbol->uses : NULL;
+  return use && token_opens(node->opcode, '!') &&
+         token_is(use->statement->first, PLAIN_NAMED_METADATA);
+}
+
+static Carrier carrier_of(const Token *value) {
+  const Statement *statement = value->statement;
+  if (statement->kind == STATEMENT_VARIABLE && !value->parent)
+    return CARRIER_VARIABLE;
+  if (statement->kind == STATEMENT_NODE && is_listed_plainly(statement))
+    return CARRIER_NAMED_METADATA;
+  if (syntax_has_opcode(statement, "store ") && value->type_before == statement->opcode + 1)
+    return CARRIER_STORE;
+  return CARRIER_OTHER;
+}
+
+static bool is_within_constant(const Token *value) {
+  Token *open = value->parent;
+  return open && ((value->type_before && syntax_enclosing_constant(value->type_before)) ||
+                  token_is(open - 1, "blockaddress"));
+}
+
+static bool is_worth_moving(Token *value) {
+  const Token *type = syntax_type_of(value);
+  if (!type || !syntax_value_end(value) || is_within_constant(value))
+    return false;
+  if (syntax_is_callee(value))
+    return value->kind == TOKEN_GLOBAL && value[1].partner == value + 2 &&
+           !g_str_has_prefix(value->text, "@llvm.");
+  return !syntax_is_literal(value) || is_special_type(type) ||
+         (token_is_any(value, "undef poison ") && type->kind == TOKEN_OPEN);
+}
+
+static bool can_move(Site site) {
+  const Statement *statement = site.statement;
+  if (!is_worth_moving(site.token) || carrier_of(site.token) <= site.variant)
+    return false;
+  if (site.variant == CARRIER_STORE)
+    return statement->kind == STATEMENT_INSTRUCTION;
+  if (site.variant == CARRIER_HOLDER)
+    return statement->function && statement->function->symbol && statement->function->pinned &&
+           site.token->kind != TOKEN_LOCAL;
+  return site.token->kind != TOKEN_LOCAL;
+}
+
+static void drop_holder(Outline *outline, Statement *holder) {
+  if (holder->terminates)
+    edit_jump(outline, holder, NULL);
+  else
+    edit_drop(outline, holder);
+}
+
+static void take_out(Outline *outline, Token *value) {
+  Token *type = value->type_before;
+  if (type && token_is_any(type - 1, "prefix prologue personality "))
+    edit_cut(outline, type - 1, syntax_value_end(value));
+  else if (type && token_opens(type->parent, '!'))
+    edit_drop_item(outline, type);
+  else if (value->statement->kind == STATEMENT_ALIAS || value->kind == TOKEN_LOCAL ||
+           syntax_is_literal(value) || syntax_is_callee(value))
+    drop_holder(outline, value->statement);
+  else
+    edit_replace(outline, value, syntax_value_end(value), syntax_zero(value));
+}
+
+static void list_node(Outline *outline, Statement *place, const char *node) {
+  const char *name = edit_fresh_name(outline, '!');
+  edit_insert_entity(
+      outline, place,
+      edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}\n%s = %s", name, name, node));
+}
+
+static void insert_store(Outline *outline, Statement *user, const char *type, const char *value) {
+  const bool heads_block = syntax_has_opcode(user, "phi landingpad catchpad cleanuppad ");
+  edit_insert_instruction(outline, heads_block ? user->block->last : user,
+                          edit_format(outline, "store %s %s, %s null", type, value,
+                                      edit_pointer_type(outline, type, "")));
+}
+
+static void move_constant(Outline *outline, Site site) {
+  Statement *statement = site.statement;
+  const Token *written_type = syntax_type_of(site.token);
+  const char *type = edit_quote(outline, written_type, written_type->type_end);
+  if (syntax_is_callee(site.token))
+    type = edit_pointer_type(
+        outline, g_str_has_suffix(type, ")") ? type : edit_format(outline, "%s ()", type), "");
+  const char *value = edit_quote(outline, site.token, syntax_value_end(site.token));
+  if (site.variant == CARRIER_HOLDER) {
+    const Token *name = statement->function->symbol->token;
+    if (!statement->function->dropped)
+      edit_redefine(outline, statement->function,
+                    edit_format(outline, "%s = global %s %s", edit_quote(outline, name, name + 1),
+                                type, value));
+    return;
+  }
+  if (site.variant == CARRIER_VARIABLE)
+    edit_insert_entity(
+        outline, statement,
+        edit_format(outline, "%s = global %s %s", edit_fresh_name(outline, '@'), type, value));
+  else if (site.variant == CARRIER_NAMED_METADATA)
+    list_node(outline, statement, edit_format(outline, "!{%s %s}", type, value));
+  else
+    insert_store(outline, statement, type, value);
+  take_out(outline, site.token);
+}
+
+const Pass move_constants = {
+    .for_tokens = true, .fits = can_move, .apply = move_constant, .extra_variants = CARRIER_STORE};
+
+static bool is_type_in_code(Site site) {
+  const Token *type = site.token;
+  const Statement *statement = site.statement;
+  return type->type_end && is_special_type(type) && !(type->parent && type->parent->type_end) &&
+         (statement->function || statement->kind == STATEMENT_DECLARE);
+}
+
+static void move_type(Outline *outline, Site site) {
+  edit_insert_entity(outline, site.statement,
+                     edit_format(outline, "%s = global %s zeroinitializer",
+                                 edit_fresh_name(outline, '@'),
+                                 edit_quote(outline, site.token, site.token->type_end)));
+  drop_holder(outline, site.statement);
+}
+
+const Pass move_types = {.for_tokens = true, .fits = is_type_in_code, .apply = move_type};
+
+enum { TO_NAMED_METADATA, TO_FUNCTION };
+
+static bool is_movable_attachment(Site site) {
+  return token_is(site.token, PLAIN_ATTACHMENT) && syntax_attachment_end(site.token) &&
+         (site.variant == TO_NAMED_METADATA || site.statement->kind == STATEMENT_INSTRUCTION);
+}
+
+static void move_attachment(Outline *outline, Site site) {
+  Token *end = syntax_attachment_end(site.token);
+  const char *node = edit_quote(outline, site.token + 1, end);
+  if (site.variant == TO_FUNCTION) {
+    Token *brace = site.statement->function->end - 1;
+    edit_replace(outline, brace, brace + 1, edit_format(outline, PLAIN_ATTACHMENT " %s {", node));
+  } else if (site.token[1].kind == TOKEN_NODE) {
+    edit_insert_entity(outline, site.statement,
+                       edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}", node));
+  } else {
+    list_node(outline, site.statement, node);
+  }
+  edit_cut(outline, site.token, end);
+}
+
+const Pass move_attachments = {.for_tokens = true,
+                               .fits = is_movable_attachment,
+                               .apply = move_attachment,
+                               .extra_variants = TO_FUNCTION};
+
+// The type that a use gives to the instruction's result, or NULL.
+static const Token *result_type(const Statement *instruction) {
+  for (const Token *use = instruction->symbol->uses; use; use = use->next_use)
+    if (!syntax_is_callee(use) && syntax_type_of(use))
+      return syntax_type_of(use);
+  return NULL;
+}
+
+static bool is_other_source(Site site) {
+  const Statement *statement = site.statement;
+  return statement->kind == STATEMENT_INSTRUCTION && statement->symbol && !statement->terminates &&
+         !syntax_has_opcode(statement, "load ") && result_type(statement) &&
+         !token_is(result_type(statement), "token");
+}
+
+static void make_load(Outline *outline, Site site) {
+  edit_replace(outline, site.statement->first + 2, site.statement->end,
+               pass_plain_source(outline, result_type(site.statement)));
+}
+
+// For an instruction that is only there to give another one an operand which is no constant.
+const Pass plain_sources = {.fits = is_other_source, .apply = make_load};

@@ -1,0 +1,246 @@
+#include "triage/reduce/step_forms.h"
+
+#include "triage/reduce/outline.h"
+#include "triage/reduce/steps.h"
+
+#include <string.h>
+
+// In a form, a digit stands for the step's operand of that number. Clauses that the plainer step
+// has too are kept.
+static const struct {
+  StepKind kind;
+  const char *form;
+} relatives[] = {{STEP_MOVE_GLOBALS, "link 0 1"},
+                 {STEP_MOVE_GLOBALS, "link 0 1 only-needed"},
+                 {STEP_CLONE_INTO, "clone-function 0 2"},
+                 {STEP_SPLIT, "clone-module 0 1"},
+                 {STEP_REPLACE_IF, "rauw 0 1"},
+                 {STEP_MD_TEMP, "md-node 0"},
+                 {STEP_MD_CLONE, "md-temp 0"}};
+
+static bool has_clause(StepKind kind, Keyword keyword) {
+  const StepRow *row = step_row(kind);
+  for (unsigned i = 1; i < row->clause_count; i++)
+    if (row->clauses[i].keyword == keyword)
+      return true;
+  return false;
+}
+
+static bool try_form(Search *search, unsigned index, const Step *step, const char *form) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  for (; *form; form++) {
+    if (g_ascii_isdigit(*form))
+      g_string_append_len(line, step->operands[*form - '0'].text,
+                          step->operands[*form - '0'].length);
+    else
+      g_string_append_c(line, *form);
+  }
+  Step plain;
+  if (!step_parse(line->str, &plain, NULL))
+    return false;
+  for (const StepOperand *operand = step->operands; operand < step->operands + step->operand_count;
+       operand++) {
+    if (has_clause(plain.kind, operand->clause)) {
+      plain.keywords |= UINT64_C(1) << operand->clause;
+      plain.operands[plain.operand_count++] = *operand;
+    }
+  }
+  return steps_try_replacing(search, index, &plain);
+}
+
+static const CaseModule *module_named(const Case *test_case, const StepOperand *operand) {
+  g_autofree char *name = g_strndup(operand->text, steps_root_length(operand));
+  return case_find_module(test_case, name);
+}
+
+static bool loads_nothing(const Case *test_case, const Step *step) {
+  const CaseModule *module =
+      step->kind == STEP_LOAD ? module_named(test_case, step->operands) : NULL;
+  const char *text = module ? module->text->str : NULL;
+  return text && token_read(&text).kind == TOKEN_END;
+}
+
+static void choose_form(Search *search, unsigned index) {
+  Step step;
+  if (!step_parse(steps_line(search->best, index), &step, NULL))
+    return;
+  if (loads_nothing(search->best, &step)) {
+    try_form(search, index, &step, "new 0");
+    return;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(relatives); i++)
+    if (relatives[i].kind == step.kind && try_form(search, index, &step, relatives[i].form))
+      return;
+}
+
+void step_forms_choose(Search *search) {
+  for (unsigned i = 0; i < search->best->steps->len; i++)
+    choose_form(search, i);
+}
+
+static bool is_indirect_value(const StepOperand *operand) {
+  const unsigned root = steps_root_length(operand);
+  return root && root < operand->length && operand->text[root] == ':' &&
+         operand->text[root + 1] != '!' && operand->type != OPERAND_NODE &&
+         (operand->text[root + 1] == '"' || memchr(operand->text, '/', operand->length));
+}
+
+static bool name_operand(Search *search, unsigned index, const Step *step, unsigned position) {
+  enum { GLOBALS_TRIED = 4 };
+  const StepOperand *operand = &step->operands[position];
+  g_autoptr(Outline) outline = outline_new(search->best, false);
+  const CaseModule *module = module_named(outline->source, operand);
+  for (unsigned i = 0, tried = 0; i < outline->symbols->len && tried < GLOBALS_TRIED; i++) {
+    const Name *name = &((const Symbol *)outline->symbols->pdata[i])->name;
+    if (name->scope != module || name->sigil != '@')
+      continue;
+    tried++;
+    g_autofree char *text =
+        g_strdup_printf("%s:@%.*s", module->name, (int)name->length, name->text);
+    Step named = *step;
+    named.operands[position].text = text;
+    named.operands[position].length = (uint32_t)strlen(text);
+    if (steps_try_replacing(search, index, &named))
+      return true;
+  }
+  return false;
+}
+
+void step_forms_name_operands(Search *search) {
+  for (unsigned i = 0; i < search->best->steps->len; i++) {
+    Step step;
+    for (unsigned j = 0;
+         i < search->best->steps->len && step_parse(steps_line(search->best, i), &step, NULL) &&
+         j < step.operand_count;
+         j++)
+      if (is_indirect_value(&step.operands[j]))
+        name_operand(search, i, &step, j);
+  }
+}
+
+static uint64_t module_shape(const CaseModule *module) {
+  g_autoptr(GArray) tokens = g_array_new(true, false, sizeof(Token));
+  const char *text = module ? module->text->str : "";
+  for (Token token; (token = token_read(&text)).kind != TOKEN_END;)
+    g_array_append_val(tokens, token);
+  return tokens->len ? tokens_shape((Token *)tokens->data, (Token *)tokens->data + tokens->len) : 0;
+}
+
+void step_forms_turn_links(Search *search) {
+  const unsigned count = search->best->steps->len;
+  Step step;
+  if (!count || !step_parse(steps_line(search->best, count - 1), &step, NULL) ||
+      step.kind != STEP_LINK)
+    return;
+  const StepOperand destination = step.operands[0];
+  if (module_shape(module_named(search->best, &destination)) <=
+      module_shape(module_named(search->best, &step.operands[1])))
+    return;
+  step.operands[0] = step.operands[1];
+  step.operands[1] = destination;
+  steps_try_replacing(search, count - 1, &step);
+}
+
+// Hands out new names in the order in which they are asked for.
+typedef struct Renamer {
+  GHashTable *names; // an old name to its new one
+  unsigned modules, slots, nodes, symbols;
+} Renamer;
+
+static char *numbered(const char *stem, unsigned *count) {
+  return ++*count == 1 ? g_strdup(stem) : g_strdup_printf("%s%u", stem, *count);
+}
+
+static const char *new_name(Renamer *renamer, const char *text, size_t length) {
+  g_autofree char *old = g_strndup(text, length);
+  char *name = g_hash_table_lookup(renamer->names, old);
+  if (name)
+    return name;
+  if (*old == '$')
+    name = numbered("$h", &renamer->slots);
+  else if (*old == '!')
+    name = numbered("!n", &renamer->nodes);
+  else if (*old == '@')
+    name = numbered("@copy", &renamer->symbols);
+  else if (renamer->modules <= 'z' - 'a')
+    name = g_strdup_printf("%c", 'a' + renamer->modules++);
+  else
+    name = numbered("m", &renamer->modules);
+  g_hash_table_insert(renamer->names, g_steal_pointer(&old), name);
+  return name;
+}
+
+static char *renamed_operand(Renamer *renamer, const StepOperand *operand, bool symbols) {
+  if (symbols && operand->type == OPERAND_NEW_SYMBOL)
+    new_name(renamer, operand->text, operand->length);
+  const unsigned root = steps_root_length(operand);
+  GString *out = g_string_new(root ? new_name(renamer, operand->text, root) : "");
+  for (const char *at = operand->text + root; at < operand->text + operand->length;) {
+    const char *start = at;
+    if (*at == '@' && !operand_is_text(operand->type))
+      token_read(&at);
+    at = CLAMP(at, start + 1, operand->text + operand->length);
+    g_autofree char *piece = g_strndup(start, (size_t)(at - start));
+    const char *name = *piece == '@' ? g_hash_table_lookup(renamer->names, piece) : NULL;
+    g_string_append(out, name ? name : piece);
+  }
+  return g_string_free(out, false);
+}
+
+static void add_renamed(Renamer *renamer, Step *step, bool symbols, Case *result) {
+  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+  for (StepOperand *operand = step->operands; operand < step->operands + step->operand_count;
+       operand++) {
+    char *text = renamed_operand(renamer, operand, symbols);
+    g_ptr_array_add(texts, text);
+    operand->text = text;
+    operand->length = (uint32_t)strlen(text);
+  }
+  g_autoptr(GString) line = g_string_new(NULL);
+  step_print(step, line);
+  case_add_step(result, line->str);
+}
+
+// odr-types stays before the loads, and those of one module stay in order.
+static int compare_steps(const void *first, const void *second) {
+  Step steps[2];
+  int ranks[2];
+  const CaseStep *lines[] = {*(CaseStep *const *)first, *(CaseStep *const *)second};
+  for (int i = 0; i < 2; i++) {
+    step_parse(lines[i]->text, &steps[i], NULL);
+    ranks[i] = steps[i].kind == STEP_ODR_TYPES ? 0 : steps_brings_module(&steps[i]) ? 1 : 2;
+  }
+  if (ranks[0] != 1 || ranks[1] != 1)
+    return ranks[0] - ranks[1];
+  return *steps[0].operands[0].text - *steps[1].operands[0].text;
+}
+
+static Case *arranged(const Case *source, bool sorted, bool symbols) {
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  Renamer renamer = {.names = names};
+  Step step;
+  for (unsigned i = 0; sorted && i < source->steps->len; i++)
+    if (step_parse(steps_line(source, i), &step, NULL) && !steps_brings_module(&step))
+      for (unsigned j = 0; j < step.operand_count; j++)
+        g_free(renamed_operand(&renamer, &step.operands[j], symbols));
+  Case *result = case_new(source->origin);
+  for (unsigned i = 0; i < source->steps->len; i++)
+    if (step_parse(steps_line(source, i), &step, NULL))
+      add_renamed(&renamer, &step, symbols, result);
+  if (sorted)
+    g_ptr_array_sort(result->steps, compare_steps);
+  g_autoptr(Case) parts = case_new(source->origin);
+  for (unsigned i = 0; i < source->modules->len; i++) {
+    const CaseModule *module = source->modules->pdata[i];
+    case_add_module(parts, new_name(&renamer, module->name, strlen(module->name)),
+                    module->text->str, module->text->len);
+  }
+  return steps_with_modules(result, parts);
+}
+
+void step_forms_arrange(Search *search) {
+  for (int symbols = 1; symbols >= 0; symbols--)
+    for (int sorted = 1; sorted >= 0; sorted--)
+      if (search_try(search, arranged(search->best, sorted, symbols)))
+        return;
+}
