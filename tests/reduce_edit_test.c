@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 // Applies the pass where the text starts with `place`, in a case with one module that is loaded.
+// A pass with a plan is also applied to the earlier sites of that group.
 static void check_variant(const Pass *pass, unsigned variant, const char *place, const char *before,
                           const char *after) {
   const char *steps = strstr(before, ";--- steps") ? "" : ";--- steps\nload a\n";
@@ -28,6 +29,11 @@ static void check_variant(const Pass *pass, unsigned variant, const char *place,
     pass->plan(outline, variant, plan);
   const Site site = {token->statement, token, variant, plan};
   assert_true(pass->fits(site));
+  for (Site other = site; other.token > outline->tokens && pass->plan;) {
+    other.statement = (--other.token)->statement;
+    if (other.statement && pass->fits(other) && pass->group(other) == pass->group(site))
+      pass->apply(outline, other);
+  }
   pass->apply(outline, site);
   edit_finish(outline);
   g_autoptr(Case) result = render_case(outline);

@@ -40,7 +40,7 @@ static const Stage shrinking[] = {{.search = steps_drop},
                                   {.pass = &straighten_branches},
                                   {.pass = &bypass_definitions},
                                   {.pass = &drop_decoration_kinds},
-                                  {.pass = &drop_parameters},
+                                  {.pass = &drop_parameters}, {.pass = &drop_call_types},
                                   {.pass = &drop_results},
                                   {.pass = &hoist_constants},
                                   {.pass = &drop_node_operands},
@@ -103,10 +103,9 @@ static bool has_typed_pointers(const Case *test_case) {
   return false;
 }
 
-Reduction reduce(const Case *original, ReducePredicate *predicate, void *context,
-                 const ReduceOptions *options) {
+Reduction reduce_by(const Case *original, const Criterion *criterion, const ReduceOptions *options) {
   enum { LIMIT_GROWTH = 8, LINES_THAT_OUTWEIGH_A_STEP = 200 };
-  Search search = search_begin(original, predicate, context, options);
+  Search search = search_begin(original, criterion, options);
   Editor editor = {.search = &search, .typed_pointers = has_typed_pointers(original)};
   const CaseSize size = reduce_measure(original);
   search.hasty = size.lines / LINES_THAT_OUTWEIGH_A_STEP > size.steps;
@@ -121,13 +120,19 @@ Reduction reduce(const Case *original, ReducePredicate *predicate, void *context
       search.failure_limit = MIN(search.failure_limit, UINT_MAX / LIMIT_GROWTH) * LIMIT_GROWTH;
       continue;
     }
+    const bool relaxed = search_relax(&search);
     run_stages(&editor, normalizing);
     run_stages(&editor, tidying);
-    if (search.successes == successes)
+    if (search.successes == successes && !relaxed)
       break;
   }
   outline_free(editor.outline);
   return search_end(&search);
+}
+
+Reduction reduce(const Case *original, ReducePredicate *predicate, void *context,
+                 const ReduceOptions *options) {
+  return reduce_by(original, &(Criterion){.predicate = predicate, .context = context}, options);
 }
 
 CaseSize reduce_measure(const Case *test_case) {

@@ -6,6 +6,7 @@ typedef enum Carrier {
   CARRIER_VARIABLE, // a new one's initializer
   CARRIER_HOLDER,   // the initializer of a variable that takes the function's name
   CARRIER_NAMED_METADATA,
+  CARRIER_ATTACHMENT, // of the global that leads to the metadata
   CARRIER_STORE,
   CARRIER_OTHER
 } Carrier;
@@ -18,18 +19,18 @@ static bool is_special_type(const Token *type) {
   return false;
 }
 
-static bool is_listed_plainly(const Statement *node) {
-  const Token *use = node->symbol ? node->symbol->uses : NULL;
-  return use && token_opens(node->opcode, '!') &&
-         token_is(use->statement->first, PLAIN_NAMED_METADATA);
-}
-
 static Carrier carrier_of(const Token *value) {
   const Statement *statement = value->statement;
   if (statement->kind == STATEMENT_VARIABLE && !value->parent)
     return CARRIER_VARIABLE;
-  if (statement->kind == STATEMENT_NODE && is_listed_plainly(statement))
+  // The tuple that holds the value, as its user writes it.
+  const Token *tuple = token_opens(value->parent, '!') ? value->parent : NULL;
+  if (tuple && statement->kind == STATEMENT_NODE && tuple == statement->opcode)
+    tuple = statement->symbol ? statement->symbol->uses : NULL;
+  if (tuple && token_is(tuple->statement->first, PLAIN_NAMED_METADATA))
     return CARRIER_NAMED_METADATA;
+  if (tuple && token_is(tuple - 1, PLAIN_ATTACHMENT))
+    return CARRIER_ATTACHMENT;
   if (syntax_has_opcode(statement, "store ") && value->type_before == statement->opcode + 1)
     return CARRIER_STORE;
   return CARRIER_OTHER;
@@ -52,10 +53,41 @@ static bool is_worth_moving(Token *value) {
          (token_is_any(value, "undef poison ") && type->kind == TOKEN_OPEN);
 }
 
+// A global from which metadata leads to the value, or NULL.
+static Statement *owner_of(const Token *value) {
+  enum { DEEPEST = 16 };
+  Statement *user = value->statement;
+  const bool is_metadata = user->kind == STATEMENT_NODE || user->kind == STATEMENT_RECORD || (value->parent && *value->parent[-1].text == '!') ||
+                           (value->type_before && token_is(value->type_before - 1, "metadata"));
+  for (int depth = 0; user->kind == STATEMENT_NODE && depth < DEEPEST; depth++) {
+    const Token *use = user->symbol ? user->symbol->uses : NULL;
+    while (use && use->next_use && !use->statement->function && !statement_is_global(use->statement))
+      use = use->next_use;
+    if (!use)
+      return NULL;
+    user = use->statement;
+  }
+  user = user->function ? user->function : user;
+  return is_metadata && statement_is_global(user) ? user : NULL;
+}
+
+static void attach(Outline *outline, Statement *owner, const char *node) {
+  const bool is_declaration = owner->kind == STATEMENT_DECLARE;
+  Token *token = is_declaration ? owner->first : owner->end - 1;
+  const char *text = edit_quote(outline, token, token + 1);
+  if (owner->kind == STATEMENT_DEFINE)
+    text = edit_format(outline, PLAIN_ATTACHMENT " %s %s", node, text);
+  else
+    text = edit_format(outline, "%s%s " PLAIN_ATTACHMENT " %s", text, is_declaration ? "" : ",", node);
+  edit_replace(outline, token, token + 1, text);
+}
+
 static bool can_move(Site site) {
   const Statement *statement = site.statement;
   if (!is_worth_moving(site.token) || carrier_of(site.token) <= site.variant)
     return false;
+  if (site.variant == CARRIER_ATTACHMENT)
+    return site.token->kind != TOKEN_LOCAL && owner_of(site.token);
   if (site.variant == CARRIER_STORE)
     return statement->kind == STATEMENT_INSTRUCTION;
   if (site.variant == CARRIER_HOLDER)
@@ -77,6 +109,8 @@ static void take_out(Outline *outline, Token *value) {
     edit_cut(outline, type - 1, syntax_value_end(value));
   else if (type && token_opens(type->parent, '!'))
     edit_drop_item(outline, type);
+  else if (type && type[-1].kind == TOKEN_LABEL)
+    edit_replace(outline, type, syntax_value_end(value), "null");
   else if (value->statement->kind == STATEMENT_ALIAS || value->kind == TOKEN_LOCAL ||
            syntax_is_literal(value) || syntax_is_callee(value))
     drop_holder(outline, value->statement);
@@ -120,6 +154,8 @@ static void move_constant(Outline *outline, Site site) {
         edit_format(outline, "%s = global %s %s", edit_fresh_name(outline, '@'), type, value));
   else if (site.variant == CARRIER_NAMED_METADATA)
     list_node(outline, statement, edit_format(outline, "!{%s %s}", type, value));
+  else if (site.variant == CARRIER_ATTACHMENT)
+    attach(outline, owner_of(site.token), edit_format(outline, "!{%s %s}", type, value));
   else
     insert_store(outline, statement, type, value);
   take_out(outline, site.token);
@@ -156,8 +192,7 @@ static void move_attachment(Outline *outline, Site site) {
   Token *end = syntax_attachment_end(site.token);
   const char *node = edit_quote(outline, site.token + 1, end);
   if (site.variant == TO_FUNCTION) {
-    Token *brace = site.statement->function->end - 1;
-    edit_replace(outline, brace, brace + 1, edit_format(outline, PLAIN_ATTACHMENT " %s {", node));
+    attach(outline, site.statement->function, node);
   } else if (site.token[1].kind == TOKEN_NODE) {
     edit_insert_entity(outline, site.statement,
                        edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}", node));

@@ -87,9 +87,13 @@ static void unwrap(Outline *outline, Site site) {
 
 const Pass unwrap_globals = {.for_tokens = true, .fits = is_wrapper, .apply = unwrap};
 
+enum { TO_GLOBAL, TO_NUMBER };
+
 // With typed pointers, a bitcast is the plainest way to give a global another type.
 static bool is_address_expression(Site site) {
   Token *value = site.token;
+  if (site.variant == TO_NUMBER && token_is(value, "inttoptr") && syntax_is_literal(value + 3))
+    return false;
   return value->kind == TOKEN_WORD && value->type_before && syntax_is_pointer(value->type_before) &&
          syntax_value_end(value) > value + 1 && !token_is(value, "bitcast");
 }
@@ -97,8 +101,13 @@ static bool is_address_expression(Site site) {
 static void name_constant(Outline *outline, Site site) {
   if (site.token->cut)
     return;
-  const char *name = edit_fresh_name(outline, '@');
   Token *type = site.token->type_before;
+  if (site.variant == TO_NUMBER) {
+    edit_replace(outline, site.token, syntax_value_end(site.token),
+                 edit_format(outline, "inttoptr (i8 1 to %s)", edit_quote(outline, type, site.token)));
+    return;
+  }
+  const char *name = edit_fresh_name(outline, '@');
   Token *pointee_end = site.token - token_is(site.token - 1, "*");
   const char *space = "";
   if (pointee_end[-1].kind == TOKEN_CLOSE && token_is(pointee_end[-1].partner - 1, "addrspace")) {
@@ -112,6 +121,6 @@ static void name_constant(Outline *outline, Site site) {
                          edit_quote(outline, type, site.token)));
 }
 
-// Puts a new global in place of an address that only has to be something other than null.
+// Puts a new global, or else a number, in place of an address that only has to be something other than null.
 const Pass name_constants = {
-    .for_tokens = true, .fits = is_address_expression, .apply = name_constant};
+    .for_tokens = true, .fits = is_address_expression, .apply = name_constant, .extra_variants = TO_NUMBER};

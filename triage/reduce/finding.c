@@ -9,13 +9,17 @@ typedef struct Judge {
   const Witnesses *witnesses;
   const Verdict *wanted;
   bool any_place;
+  bool refused_place; // a candidate had the symptom in another place
   bool slow;    // PATIENCE_SHORT has proved too short for a large case
   bool careful; // each trial gets a fresh process and all the time it needs
 } Judge;
 
+static bool has_symptom(const Judge *judge, const Verdict *verdict) {
+  return verdict->outcome == OUTCOME_FINDING && strcmp(verdict->symptom, judge->wanted->symptom) == 0;
+}
+
 static bool is_same(const Judge *judge, const Verdict *verdict) {
-  return verdict->outcome == OUTCOME_FINDING &&
-         strcmp(verdict->symptom, judge->wanted->symptom) == 0 &&
+  return has_symptom(judge, verdict) &&
          (judge->any_place || strcmp(verdict->place, judge->wanted->place) == 0);
 }
 
@@ -43,6 +47,7 @@ static const Verdict *run_candidate(Judge *judge, const Case *candidate) {
 static bool shows_finding(const Case *candidate, void *context) {
   Judge *judge = context;
   const Verdict *verdict = run_candidate(judge, candidate);
+  judge->refused_place |= has_symptom(judge, verdict) && !is_same(judge, verdict);
   Runner *passing = judge->witnesses->passing;
   return is_same(judge, verdict) &&
          (!passing ||
@@ -60,16 +65,14 @@ static Case *with_new_header(const Case *original) {
 
 // A large case may hold a second defect with the same symptom in another place. So the place is
 // kept until the case is small, and only then may the fault move to a plainer one.
-static Reduction reduce_in_stages(const Case *start, Judge *judge, const ReduceOptions *options) {
-  judge->any_place = false;
-  Reduction first = reduce(start, shows_finding, judge, options);
+static bool allow_any_place(void *context) {
+  Judge *judge = context;
   judge->any_place = true;
-  if (!first.finished || !*judge->wanted->place)
-    return first;
-  Reduction second = reduce(first.best, shows_finding, judge, options);
-  second.trials += first.trials;
-  case_free(first.best);
-  return second;
+  return judge->refused_place;
+}
+
+static Case *print_modules(const Case *prefix, void *context) {
+  return runner_print_modules(((Judge *)context)->witnesses->failing, prefix);
 }
 
 Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
@@ -82,11 +85,13 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
   runner_narrow(witnesses->failing);
   Judge judge = {.witnesses = witnesses, .wanted = verdict};
+  const Criterion criterion = {shows_finding, print_modules, allow_any_place, verdict->step_index >= start->steps->len, &judge};
 
   // A trial may have shown the finding only because of earlier ones, or of the short patience.
   unsigned trials = 0;
   for (int attempt = 0; attempt < 2; attempt++, judge.careful = true) {
-    Reduction reduction = reduce_in_stages(start, &judge, options);
+    judge.any_place = false;
+    Reduction reduction = reduce_by(start, &criterion, options);
     reduction.trials = trials += reduction.trials;
     case_number_lines(reduction.best);
     const Verdict *confirmed = run_alone(witnesses, reduction.best);

@@ -40,7 +40,7 @@ static Case *folded(const Search *search, unsigned last) {
   for (unsigned i = source->steps->len; i-- > 0;)
     if (!related[i])
       g_ptr_array_remove_index(prefix->steps, i);
-  g_autoptr(Case) parts = search->options.print_modules(prefix, search->context);
+  g_autoptr(Case) parts = search->criterion.print_modules(prefix, search->criterion.context);
   if (!parts)
     return NULL;
   Case *result = case_new(source->origin);
@@ -62,14 +62,14 @@ static Case *folded(const Search *search, unsigned last) {
 }
 
 void fold_steps(Search *search) {
-  if (!search->options.print_modules)
+  if (!search->criterion.print_modules)
     return;
   // The last step shows the defect, or the teardown after it does.
   for (unsigned last = search->best->steps->len; last-- > 0 && !search->stopped;) {
     Step step;
     if (!step_parse(steps_line(search->best, last), &step, NULL) || steps_brings_module(&step) ||
         !step.operand_count ||
-        (last + 1 == search->best->steps->len && !search->options.fails_in_teardown))
+        (last + 1 == search->best->steps->len && !search->criterion.fails_in_teardown))
       continue;
     if (search_try(search, folded(search, last)))
       last = MIN(last, search->best->steps->len);

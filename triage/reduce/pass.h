@@ -54,7 +54,7 @@ extern const Pass drop_entities, drop_orphans, drop_bodies, empty_bodies, bypass
 extern const Pass drop_blocks, drop_instructions, drop_terminators, straighten_branches,
     merge_blocks;
 // signatures.c
-extern const Pass drop_parameters, drop_results, load_parameters;
+extern const Pass drop_parameters, drop_results, drop_call_types, load_parameters;
 // constants.c
 extern const Pass zero_values, hoist_constants, drop_elements, drop_shared_fields, unwrap_globals,
     name_constants;

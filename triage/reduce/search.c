@@ -33,12 +33,10 @@ static bool remember(Search *search, uint64_t hash) {
   return g_hash_table_add(search->tried, g_memdup2(&hash, sizeof hash));
 }
 
-Search search_begin(const Case *original, ReducePredicate *predicate, void *context,
-                    const ReduceOptions *options) {
+Search search_begin(const Case *original, const Criterion *criterion, const ReduceOptions *options) {
   Search search = {.original = original,
                    .best = case_copy(original),
-                   .predicate = predicate,
-                   .context = context,
+                   .criterion = *criterion,
                    .options = options ? *options : (ReduceOptions){0},
                    .tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
                    .best_hash = hash_case(original),
@@ -50,6 +48,17 @@ Search search_begin(const Case *original, ReducePredicate *predicate, void *cont
 Reduction search_end(Search *search) {
   g_hash_table_unref(search->tried);
   return (Reduction){search->best, !search->stopped, search->trials};
+}
+
+bool search_relax(Search *search) {
+  Criterion *criterion = &search->criterion;
+  const bool relaxed = criterion->relax && criterion->relax(criterion->context);
+  criterion->relax = NULL;
+  if (relaxed) {
+    g_hash_table_remove_all(search->tried);
+    remember(search, search->best_hash);
+  }
+  return relaxed;
 }
 
 static void accept(Search *search, Case *candidate, uint64_t hash) {
@@ -79,7 +88,7 @@ bool search_try(Search *search, Case *candidate) {
   if (search->stopped)
     return false;
   search->trials++;
-  if (!search->predicate(candidate, search->context))
+  if (!search->criterion.predicate(candidate, search->criterion.context))
     return false;
   accept(search, g_steal_pointer(&owned), hash);
   return true;

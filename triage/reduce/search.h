@@ -6,8 +6,7 @@
 typedef struct Search {
   const Case *original;
   Case *best;
-  ReducePredicate *predicate;
-  void *context;
+  Criterion criterion;
   ReduceOptions options;
   GHashTable *tried; // the hashes of the cases that the predicate has seen
   uint64_t best_hash;
@@ -18,9 +17,11 @@ typedef struct Search {
   bool stopped;
 } Search;
 
-Search search_begin(const Case *original, ReducePredicate *predicate, void *context,
-                    const ReduceOptions *options);
+Search search_begin(const Case *original, const Criterion *criterion, const ReduceOptions *options);
 Reduction search_end(Search *search);
+
+// See Criterion.relax. True if refused cases may now be tried again.
+bool search_relax(Search *search);
 
 // Takes over `candidate`, which may be NULL. True if it is now the best case, or was already.
 bool search_try(Search *search, Case *candidate);
