@@ -18,42 +18,31 @@ static const Stage opening[] = {
     {.pass = &drop_debug_info}, {.pass = &drop_bodies}, {.pass = &drop_entities}, {0}};
 
 // Trials cost most while the case is large, so the stages that remove most come first.
-static const Stage shrinking[] = {{.search = steps_drop},
-                                  {.pass = &drop_debug_info},
-                                  {.pass = &drop_entities},
-                                  {.pass = &drop_orphans},
-                                  {.pass = &drop_bodies},
-                                  {.pass = &empty_bodies},
-                                  {.pass = &drop_blocks},
-                                  {.pass = &drop_instructions},
-                                  {.pass = &drop_attachment_kinds},
-                                  {.pass = &merge_blocks},
-                                  {.pass = &drop_terminators},
-                                  {.pass = &zero_values},
-                                  {.pass = &drop_node_references},
-                                  {.pass = &drop_elements},
-                                  {.pass = &drop_attachments},
-                                  {.pass = &drop_field_kinds},
-                                  {.search = steps_bypass},
-                                  {.search = steps_simplify},
-                                  {.search = step_forms_choose},
-                                  {.pass = &straighten_branches},
-                                  {.pass = &bypass_definitions},
-                                  {.pass = &drop_decoration_kinds},
-                                  {.pass = &drop_parameters}, {.pass = &drop_call_types},
-                                  {.pass = &drop_results},
-                                  {.pass = &hoist_constants},
-                                  {.pass = &drop_node_operands},
-                                  {.pass = &drop_decorations},
-                                  {.pass = &drop_shared_fields},
-                                  {0}};
+static const Stage shrinking[] = {
+    {.search = steps_drop},           {.pass = &drop_debug_info},
+    {.pass = &drop_entities},         {.pass = &drop_orphans},
+    {.pass = &drop_bodies},           {.pass = &empty_bodies},
+    {.pass = &drop_blocks},           {.pass = &drop_instructions},
+    {.pass = &drop_attachment_kinds}, {.pass = &merge_blocks},
+    {.pass = &drop_terminators},      {.pass = &zero_values},
+    {.pass = &drop_node_references},  {.pass = &drop_elements},
+    {.pass = &drop_attachments},      {.pass = &drop_field_kinds},
+    {.search = steps_bypass},         {.search = steps_simplify},
+    {.search = step_forms_choose},    {.pass = &straighten_branches},
+    {.pass = &bypass_definitions},    {.pass = &drop_decoration_kinds},
+    {.pass = &drop_parameters},       {.pass = &drop_call_types},
+    {.pass = &drop_results},          {.pass = &hoist_constants},
+    {.pass = &drop_node_operands},    {.pass = &drop_decorations},
+    {.pass = &drop_shared_fields},    {0}};
 
 // These bring what is left into one form. Each has a fixed direction, which no other stage
 // reverses.
 static const Stage normalizing[] = {{.search = fold_steps},
                                     {.search = step_forms_name_operands},
+                                    {.search = step_forms_map_constant},
                                     {.pass = &move_constants},
                                     {.pass = &plain_metadata_names},
+                                    {.pass = &plain_intrinsics},
                                     {.pass = &plain_nodes},
                                     {.pass = &flatten_tuples},
                                     {.pass = &move_attachments},
@@ -103,7 +92,8 @@ static bool has_typed_pointers(const Case *test_case) {
   return false;
 }
 
-Reduction reduce_by(const Case *original, const Criterion *criterion, const ReduceOptions *options) {
+Reduction reduce_by(const Case *original, const Criterion *criterion,
+                    const ReduceOptions *options) {
   enum { LIMIT_GROWTH = 8, LINES_THAT_OUTWEIGH_A_STEP = 200 };
   Search search = search_begin(original, criterion, options);
   Editor editor = {.search = &search, .typed_pointers = has_typed_pointers(original)};

@@ -57,11 +57,13 @@ static bool is_worth_moving(Token *value) {
 static Statement *owner_of(const Token *value) {
   enum { DEEPEST = 16 };
   Statement *user = value->statement;
-  const bool is_metadata = user->kind == STATEMENT_NODE || user->kind == STATEMENT_RECORD || (value->parent && *value->parent[-1].text == '!') ||
+  const bool is_metadata = user->kind == STATEMENT_NODE || user->kind == STATEMENT_RECORD ||
+                           (value->parent && *value->parent[-1].text == '!') ||
                            (value->type_before && token_is(value->type_before - 1, "metadata"));
   for (int depth = 0; user->kind == STATEMENT_NODE && depth < DEEPEST; depth++) {
     const Token *use = user->symbol ? user->symbol->uses : NULL;
-    while (use && use->next_use && !use->statement->function && !statement_is_global(use->statement))
+    while (use && use->next_use && !use->statement->function &&
+           !statement_is_global(use->statement))
       use = use->next_use;
     if (!use)
       return NULL;
@@ -78,7 +80,8 @@ static void attach(Outline *outline, Statement *owner, const char *node) {
   if (owner->kind == STATEMENT_DEFINE)
     text = edit_format(outline, PLAIN_ATTACHMENT " %s %s", node, text);
   else
-    text = edit_format(outline, "%s%s " PLAIN_ATTACHMENT " %s", text, is_declaration ? "" : ",", node);
+    text =
+        edit_format(outline, "%s%s " PLAIN_ATTACHMENT " %s", text, is_declaration ? "" : ",", node);
   edit_replace(outline, token, token + 1, text);
 }
 
@@ -89,7 +92,9 @@ static bool can_move(Site site) {
   if (site.variant == CARRIER_ATTACHMENT)
     return site.token->kind != TOKEN_LOCAL && owner_of(site.token);
   if (site.variant == CARRIER_STORE)
-    return statement->kind == STATEMENT_INSTRUCTION;
+    return statement->kind == STATEMENT_INSTRUCTION ||
+           (statement->kind == STATEMENT_DEFINE && !site.token->parent &&
+            statement[1].last->terminates);
   if (site.variant == CARRIER_HOLDER)
     return statement->function && statement->function->symbol && statement->function->pinned &&
            site.token->kind != TOKEN_LOCAL;
@@ -119,20 +124,27 @@ static void take_out(Outline *outline, Token *value) {
 }
 
 static void list_node(Outline *outline, Statement *place, const char *node) {
+  edit_insert_entity(outline, place, edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}", node));
+}
+
+// Returns the name of the new node.
+static const char *define_node(Outline *outline, Statement *place, const char *contents) {
   const char *name = edit_fresh_name(outline, '!');
-  edit_insert_entity(
-      outline, place,
-      edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}\n%s = %s", name, name, node));
+  edit_insert_entity(outline, place, edit_format(outline, "%s = %s", name, contents));
+  return name;
 }
 
 static void insert_store(Outline *outline, Statement *user, const char *type, const char *value) {
-  const bool heads_block = syntax_has_opcode(user, "phi landingpad catchpad cleanuppad ");
-  edit_insert_instruction(outline, heads_block ? user->block->last : user,
+  if (user->kind == STATEMENT_DEFINE)
+    user = user[1].last;
+  else if (syntax_has_opcode(user, "phi landingpad catchpad cleanuppad "))
+    user = user->block->last;
+  edit_insert_instruction(outline, user,
                           edit_format(outline, "store %s %s, %s null", type, value,
                                       edit_pointer_type(outline, type, "")));
 }
 
-static void move_constant(Outline *outline, Site site) {
+static void copy_constant(Outline *outline, Site site) {
   Statement *statement = site.statement;
   const Token *written_type = syntax_type_of(site.token);
   const char *type = edit_quote(outline, written_type, written_type->type_end);
@@ -148,17 +160,26 @@ static void move_constant(Outline *outline, Site site) {
                                 type, value));
     return;
   }
+  const char *tuple = edit_format(outline, "!{%s %s}", type, value);
   if (site.variant == CARRIER_VARIABLE)
     edit_insert_entity(
         outline, statement,
         edit_format(outline, "%s = global %s %s", edit_fresh_name(outline, '@'), type, value));
   else if (site.variant == CARRIER_NAMED_METADATA)
-    list_node(outline, statement, edit_format(outline, "!{%s %s}", type, value));
+    list_node(outline, statement, define_node(outline, statement, tuple));
   else if (site.variant == CARRIER_ATTACHMENT)
-    attach(outline, owner_of(site.token), edit_format(outline, "!{%s %s}", type, value));
+    attach(outline, owner_of(site.token), define_node(outline, statement, tuple));
   else
     insert_store(outline, statement, type, value);
-  take_out(outline, site.token);
+}
+
+// Makes no progress alone: the steps must turn to the copy.
+const Pass copy_constants = {.for_tokens = true, .fits = can_move, .apply = copy_constant};
+
+static void move_constant(Outline *outline, Site site) {
+  copy_constant(outline, site);
+  if (site.variant != CARRIER_HOLDER)
+    take_out(outline, site.token);
 }
 
 const Pass move_constants = {
@@ -191,14 +212,12 @@ static bool is_movable_attachment(Site site) {
 static void move_attachment(Outline *outline, Site site) {
   Token *end = syntax_attachment_end(site.token);
   const char *node = edit_quote(outline, site.token + 1, end);
-  if (site.variant == TO_FUNCTION) {
+  if (site.token[1].kind != TOKEN_NODE)
+    node = define_node(outline, site.statement, node);
+  if (site.variant == TO_FUNCTION)
     attach(outline, site.statement->function, node);
-  } else if (site.token[1].kind == TOKEN_NODE) {
-    edit_insert_entity(outline, site.statement,
-                       edit_format(outline, PLAIN_NAMED_METADATA " = !{%s}", node));
-  } else {
+  else
     list_node(outline, site.statement, node);
-  }
   edit_cut(outline, site.token, end);
 }
 

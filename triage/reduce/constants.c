@@ -103,8 +103,9 @@ static void name_constant(Outline *outline, Site site) {
     return;
   Token *type = site.token->type_before;
   if (site.variant == TO_NUMBER) {
-    edit_replace(outline, site.token, syntax_value_end(site.token),
-                 edit_format(outline, "inttoptr (i8 1 to %s)", edit_quote(outline, type, site.token)));
+    edit_replace(
+        outline, site.token, syntax_value_end(site.token),
+        edit_format(outline, "inttoptr (i8 1 to %s)", edit_quote(outline, type, site.token)));
     return;
   }
   const char *name = edit_fresh_name(outline, '@');
@@ -121,6 +122,9 @@ static void name_constant(Outline *outline, Site site) {
                          edit_quote(outline, type, site.token)));
 }
 
-// Puts a new global, or else a number, in place of an address that only has to be something other than null.
-const Pass name_constants = {
-    .for_tokens = true, .fits = is_address_expression, .apply = name_constant, .extra_variants = TO_NUMBER};
+// Puts a new global, or else a number, in place of an address that only has to be something other
+// than null.
+const Pass name_constants = {.for_tokens = true,
+                             .fits = is_address_expression,
+                             .apply = name_constant,
+                             .extra_variants = TO_NUMBER};

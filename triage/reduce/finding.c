@@ -10,12 +10,13 @@ typedef struct Judge {
   const Verdict *wanted;
   bool any_place;
   bool refused_place; // a candidate had the symptom in another place
-  bool slow;    // PATIENCE_SHORT has proved too short for a large case
-  bool careful; // each trial gets a fresh process and all the time it needs
+  bool slow;          // PATIENCE_SHORT has proved too short for a large case
+  bool careful;       // each trial gets a fresh process and all the time it needs
 } Judge;
 
 static bool has_symptom(const Judge *judge, const Verdict *verdict) {
-  return verdict->outcome == OUTCOME_FINDING && strcmp(verdict->symptom, judge->wanted->symptom) == 0;
+  return verdict->outcome == OUTCOME_FINDING &&
+         strcmp(verdict->symptom, judge->wanted->symptom) == 0;
 }
 
 static bool is_same(const Judge *judge, const Verdict *verdict) {
@@ -85,7 +86,8 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
   runner_narrow(witnesses->failing);
   Judge judge = {.witnesses = witnesses, .wanted = verdict};
-  const Criterion criterion = {shows_finding, print_modules, allow_any_place, verdict->step_index >= start->steps->len, &judge};
+  const Criterion criterion = {shows_finding, print_modules, allow_any_place,
+                               verdict->step_index >= start->steps->len, &judge};
 
   // A trial may have shown the finding only because of earlier ones, or of the short patience.
   unsigned trials = 0;

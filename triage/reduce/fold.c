@@ -1,5 +1,6 @@
 #include "triage/reduce/fold.h"
 
+#include "triage/reduce/pass.h"
 #include "triage/reduce/steps.h"
 
 // Adds the modules and slots that the step names to `names`, if it names one of them already.
@@ -61,6 +62,14 @@ static Case *folded(const Search *search, unsigned last) {
   return steps_with_modules(result, parts);
 }
 
+// LLVM's parser cannot always read globals in the order of its printer, so another is tried too.
+static bool fold_step(Search *search, unsigned last) {
+  Case *printed = folded(search, last);
+  g_autoptr(Outline) outline = printed ? outline_new(printed, false) : NULL;
+  return outline && (search_try(search, printed) ||
+                     search_try(search, pass_apply(outline, &sort_entities, SORT_BY_KIND, NULL)));
+}
+
 void fold_steps(Search *search) {
   if (!search->criterion.print_modules)
     return;
@@ -71,7 +80,7 @@ void fold_steps(Search *search) {
         !step.operand_count ||
         (last + 1 == search->best->steps->len && !search->criterion.fails_in_teardown))
       continue;
-    if (search_try(search, folded(search, last)))
+    if (fold_step(search, last))
       last = MIN(last, search->best->steps->len);
   }
 }

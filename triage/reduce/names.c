@@ -31,6 +31,20 @@ static void separate(Outline *outline, Site site) {
 // Modules share a name only where that matters.
 const Pass separate_namesakes = {.fits = is_shared_name, .apply = separate};
 
+static bool has_reserved_name(Site site) {
+  return statement_is_global(site.statement) && site.statement->symbol &&
+         is_intrinsic(site.statement->symbol);
+}
+
+static void drop_reserved_prefix(Outline *outline, Site site) {
+  Symbol *symbol = site.statement->symbol;
+  symbol->new_name = edit_format(outline, "plain%.*s", (int)symbol->name.length, symbol->name.text);
+}
+
+// Makes an intrinsic, or a list such as llvm.used, an ordinary global.
+const Pass plain_intrinsics = {
+    .fits = has_reserved_name, .apply = drop_reserved_prefix, .group = pass_name_group};
+
 // The letters in turn, and then the first of them with a number.
 static const char *nth_name(Outline *outline, const char *letters, unsigned index) {
   return index < strlen(letters) ? edit_format(outline, "%c", letters[index])

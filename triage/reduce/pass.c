@@ -56,7 +56,14 @@ static unsigned group_of(Run *run, Site site) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(run->groups, key)) - 1;
 }
 
+// Also makes the plan. run_clear frees both.
 static void list_changes(Run *run) {
+  run->changes = g_array_new(false, false, sizeof(Change));
+  run->groups = g_hash_table_new(NULL, NULL);
+  run->plan = g_hash_table_new(NULL, NULL);
+  run->group_count = 0;
+  if (run->pass->plan)
+    run->pass->plan(run->outline, run->variant, run->plan);
   const Pass *pass = run->pass;
   const Outline *outline = run->outline;
   for (Statement *statement = outline->statements; statement < outline->statements_end;
@@ -74,6 +81,12 @@ static void list_changes(Run *run) {
   }
 }
 
+static void run_clear(Run *run) {
+  g_array_unref(run->changes);
+  g_hash_table_unref(run->groups);
+  g_hash_table_unref(run->plan);
+}
+
 static Case *build(const bool *chosen, void *context) {
   const Run *run = context;
   edit_reset(run->outline);
@@ -85,6 +98,21 @@ static Case *build(const bool *chosen, void *context) {
   }
   edit_finish(run->outline);
   return render_case(run->outline);
+}
+
+Case *pass_apply(Outline *outline, const Pass *pass, unsigned variant, const Token *only) {
+  Run run = {.pass = pass, .variant = variant, .outline = outline};
+  list_changes(&run);
+  g_autofree bool *chosen = g_new0(bool, run.group_count + 1);
+  bool fits = false;
+  for (unsigned i = 0; i < run.changes->len; i++) {
+    const Change *change = &g_array_index(run.changes, Change, i);
+    if (!only || change->site.token == only)
+      fits = chosen[change->group] = true;
+  }
+  Case *result = fits ? build(chosen, &run) : NULL;
+  run_clear(&run);
+  return result;
 }
 
 static Outline *current_outline(Editor *editor, bool counts_debug_calls) {
@@ -100,18 +128,10 @@ static Outline *current_outline(Editor *editor, bool counts_debug_calls) {
 
 static void search_changes(Editor *editor, Run run, bool counts_debug_calls) {
   for (bool again = true; again && !editor->search->stopped;) {
-    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(Change));
-    g_autoptr(GHashTable) groups = g_hash_table_new(NULL, NULL);
     run.outline = current_outline(editor, counts_debug_calls);
-    run.changes = changes;
-    run.groups = groups;
-    run.group_count = 0;
-    g_autoptr(GHashTable) plan = run.pass->plan ? g_hash_table_new(NULL, NULL) : NULL;
-    if (plan)
-      run.pass->plan(run.outline, run.variant, plan);
-    run.plan = plan;
     list_changes(&run);
     again = search_subsets(editor->search, run.group_count, build, &run);
+    run_clear(&run);
   }
 }
 

@@ -38,6 +38,9 @@ typedef struct Editor {
 } Editor;
 
 void pass_run(Editor *editor, const Pass *pass);
+// The outline's case with the pass applied at every site or, given a token, at its group's. NULL
+// if it fits nowhere.
+Case *pass_apply(Outline *outline, const Pass *pass, unsigned variant, const Token *only);
 
 // Parts that many passes are made of.
 void pass_drop_statement(Outline *outline, Site site);
@@ -66,12 +69,14 @@ extern const Pass drop_decoration_kinds, drop_decorations;
 extern const Pass drop_debug_info, drop_attachment_kinds, drop_attachments, drop_field_kinds,
     drop_node_references, drop_node_operands, plain_metadata_names, plain_nodes, flatten_tuples;
 // carriers.c
-extern const Pass move_constants, move_types, move_attachments, plain_sources;
+extern const Pass move_constants, copy_constants, move_types, move_attachments, plain_sources;
 // globals.c
 extern const Pass plain_globals;
 // choices.c
 extern const Pass plain_words, plain_literals, plain_numbers, plain_exits;
 // tidy.c
+enum { SORT_BY_KIND_AND_SHAPE, SORT_BY_KIND };
 extern const Pass inline_definitions, sort_entities, renumber_definitions;
 // names.c
-extern const Pass separate_namesakes, rename_symbols, drop_entry_labels, rename_strings;
+extern const Pass separate_namesakes, plain_intrinsics, rename_symbols, drop_entry_labels,
+    rename_strings;

@@ -33,7 +33,8 @@ static bool remember(Search *search, uint64_t hash) {
   return g_hash_table_add(search->tried, g_memdup2(&hash, sizeof hash));
 }
 
-Search search_begin(const Case *original, const Criterion *criterion, const ReduceOptions *options) {
+Search search_begin(const Case *original, const Criterion *criterion,
+                    const ReduceOptions *options) {
   Search search = {.original = original,
                    .best = case_copy(original),
                    .criterion = *criterion,

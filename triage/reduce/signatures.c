@@ -60,15 +60,19 @@ const Pass drop_parameters = {.for_tokens = true, .fits = is_parameter, .apply =
 
 // Only the type of a function with variable arguments has to be written in a call.
 static bool is_needless_call_type(Site site) {
-  Token *parameters = syntax_is_callee(site.token) && site.token[-1].kind == TOKEN_CLOSE ? written_parameters(site.token) : NULL;
-  return parameters && site.token->symbol && !token_is(parameters - 1, "addrspace") && !token_is(parameters->partner - 1, "...");
+  Token *parameters = syntax_is_callee(site.token) && site.token[-1].kind == TOKEN_CLOSE
+                          ? written_parameters(site.token)
+                          : NULL;
+  return parameters && site.token->symbol && !token_is(parameters - 1, "addrspace") &&
+         !token_is(parameters->partner - 1, "...");
 }
 
 static void drop_call_type(Outline *outline, Site site) {
   edit_cut(outline, written_parameters(site.token), site.token);
 }
 
-const Pass drop_call_types = {.for_tokens = true, .fits = is_needless_call_type, .apply = drop_call_type};
+const Pass drop_call_types = {
+    .for_tokens = true, .fits = is_needless_call_type, .apply = drop_call_type};
 
 static bool is_used_parameter(Site site) {
   if (!is_parameter(site) || !site.token->type_end || site.statement->kind != STATEMENT_DEFINE)

@@ -1,6 +1,6 @@
 #include "triage/reduce/step_forms.h"
 
-#include "triage/reduce/outline.h"
+#include "triage/reduce/pass.h"
 #include "triage/reduce/steps.h"
 
 #include <string.h>
@@ -26,29 +26,35 @@ static bool has_clause(StepKind kind, Keyword keyword) {
   return false;
 }
 
+// The line is to outlive *plain.
+static bool relate(const Step *step, const char *line, Step *plain) {
+  if (!step_parse(line, plain, NULL))
+    return false;
+  for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
+    if (step_has(step, keyword) && has_clause(plain->kind, keyword))
+      plain->keywords |= UINT64_C(1) << keyword;
+  for (unsigned i = 0; i < step->operand_count; i++)
+    if (has_clause(plain->kind, step->operands[i].clause))
+      plain->operands[plain->operand_count++] = step->operands[i];
+  return true;
+}
+
 static bool try_form(Search *search, unsigned index, const Step *step, const char *form) {
   g_autoptr(GString) line = g_string_new(NULL);
   for (; *form; form++) {
-    if (g_ascii_isdigit(*form))
-      g_string_append_len(line, step->operands[*form - '0'].text,
-                          step->operands[*form - '0'].length);
-    else
-      g_string_append_c(line, *form);
+    const StepOperand *operand = g_ascii_isdigit(*form) ? &step->operands[*form - '0'] : NULL;
+    g_string_append_len(line, operand ? operand->text : form, operand ? operand->length : 1);
   }
   Step plain;
-  if (!step_parse(line->str, &plain, NULL))
-    return false;
-  for (const StepOperand *operand = step->operands; operand < step->operands + step->operand_count;
-       operand++) {
-    if (has_clause(plain.kind, operand->clause)) {
-      plain.keywords |= UINT64_C(1) << operand->clause;
-      plain.operands[plain.operand_count++] = *operand;
-    }
-  }
-  return steps_try_replacing(search, index, &plain);
+  return relate(step, line->str, &plain) && steps_try_replacing(search, index, &plain);
 }
 
-static const CaseModule *module_named(const Case *test_case, const StepOperand *operand) {
+static bool read_last_step(const Case *test_case, Step *step) {
+  const unsigned count = test_case->steps->len;
+  return count && step_parse(steps_line(test_case, count - 1), step, NULL);
+}
+
+static CaseModule *module_named(const Case *test_case, const StepOperand *operand) {
   g_autofree char *name = g_strndup(operand->text, steps_root_length(operand));
   return case_find_module(test_case, name);
 }
@@ -118,6 +124,36 @@ void step_forms_name_operands(Search *search) {
   }
 }
 
+// Moves the constant to a new variable, and has the last step map just that.
+static Case *mapping_constant(Outline *outline, const Step *step, Token *constant) {
+  g_autoptr(Case) moved = pass_apply(outline, &copy_constants, 0, constant);
+  g_autofree char *line = g_strdup_printf("map-value $" FRESH_PREFIX " %s:@" FRESH_PREFIX "%ld/0",
+                                          constant->statement->module->name, outline->first_fresh);
+  Step plain;
+  return moved && relate(step, line, &plain) ? steps_replaced(moved, moved->steps->len - 1, &plain)
+                                             : NULL;
+}
+
+void step_forms_map_constant(Search *search) {
+  enum { CONSTANTS_TRIED = 4 };
+  Step step;
+  if (!read_last_step(search->best, &step) || !has_clause(step.kind, KEYWORD_USING))
+    return;
+  if (step.kind == STEP_MAP_VALUE && !strpbrk(strchrnul(step.operands[1].text, ':'), "#%!"))
+    return; // it has a global, or a global's operand, already
+  g_autoptr(Outline) outline = outline_new(search->best, false);
+  unsigned tried = 0;
+  for (Token *token = outline->tokens; token < outline->tokens_end && tried < CONSTANTS_TRIED;
+       token++) {
+    if (!token->statement ||
+        !copy_constants.fits((Site){.statement = token->statement, .token = token}))
+      continue;
+    tried++;
+    if (search_try(search, mapping_constant(outline, &step, token)))
+      return;
+  }
+}
+
 static uint64_t module_shape(const CaseModule *module) {
   g_autoptr(GArray) tokens = g_array_new(true, false, sizeof(Token));
   const char *text = module ? module->text->str : "";
@@ -127,18 +163,24 @@ static uint64_t module_shape(const CaseModule *module) {
 }
 
 void step_forms_turn_links(Search *search) {
-  const unsigned count = search->best->steps->len;
   Step step;
-  if (!count || !step_parse(steps_line(search->best, count - 1), &step, NULL) ||
-      step.kind != STEP_LINK)
+  if (!read_last_step(search->best, &step) || step.kind != STEP_LINK)
     return;
   const StepOperand destination = step.operands[0];
-  if (module_shape(module_named(search->best, &destination)) <=
-      module_shape(module_named(search->best, &step.operands[1])))
-    return;
   step.operands[0] = step.operands[1];
   step.operands[1] = destination;
-  steps_try_replacing(search, count - 1, &step);
+  const uint64_t shape = module_shape(module_named(search->best, &destination));
+  const bool is_larger = shape > module_shape(module_named(search->best, step.operands));
+  g_autoptr(Case) turned = steps_replaced(search->best, search->best->steps->len - 1, &step);
+  if (!shape || !turned)
+    return;
+  // What the destination held may not be needed in a source.
+  Case *emptied = case_copy(turned);
+  CaseModule *source = module_named(emptied, &destination);
+  if (source)
+    g_string_truncate(source->text, 0);
+  if (!search_try(search, emptied) && is_larger)
+    search_try(search, g_steal_pointer(&turned));
 }
 
 // Hands out new names in the order in which they are asked for.

@@ -229,9 +229,7 @@ static bool simplify(Step *step, unsigned change) {
                                                     : drop_repetition(step, index);
 }
 
-bool steps_try_replacing(Search *search, unsigned index, const Step *step) {
-  const Case *source = search->best;
-  const unsigned successes = search->successes;
+Case *steps_replaced(const Case *source, unsigned index, const Step *step) {
   Case *result = case_new(source->origin);
   g_autoptr(StepWriter) writer = steps_writer_new(result);
   for (unsigned i = 0; i < source->steps->len; i++) {
@@ -240,7 +238,12 @@ bool steps_try_replacing(Search *search, unsigned index, const Step *step) {
     else
       steps_write(writer, steps_line(source, i), true);
   }
-  search_try(search, steps_with_modules(result, source));
+  return steps_with_modules(result, source);
+}
+
+bool steps_try_replacing(Search *search, unsigned index, const Step *step) {
+  const unsigned successes = search->successes;
+  search_try(search, steps_replaced(search->best, index, step));
   return search->successes != successes;
 }
 

@@ -23,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StepWriter, steps_writer_free)
 // frees it and returns NULL.
 Case *steps_with_modules(Case *result, const Case *source);
 
+// A copy of the case with `step` in place of one of its own, or NULL.
+Case *steps_replaced(const Case *source, unsigned index, const Step *step);
 // Tries the best case with `step` in place of one of its own. Returns whether the case changed.
 bool steps_try_replacing(Search *search, unsigned index, const Step *step);
 

@@ -197,8 +197,9 @@ Token *syntax_attachment_end(Token *first) {
 }
 
 bool syntax_is_callee(const Token *token) {
-  return token_opens(token + 1, '(') && !token->parent &&
-         token->statement->kind == STATEMENT_INSTRUCTION;
+  if (token->parent || token->statement->kind != STATEMENT_INSTRUCTION)
+    return false;
+  return token_opens(token->kind == TOKEN_WORD ? syntax_value_end((Token *)token) : token + 1, '(');
 }
 
 bool syntax_is_debug_call(const Statement *statement) {

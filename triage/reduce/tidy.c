@@ -30,8 +30,6 @@ static bool starts_module(Site site) {
   return site.token[-1].kind == TOKEN_END;
 }
 
-enum { BY_KIND_AND_SHAPE, BY_KIND };
-
 static void sort_module(Outline *outline, Site site) {
   // Functions stand before variables, for LLVM's parser fails on some forward references to them.
   static const uint8_t order[] = {
@@ -43,12 +41,13 @@ static void sort_module(Outline *outline, Site site) {
        entity < outline->statements_end && entity->module == site.statement->module;
        entity = entity->last + 1) {
     entity->rank = (uint64_t)order[entity->kind] << KIND_SHIFT;
-    if (site.variant == BY_KIND_AND_SHAPE)
+    if (site.variant == SORT_BY_KIND_AND_SHAPE)
       entity->rank |= tokens_shape(entity->first, entity->last->end) >> (64 - KIND_SHIFT);
   }
 }
 
-const Pass sort_entities = {.fits = starts_module, .apply = sort_module, .extra_variants = BY_KIND};
+const Pass sort_entities = {
+    .fits = starts_module, .apply = sort_module, .extra_variants = SORT_BY_KIND};
 
 // As it fits every module, this is also what removes the comments if nothing else has.
 static void renumber_module(Outline *outline, Site site) {
