@@ -153,12 +153,11 @@ static void declare_global(Variation *variation, Global global, const CaseModule
   if (strchr(global.type, '%') ||
       outline_find(variation->outline, into, global.statement->symbol->token))
     return;
-  global.kind = AS_VARIABLE;
   global.defined = false;
   global.attributes = global.properties[PROPERTY_PREFIX] = global.properties[PROPERTY_PROLOGUE] =
       "";
   global.attachment_count = 0;
-  global_set_type(variation, &global, global.type);
+  global_make_object(variation, &global, global.type);
   splice_entity(variation, into, global_print(variation, global));
   splice_entity(variation, into,
                 text_fill(variation, "@v$N = global $T $V", global_pointer_type(variation, &global),

@@ -203,10 +203,8 @@ bool global_pick(Variation *variation, const CaseModule *module, Global *global)
   return global_read(variation, pick_statement(variation, module, global_is_ordinary), global);
 }
 
-void global_set_type(Variation *variation, Global *global, const char *type) {
+void global_make_object(Variation *variation, Global *global, const char *type) {
   global->type = type;
-  if (global->kind >= AS_ALIAS)
-    return;
   global->kind = type_is_function(type) ? AS_FUNCTION : AS_VARIABLE;
   global->value = "zeroinitializer";
   const char *parameters = g_strrstr(type, " (");

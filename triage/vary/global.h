@@ -60,9 +60,9 @@ void global_write(Variation *variation, const Global *old, const Global *changed
 
 // A random value for a property that names nothing; "" for the others.
 const char *global_draw_property(Variation *variation, Property property);
-// Gives it another value type, and an initializer or a signature and a body to match. A function
-// that is given a type of data, or a variable that is given a function type, changes its kind.
-void global_set_type(Variation *variation, Global *global, const char *type);
+// Makes it a function if `type` is a function type, else a variable, with a body or an initializer
+// to match.
+void global_make_object(Variation *variation, Global *global, const char *type);
 
 const char *global_pointer_type(Variation *variation, const Global *global);
 const char *pointer_type(Variation *variation, const char *element, unsigned space);

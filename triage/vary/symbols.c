@@ -55,7 +55,6 @@ static const char *draw_type(Variation *variation, bool function) {
 // Adds the object that an alias or an ifunc points to. It takes over the global's comdat.
 static void add_target(Variation *variation, Global *global) {
   Global target = *global;
-  target.kind = AS_VARIABLE;
   target.name = text_fill(variation, "@v$N", "", "");
   target.attributes = "";
   target.attachment_count = 0;
@@ -67,7 +66,7 @@ static void add_target(Variation *variation, Global *global) {
   const char *type = global->type;
   if (global->kind == AS_IFUNC)
     type = text_format(variation, "%s ()", global_pointer_type(variation, global));
-  global_set_type(variation, &target, type);
+  global_make_object(variation, &target, type);
   const CaseModule *module = global->statement->module;
   splice_entity(variation, module, global_print(variation, target));
   global->value =
@@ -83,11 +82,12 @@ static bool change_kind(Variation *variation, Global *global) {
   const char *type = global->type;
   if (kind != AS_ALIAS && type_is_function(type) != (kind != AS_VARIABLE))
     type = draw_type(variation, kind != AS_VARIABLE);
-  global->kind = kind;
-  global->defined |= kind >= AS_ALIAS;
-  global_set_type(variation, global, type);
-  if (kind >= AS_ALIAS)
+  global_make_object(variation, global, type);
+  if (kind >= AS_ALIAS) {
+    global->kind = kind;
+    global->defined = true;
     add_target(variation, global);
+  }
   return true;
 }
 
@@ -100,8 +100,7 @@ static bool change_definedness(Variation *variation, Global *global) {
     return false;
   const char *signature = global->signature;
   global->defined = !global->defined;
-  global->kind = AS_VARIABLE;
-  global_set_type(variation, global, global->type);
+  global_make_object(variation, global, global->type);
   if (*signature)
     global->signature = signature;
   return true;
@@ -111,11 +110,15 @@ void vary_definedness(Variation *variation) {
   change_global(variation, change_definedness);
 }
 
+static void cast_aliasee(Variation *variation, Global *alias, const char *cast) {
+  const char *pointer = global_pointer_type(variation, alias);
+  alias->value = text_format(variation, "%s %s (%s to %s)", pointer, cast, alias->value, pointer);
+}
+
 static bool change_value_type(Variation *variation, Global *global) {
   if (global->kind == AS_IFUNC || needs_body(global) ||
       (global->kind == AS_FUNCTION && is_aliased(global)))
     return false;
-  const char *old_pointer = global_pointer_type(variation, global);
   bool function =
       global->kind == AS_ALIAS ? variation_chance(variation, 50) : global->kind == AS_FUNCTION;
   const char *type = draw_type(variation, function);
@@ -125,12 +128,11 @@ static bool change_value_type(Variation *variation, Global *global) {
     splice_type(variation, global->statement->module,
                 text_format(variation, "%s = type %s", type, body));
   }
-  global_set_type(variation, global, type);
   if (global->kind == AS_ALIAS) {
-    const char *pointer = global_pointer_type(variation, global);
-    global->value =
-        text_format(variation, "%s bitcast (%s to %s)", pointer, global->value, pointer);
-    return !text_is(pointer, old_pointer);
+    global->type = type;
+    cast_aliasee(variation, global, "bitcast");
+  } else {
+    global_make_object(variation, global, type);
   }
   return true;
 }
@@ -172,11 +174,8 @@ static bool change_address_space(Variation *variation, Global *global) {
   if (space == global->space || global->kind == AS_IFUNC)
     return false;
   global->space = space;
-  if (global->kind == AS_ALIAS) {
-    const char *pointer = global_pointer_type(variation, global);
-    global->value =
-        text_format(variation, "%s addrspacecast (%s to %s)", pointer, global->value, pointer);
-  }
+  if (global->kind == AS_ALIAS)
+    cast_aliasee(variation, global, "addrspacecast");
   return true;
 }
 

@@ -153,10 +153,9 @@ void vary_add_sibling(Variation *variation) {
     return;
   const CaseModule *module = sibling.statement->module;
   sibling.name = text_fill(variation, "@v$N", "", "");
-  sibling.kind = AS_VARIABLE;
   sibling.attributes = "";
   sibling.attachment_count = 0;
-  global_set_type(variation, &sibling, text_choose(variation, "i8|void ()|", '|'));
+  global_make_object(variation, &sibling, text_choose(variation, "i8|void ()|", '|'));
   splice_entity(variation, module, global_print(variation, sibling));
   if (variation_chance(variation, 15))
     add_global_user(variation, &sibling);
