@@ -18,16 +18,18 @@ write_database() {
   sqlite3 -bail "$1" <<END
 ATTACH 'seed.db' AS seed;
 UPDATE campaigns SET uuid = lower(hex(randomblob(16)));
-DELETE FROM counts; DELETE FROM cases; DELETE FROM findings;
-CREATE TEMP TABLE copies AS SELECT value AS copy, 1 + value % (SELECT max(id) FROM seed.findings) AS original
-  FROM generate_series($2, $2 + $3 - 1);
+DELETE FROM counts; DELETE FROM cases; DELETE FROM verdicts; DELETE FROM findings;
+CREATE TEMP TABLE originals AS SELECT id FROM seed.findings WHERE duplicate_of IS NULL;
+CREATE TEMP TABLE copies AS SELECT value AS copy, id AS original FROM generate_series($2, $2 + $3 - 1)
+  JOIN originals ON originals.rowid = 1 + value % (SELECT count(*) FROM originals);
 INSERT INTO findings (id, signature, last_seen_at)
   SELECT copy, signature || '/' || copy, last_seen_at FROM copies JOIN seed.findings ON id = original;
-INSERT INTO counts SELECT copy, campaign, target, count, first_seen_s
+INSERT INTO counts SELECT copy, campaign, target, copy || '/' || origin, count, first_seen_s
   FROM copies JOIN seed.counts ON finding = original;
 CREATE TEMP TABLE copied AS SELECT * FROM copies JOIN seed.cases ON finding = original;
-UPDATE copied SET finding = copy;
+UPDATE copied SET id = NULL, finding = copy;
 ALTER TABLE copied DROP COLUMN copy; ALTER TABLE copied DROP COLUMN original;
+ALTER TABLE copied DROP COLUMN rank;
 INSERT INTO cases SELECT * FROM copied;
 END
 }

@@ -2,14 +2,13 @@
 #include "cli/inputs.h"
 #include "cli/output.h"
 #include "cli/passes.h"
+#include "cli/trials.h"
 #include "core/printable.h"
 #include "runner/traits.h"
 
 static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
                                  GError **error) {
-  g_autoptr(Target) needs = g_new0(Target, 1);
-  inputs_equip(invocation, subject, needs);
-  if (option_given(invocation, "llvm") || needs->plugins) {
+  if (option_given(invocation, "llvm") || option_given(invocation, "load-pass-plugin")) {
     GPtrArray *given = inputs_find_targets(invocation, subject, error);
     if (given)
       g_ptr_array_sort(given, inputs_older_first);
@@ -20,21 +19,19 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
   for (unsigned i = found ? found->len : 0; i-- > 0;)
     if (((const Target *)found->pdata[i])->added)
       g_ptr_array_remove_index(found, i);
-    else
-      inputs_equip(invocation, subject, found->pdata[i]);
   return found;
 }
 
-static void try_target(Trial *trial, Target *target, const Case *test_case) {
+// A target that does not build is skipped.
+static bool load_target(Trial *trial, Target *target) {
   trial->target = target;
   g_autoptr(GError) problem = NULL;
-  if (traits_load_target(target, &problem)) {
-    bisect_try(trial, test_case);
-    return;
-  }
+  if (traits_load_target(target, &problem))
+    return true;
   output_error(problem->message);
   trial->verdict.outcome = OUTCOME_SKIPPED;
   g_strlcpy(trial->verdict.rule, "the target does not build", sizeof trial->verdict.rule);
+  return false;
 }
 
 static void print_trial(const Trial *trial, const char *origin, bool json) {
@@ -124,7 +121,7 @@ static Status git_bisect_status(Standing standing) {
 
 static Status run(const Invocation *invocation, GError **error) {
   g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
-  if (!subject)
+  if (!subject || !passes_check_plugins(invocation, error))
     return STATUS_ERROR;
   bool single = option_values(invocation, "llvm")->len == 1;
   g_autoptr(GPtrArray) targets = choose_targets(invocation, subject, error);
@@ -140,12 +137,16 @@ static Status run(const Invocation *invocation, GError **error) {
   const Case *test_case = subject->test_case;
   unsigned count = targets->len;
   g_autofree Trial *trials = g_new0(Trial, count);
-  for (unsigned i = 0; i < count; i++) {
+  g_auto(Known) known = {0};
+  if (!known_read(invocation, &known, error))
+    return STATUS_ERROR;
+  for (unsigned i = count; i-- > 0;) {
     g_autoptr(Subject) own = subject_for_target(invocation, subject, targets->pdata[i], error);
     if (!own)
       return STATUS_ERROR;
     inputs_equip(invocation, own, targets->pdata[i]);
-    try_target(&trials[i], targets->pdata[i], own->test_case);
+    if (load_target(&trials[i], targets->pdata[i]))
+      trials_run(&known, own, trials, count, i);
   }
   if (!bisect_check_case(trials, count, test_case->origin, error))
     return STATUS_ERROR;
@@ -166,9 +167,10 @@ const Command bisect_command = {
         "each target runs its own stored case if there is one, and the results are stored.\n\n"
         "With a single --llvm the exit status serves 'git bisect run': 0 if the case "
         "passes, 1 if it fails, 125 if it is skipped, meets another defect, or the target "
-        "does not build.",
+        "does not build. Bad usage or input always gives 128, which stops git.",
     .options = OPTIONS(OPTION_LLVM("Repeat it for several (default: all found)"), OPTION_PLUGIN,
-                       OPTION_DB, OPTION_JSON),
+                       OPTIONS_KNOWN, OPTION_DB, OPTION_JSON),
     .min_arguments = 1,
     .max_arguments = 1,
+    .error_status = STATUS_ABORT,
     .run = run};

@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "results/store.h"
+#include "targets/processors.h"
 
 #include <argp.h>
 #include <string.h>
@@ -63,15 +64,22 @@ static bool read_shared_options(Invocation *invocation, GError **error) {
   const char *db = option_text(invocation, "db");
   invocation->db = db ? db : STORE_DEFAULT_PATH;
   invocation->json = option_given(invocation, "json");
-  invocation->output = option_text(invocation, "output");
-  uint64_t jobs = g_get_num_processors();
+  const char *output = option_text(invocation, "output");
+  invocation->output = g_strcmp0(output, "-") == 0 ? NULL : output;
+  uint64_t jobs = MIN(processors_available(), MAX_JOBS);
   if (!option_number(invocation, "jobs", 1, MAX_JOBS, &jobs, error))
     return false;
   invocation->jobs = (unsigned)jobs;
   return true;
 }
 
+Status command_error_status(void) {
+  return (Status)argp_err_exit_status;
+}
+
 Status command_run(const Command *command, int argc, char **argv) {
+  if (command->error_status)
+    argp_err_exit_status = command->error_status;
   g_autoptr(GPtrArray) arguments = g_ptr_array_new();
   g_autoptr(GHashTable) options =
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -82,10 +90,9 @@ Status command_run(const Command *command, int argc, char **argv) {
   Status status = STATUS_ERROR;
   if (read_shared_options(&invocation, &error))
     status = command->run(&invocation, &error);
-  if (!error)
-    return status;
-  output_error(error->message);
-  return STATUS_ERROR;
+  if (error)
+    output_error(error->message);
+  return error || status == STATUS_ERROR ? command_error_status() : status;
 }
 
 const GPtrArray *option_values(const Invocation *invocation, const char *name) {

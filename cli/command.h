@@ -10,9 +10,10 @@
 
 typedef enum Status {
   STATUS_DONE,
-  STATUS_UNEXPECTED,      // a verdict that was not expected, or a new finding under --fail-on-new
-  STATUS_ERROR,           // bad usage or input
-  STATUS_UNTESTABLE = 125 // what `git bisect run` takes for "skip"
+  STATUS_UNEXPECTED,       // a verdict that was not expected, or a new finding under --fail-on-new
+  STATUS_ERROR,            // bad usage or input
+  STATUS_UNTESTABLE = 125, // what `git bisect run` takes for "skip"
+  STATUS_ABORT = 128       // and what it takes for "stop"
 } Status;
 
 typedef struct Option {
@@ -40,7 +41,7 @@ typedef struct Invocation {
   GPtrArray *arguments; // of const char *: what is not an option
   const char *db;
   bool json;
-  const char *output; // or NULL
+  const char *output; // NULL without -o, and for "-o -"
   unsigned jobs;
   GHashTable *options; // read it with the option_ functions
 } Invocation;
@@ -52,7 +53,8 @@ typedef struct Command {
   const char *details;   // printed after the options, or NULL
   const Option *options; // OPTIONS(...), or NULL
   unsigned min_arguments, max_arguments;
-  // If this sets *error, the frame prints it and exits with STATUS_ERROR whatever it returns.
+  Status error_status; // in place of STATUS_ERROR, or 0
+  // If this sets *error, the frame prints it and exits with the error status whatever it returns.
   Status (*run)(const Invocation *invocation, GError **error);
 } Command;
 
@@ -62,6 +64,9 @@ COMMAND_TABLE(COMMAND)
 
 // Parses the command's options and runs it. argv[0] is the command's name.
 Status command_run(const Command *command, int argc, char **argv);
+
+// The status for bad usage or input in the command that is running.
+Status command_error_status(void);
 
 // Options are asked for by their long name.
 bool option_given(const Invocation *invocation, const char *name);

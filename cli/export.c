@@ -2,6 +2,7 @@
 #include "cli/inputs.h"
 #include "cli/output_file.h"
 #include "cli/passes.h"
+#include "cli/trials.h"
 #include "core/printable.h"
 #include "runner/traits.h"
 
@@ -99,23 +100,27 @@ static Status run(const Invocation *invocation, GError **error) {
   if (!form || !output_file_check(invocation, error))
     return STATUS_ERROR;
   const char *input = invocation->arguments->pdata[0];
-  if (strcmp(form->name, "case") != 0 && output_file_is(invocation, input)) {
+  if (strcmp(form->name, "case") != 0 && output_file_is(invocation->output, input)) {
     fail(error, "%s: this is the case; choose another file for the result", input);
     return STATUS_ERROR;
   }
   g_autoptr(Subject) subject = subject_read(invocation, input, error);
   g_autoptr(GPtrArray) targets = subject ? choose_targets(invocation, subject, error) : NULL;
-  if (!targets)
+  g_auto(Known) known = {0};
+  if (!targets || !known_read(invocation, &known, error))
     return STATUS_ERROR;
 
   g_autofree Trial *trials = g_new0(Trial, targets->len);
-  for (unsigned i = 0; i < targets->len; i++) {
+  for (unsigned i = targets->len; i-- > 0;) {
     if (!traits_load_target(targets->pdata[i], error))
       return STATUS_ERROR;
     trials[i].target = targets->pdata[i];
-    bisect_try(&trials[i], subject->test_case);
+    trials_run(&known, subject, trials, targets->len, i);
   }
   bisect_judge(trials, targets->len, subject->test_case, subject_signature(subject));
+  // The other forms run, or have their reader run, steps that come after the failing one.
+  if (form->write != export_case)
+    passes_cut_at_refused(invocation, subject->test_case);
   const Evidence evidence = {subject->test_case, trials, targets->len,
                              choose_failing(trials, targets->len, subject->finding)};
   mention_other_defects(&evidence);
@@ -142,7 +147,7 @@ const Command export_command = {
                        OPTION_LLVM("Repeat it for several (default: a finding's own or the newest "
                                    "found, and all that are already built)"),
                        OPTION_OUTPUT("Write to FILE instead of standard output"), OPTION_PLUGIN,
-                       OPTION_DB),
+                       OPTIONS_KNOWN, OPTION_DB),
     .min_arguments = 1,
     .max_arguments = 1,
     .run = run};

@@ -5,7 +5,6 @@
 #include "cli/material.h"
 #include "cli/out_of_memory.h"
 #include "runner/traits.h"
-#include "targets/plugin.h"
 
 #include <string.h>
 
@@ -101,13 +100,32 @@ static gboolean same_name(gconstpointer first, gconstpointer second) {
   return strcmp(((const Target *)first)->name, ((const Target *)second)->name) == 0;
 }
 
-static bool add_target(GPtrArray *targets, const char *specification, GError **error) {
-  g_autoptr(Target) target = target_find(specification, error);
+// Takes the target over; false if it is NULL.
+static bool add_target(GPtrArray *targets, Target *target) {
   if (!target)
     return false;
-  if (!g_ptr_array_find_with_equal_func(targets, target, same_name, NULL))
-    g_ptr_array_add(targets, g_steal_pointer(&target));
+  if (g_ptr_array_find_with_equal_func(targets, target, same_name, NULL))
+    target_free(target);
+  else
+    g_ptr_array_add(targets, target);
   return true;
+}
+
+// A database may come from anyone, and target_find runs the llvm-config of any folder that it is
+// given. So a stored name counts only if this machine lists it.
+static Target *find_stored_target(const Subject *subject, GError **error) {
+  const char *name = subject->finding->target.name;
+  g_autoptr(GPtrArray) listed = target_list(error);
+  if (!listed)
+    return NULL;
+  for (unsigned i = 0; i < listed->len; i++)
+    if (strcmp(((const Target *)listed->pdata[i])->name, name) == 0)
+      return g_ptr_array_steal_index(listed, i);
+  fail(error,
+       "%s was seen on target %s, which 'irshake targets' does not list; name it, or another, with "
+       "--llvm",
+       subject->test_case->origin, name);
+  return NULL;
 }
 
 GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
@@ -115,15 +133,12 @@ GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subj
   g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
   const GPtrArray *given = option_values(invocation, "llvm");
   for (unsigned i = 0; i < given->len; i++)
-    if (!add_target(targets, given->pdata[i], error))
+    if (!add_target(targets, target_find(given->pdata[i], error)))
       return NULL;
-  const char *stored = subject && subject->finding ? subject->finding->target.name : NULL;
-  if (!given->len && !add_target(targets, stored, error)) {
-    if (stored)
-      g_prefix_error(error, "%s was seen on target %s (--llvm chooses another): ",
-                     subject->test_case->origin, stored);
+  if (!given->len &&
+      !add_target(targets, subject && subject->finding ? find_stored_target(subject, error)
+                                                       : target_find(NULL, error)))
     return NULL;
-  }
   for (unsigned i = 0; i < targets->len; i++)
     inputs_equip(invocation, subject, targets->pdata[i]);
   if (targets->len > 1 && ((const Target *)targets->pdata[0])->plugins)
@@ -132,8 +147,7 @@ GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subj
 }
 
 void inputs_equip(const Invocation *invocation, const Subject *subject, Target *target) {
-  passes_equip(invocation, subject ? subject->test_case : NULL, subject && subject->finding,
-               target);
+  passes_prepare(invocation, subject ? subject->test_case : NULL, target);
 }
 
 bool inputs_load(const GPtrArray *targets, GError **error) {
@@ -155,8 +169,6 @@ char *inputs_needs(const Invocation *invocation, const Subject *subject) {
   bool stored = subject->finding && !option_given(invocation, "llvm");
   GString *key = g_string_new(needs->passes ? "passes\n" : "\n");
   g_string_append(key, stored ? subject->finding->target.name : "");
-  for (unsigned i = 0; needs->plugins && i < needs->plugins->len; i++)
-    g_string_append_printf(key, "\n%s", ((const Plugin *)needs->plugins->pdata[i])->path);
   return g_string_free(key, false);
 }
 

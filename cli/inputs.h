@@ -28,6 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 
 // The --llvm targets in the order given, each once; the array owns them. Without --llvm it holds
 // one: the stored target if `subject` (which may be NULL) is a finding, else the newest found.
+// A stored target must be a stock release or one that this user has added.
 GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
 // Sets what a target needs for the subject's passes, as inputs_find_targets does.

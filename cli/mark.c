@@ -30,9 +30,12 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autoptr(Store) store = store_open(invocation->db, STORE_EDIT, error);
   if (!store || !store_mark(store, id, mark, url, error))
     return STATUS_ERROR;
+  g_autoptr(Finding) finding = store_fetch(store, id, error);
+  if (!finding)
+    return STATUS_ERROR;
   if (invocation->json)
     output_json(json_pack("{s:I, s:s, s:o}", "id", (json_int_t)id, "status", mark_name(mark), "url",
-                          output_string(url)));
+                          output_string(finding->url)));
   else
     printf("Finding %" G_GINT64_FORMAT " is marked %s.\n", id, mark_name(mark));
   return STATUS_DONE;

@@ -3,6 +3,7 @@
 #include "cli/case_paths.h"
 #include "cli/out_of_memory.h"
 #include "cli/output.h"
+#include "core/encoding.h"
 #include "runner/runner.h"
 
 #include <string.h>
@@ -16,19 +17,20 @@ static void free_text(void *text) {
 
 // As the oldest target prints it, which the later ones can read.
 static GString *read_module(Runner *runner, const char *path, GError **error) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
   out_of_memory_blame(path);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
   if (!file)
     return NULL;
   const char *bytes = g_mapped_file_get_contents(file);
   size_t length = g_mapped_file_get_length(file);
-  size_t skipped = length >= 3 && memcmp(bytes, byte_order_mark, 3) == 0 ? 3 : 0;
-  g_autoptr(GString) text = NULL;
   if (!length)
-    fail(error, "the file is empty");
-  else if (length <= LARGEST_MODULE)
-    text = runner_print_module(runner, bytes + skipped, length - skipped, error);
+    return fail(error, "the file is empty"), NULL;
+  const char *start = encoding_skip_mark(bytes, length, error);
+  if (!start)
+    return NULL;
+  g_autoptr(GString) text = NULL;
+  if (length <= LARGEST_MODULE)
+    text = runner_print_module(runner, start, length - (size_t)(start - bytes), error);
   if (length > LARGEST_MODULE || (text && text->len > LARGEST_MODULE))
     return fail(error, "a module may hold at most %d MiB of text", LARGEST_MODULE >> 20), NULL;
   return g_steal_pointer(&text);

@@ -1,8 +1,12 @@
 #include "cli/passes.h"
 
 #include "campaign/trial.h"
+#include "core/pipeline_text.h"
 #include "runner/runner.h"
 #include "targets/plugin.h"
+
+#include <errno.h>
+#include <unistd.h>
 
 static const char ready_made_name[] = "ready-made";
 
@@ -67,21 +71,30 @@ static void add_plugin(Target *target, const char *file) {
     g_ptr_array_add(target->plugins, plugin);
 }
 
-void passes_equip(const Invocation *invocation, const Case *test_case, bool trusted,
-                  Target *target) {
+void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target) {
   const GPtrArray *files = option_values(invocation, "load-pass-plugin");
   for (unsigned i = 0; i < files->len; i++)
     add_plugin(target, files->pdata[i]);
-  target->passes |= option_given(invocation, "passes");
-  for (unsigned i = 0; test_case && i < test_case->steps->len; i++) {
+  target->passes |= option_given(invocation, "passes") || (test_case && case_has_passes(test_case));
+}
+
+bool passes_check_plugins(const Invocation *invocation, GError **error) {
+  const GPtrArray *files = option_values(invocation, "load-pass-plugin");
+  for (unsigned i = 0; i < files->len; i++)
+    if (access(files->pdata[i], R_OK) != 0)
+      return fail(error, "%s: %s", (const char *)files->pdata[i], g_strerror(errno));
+  return true;
+}
+
+void passes_cut_at_refused(const Invocation *invocation, Case *test_case) {
+  for (unsigned i = 0; i < test_case->steps->len; i++) {
     Step step;
     if (!parse_passes(test_case->steps->pdata[i], &step))
       continue;
-    target->passes = true;
-    for (unsigned j = 2; trusted && j < step.operand_count; j++) {
-      g_autofree char *file = step_read_text(&step.operands[j]);
-      add_plugin(target, file);
-    }
+    g_autofree char *pipeline = step_read_text(&step.operands[1]);
+    if (pipeline_reaches_outside(pipeline) ||
+        (step.operand_count > 2 && !option_given(invocation, "load-pass-plugin")))
+      g_ptr_array_set_size(test_case->steps, (int)i);
   }
 }
 
@@ -100,7 +113,7 @@ static bool check_pipeline(Runner *runner, const Target *target, const char *wor
 }
 
 static bool add_pipeline(const Invocation *invocation, const GPtrArray *targets,
-                         const char *pipeline, GPtrArray *pipelines, GError **error) {
+                         const char *pipeline, Transforms *transforms, GError **error) {
   g_autoptr(GString) words = g_string_new(NULL);
   step_append_text(pipeline, words);
   append_plugins(invocation, words);
@@ -111,8 +124,16 @@ static bool add_pipeline(const Invocation *invocation, const GPtrArray *targets,
       return false;
     }
   }
-  g_ptr_array_add(pipelines, g_strdup(words->str));
+  if (!transforms->pipelines)
+    transforms->pipelines = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(transforms->pipelines, g_strdup(words->str));
   return true;
+}
+
+void passes_add_usable(const Invocation *invocation, const GPtrArray *targets,
+                       const GPtrArray *pipelines, Transforms *transforms) {
+  for (unsigned i = 0; i < pipelines->len; i++)
+    add_pipeline(invocation, targets, pipelines->pdata[i], transforms, NULL);
 }
 
 bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transforms *transforms,
@@ -121,14 +142,12 @@ bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transfo
   if (!given->len)
     return !option_given(invocation, "load-pass-plugin") ||
            fail(error, "--load-pass-plugin needs --passes, to say which of its passes to run");
-  transforms->pipelines = g_ptr_array_new_with_free_func(g_free);
   for (unsigned i = 0; i < given->len; i++) {
     bool is_ready_made = strcmp(given->pdata[i], ready_made_name) == 0;
     transforms->utilities |= is_ready_made;
     for (size_t j = 0; is_ready_made && j < G_N_ELEMENTS(ready_made); j++)
-      add_pipeline(invocation, targets, ready_made[j], transforms->pipelines, NULL);
-    if (!is_ready_made &&
-        !add_pipeline(invocation, targets, given->pdata[i], transforms->pipelines, error))
+      add_pipeline(invocation, targets, ready_made[j], transforms, NULL);
+    if (!is_ready_made && !add_pipeline(invocation, targets, given->pdata[i], transforms, error))
       return false;
   }
   return true;

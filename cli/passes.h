@@ -15,9 +15,22 @@
 void passes_name_plugins(const Invocation *invocation, Case *test_case);
 
 // Sets what a target that is not yet loaded needs for the options, and for a case, which may be
-// NULL. Only a case that is `trusted`, as one from the user's database is, gets its own plugins.
-void passes_equip(const Invocation *invocation, const Case *test_case, bool trusted,
-                  Target *target);
+// NULL. Its plugins are those of the command line: a case or a database never chooses one.
+void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target);
+
+#define passes_equip(invocation, test_case, unused, target)                                        \
+  passes_prepare(invocation, test_case, target)
+
+// Fails if a plugin of the command line cannot be read.
+bool passes_check_plugins(const Invocation *invocation, GError **error);
+
+// Ends the case before the first step that a runner refuses because of its plugin or its pipeline.
+// What is left may be handed to opt or written as a program.
+void passes_cut_at_refused(const Invocation *invocation, Case *test_case);
+
+// Adds those of the pipelines, given as text, that all the loaded targets can build.
+void passes_add_usable(const Invocation *invocation, const GPtrArray *targets,
+                       const GPtrArray *pipelines, Transforms *transforms);
 
 // Reads --passes. It is an error if one of the loaded targets cannot build a pipeline, but that
 // such a pipeline is left out of the ready-made set.

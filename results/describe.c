@@ -1,6 +1,8 @@
 #include "results/describe.h"
 
+#include "core/case.h"
 #include "core/printable.h"
+#include "core/step.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,10 +48,30 @@ static void append_shell_word(GString *out, const char *word) {
   }
 }
 
+// Only the command line can load a plugin, so it names those of the case.
+static void append_plugins(GString *command, const char *text) {
+  g_autoptr(Case) test_case = case_parse("", text, strlen(text), NULL);
+  g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (unsigned i = 0; test_case && i < test_case->steps->len; i++) {
+    Step step;
+    if (!step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) ||
+        step.kind != STEP_PASSES)
+      continue;
+    for (unsigned j = 2; j < step.operand_count; j++) {
+      char *path = step_read_text(&step.operands[j]);
+      if (!g_hash_table_add(named, path))
+        continue;
+      g_string_append(command, " --load-pass-plugin ");
+      append_shell_word(command, path);
+    }
+  }
+}
+
 char *describe_replay(const Finding *finding, const char *database) {
   GString *command = g_string_new(NULL);
   g_string_printf(command, "irshake replay %" G_GINT64_FORMAT " --llvm ", finding->id);
   append_shell_word(command, finding->target.name);
+  append_plugins(command, finding->best.text);
   if (strcmp(database, STORE_DEFAULT_PATH) != 0) {
     g_string_append(command, " --db ");
     append_shell_word(command, database);

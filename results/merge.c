@@ -3,6 +3,9 @@
 #include "results/rows.h"
 #include "results/rules.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 // Every rule takes a maximum or a minimum, which is what makes merging idempotent and independent
 // of order. Ids are local to a database, so rows are matched by what they describe.
 static const char campaign_rules[] =
@@ -151,13 +154,20 @@ static bool gather_one(Store *gathered, const char *path, bool is_first, GError 
   return sql_end(gathered, error);
 }
 
+static int compare_paths(const void *first, const void *second) {
+  return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
 // The sources are first joined in a temporary database. So a bad one is met before the destination
 // is touched, and new findings get their ids in an order that does not depend on the sources'.
 bool store_merge(const char *destination, const char *const *sources, size_t source_count,
                  MergeTotals *totals, GError **error) {
   g_autoptr(Store) gathered = sql_connect(NULL, "the temporary database", SQLITE_OPEN_READWRITE);
+  // Whether a renamed finding is recognized can depend on what has been merged before it.
+  g_autofree const char **sorted = g_memdup2(sources, source_count * sizeof *sources);
+  qsort(sorted, source_count, sizeof *sorted, compare_paths);
   for (size_t i = 0; i < source_count; i++)
-    if (!gather_one(gathered, sources[i], i == 0, error))
+    if (!gather_one(gathered, sorted[i], i == 0, error))
       return false;
   g_autoptr(Store) store = store_open(destination, STORE_CREATE, error);
   return store && absorb(store, gathered, totals, error);

@@ -41,11 +41,6 @@ const char *target_verdict_name(TargetVerdict verdict) {
   return names[verdict];
 }
 
-const char *change_name(ChangeKind change) {
-  static const char *const names[] = {NULL, "regression", "fixed", "changed"};
-  return names[change];
-}
-
 bool finding_id_parse(const char *text, int64_t *id, GError **error) {
   if (g_ascii_string_to_signed(text, 10, 0, INT64_MAX, id, NULL))
     return true;

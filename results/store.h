@@ -5,6 +5,7 @@
 // its own. A Store belongs to one thread, and a forked child must neither use nor close it.
 #pragma once
 
+#include "core/change.h"
 #include "core/error.h"
 #include "core/verdict.h"
 
@@ -170,12 +171,6 @@ typedef struct FindingIndex {
 FindingIndex *store_index(Store *store, GError **error);
 void finding_index_free(FindingIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindingIndex, finding_index_free)
-
-// What a target does with a finding's case, compared with a baseline.
-typedef enum ChangeKind { CHANGE_NONE, CHANGE_REGRESSION, CHANGE_FIXED, CHANGE_CHANGED } ChangeKind;
-
-// NULL, "regression", "fixed" or "changed".
-const char *change_name(ChangeKind change);
 
 // Replaces what an earlier comparison saw. The targets are from store_add_target.
 bool store_set_change(Store *store, int64_t id, ChangeKind change, int64_t baseline, int64_t target,

@@ -1,8 +1,12 @@
 #include "targets/plugin.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 Plugin *plugin_new(const char *path) {
   return g_memdup2(&(Plugin){.path = g_canonicalize_filename(path, NULL)}, sizeof(Plugin));
@@ -23,6 +27,26 @@ static int find_bounds(struct dl_phdr_info *object, size_t size, void *context) 
   return (uintptr_t)plugin->entry - plugin->begin < plugin->end - plugin->begin;
 }
 
+static void send_stdout_to_stderr(void) {
+  fflush(stdout);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+// Standard output holds irshake's results, so what a plugin's constructors and destructors print
+// goes to standard error. Exit handlers run last first, and so ours comes before the plugin's.
+static void *open_quietly(const char *path) {
+  int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  send_stdout_to_stderr();
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  fflush(stdout);
+  if (results >= 0) {
+    dup2(results, STDOUT_FILENO);
+    close(results);
+  }
+  atexit(send_stdout_to_stderr);
+  return library;
+}
+
 bool plugin_load(Plugin *plugin, const char *adapter_path, GError **error) {
   static const char any_llvm_symbol[] = "LLVMContextCreate";
   static void *host;
@@ -30,7 +54,7 @@ bool plugin_load(Plugin *plugin, const char *adapter_path, GError **error) {
   if (host && adapter != host)
     return fail(error, "%s: one command can load plugins into only one LLVM", plugin->path);
   host = adapter;
-  void *library = dlopen(plugin->path, RTLD_NOW | RTLD_LOCAL);
+  void *library = open_quietly(plugin->path);
   if (!library)
     return fail(error, "%s%s", dlerror(),
                 g_file_test(plugin->path, G_FILE_TEST_EXISTS)

@@ -6,8 +6,8 @@
 #include <cmocka.h>
 
 // `verdicts` has a character for each release from 13: '.' passes, '-' is skipped, 'm' is misuse,
-// and a capital is the signature of a finding. The result has each standing's first letter, then
-// the changes.
+// and a capital is the signature of a finding, whose symptom its small letter shares. The result
+// has each standing's first letter, then the changes.
 static void check(const char *verdicts, const char *signature, const char *listed,
                   const char *expected) {
   unsigned count = (unsigned)strlen(verdicts);
@@ -17,6 +17,7 @@ static void check(const char *verdicts, const char *signature, const char *liste
     targets[i].release = TARGET_OLDEST_RELEASE + i;
     trials[i].target = &targets[i];
     trials[i].verdict.signature[0] = verdicts[i];
+    trials[i].verdict.symptom[0] = g_ascii_toupper(verdicts[i]);
     trials[i].verdict.outcome = verdicts[i] == '.'   ? OUTCOME_PASS
                                 : verdicts[i] == '-' ? OUTCOME_SKIPPED
                                 : verdicts[i] == 'm' ? OUTCOME_MISUSE
@@ -53,6 +54,7 @@ static void chooses_the_reference(G_GNUC_UNUSED void **state) {
   check("A.B", NULL, "13", "fpo 13>14");
   check("A.B", "A", "15", "fpo 13>14");
   check("A.B", "C", NULL, "opo");
+  check("a.AB", "A", NULL, "fpfo 13>14 14>15");
 }
 
 int main(void) {

@@ -37,7 +37,7 @@ static void findings_hides_what_is_closed(void **state) {
                              "2 ignored, fixed or duplicate; --all lists them too.\n");
   assert_says(0, "findings --all", "difference link initializer");
   assert_says(0, "mark 3 reported https://example.org/3", "reported");
-  assert_says(0, "mark 3 fixed", "fixed");
+  assert_says(0, "mark 3 fixed --json", "\"fixed\",\"url\":\"https://example.org/3\"");
   assert_says(0, "findings --all --json", "\"url\":\"https://example.org/3\"");
 }
 

@@ -52,6 +52,7 @@ static void quantities_are_short(G_GNUC_UNUSED void **state) {
 static void the_replay_command_is_quoted(G_GNUC_UNUSED void **state) {
   g_autofree Finding *finding = g_new0(Finding, 1);
   finding->id = 3;
+  finding->best.text = "";
   finding->target.name = "22";
   assert_gives(describe_replay(finding, "irshake.db"), "irshake replay 3 --llvm 22");
   assert_gives(describe_replay(finding, "it's $x"),

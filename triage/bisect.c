@@ -2,6 +2,8 @@
 
 #include "runner/runner.h"
 
+#include <string.h>
+
 const char *standing_name(Standing standing) {
   static const char *const names[] = {[STANDING_FAILS] = "fails",
                                       [STANDING_OTHER] = "other",
@@ -27,6 +29,20 @@ static const char *reference_signature(const Trial *trials, unsigned count, cons
   return newest_listed ? newest_listed : newest;
 }
 
+static bool is_defect(const Trial *trial, const char *signature) {
+  return trial->verdict.outcome == OUTCOME_FINDING &&
+         (trial->is_confirmed || g_strcmp0(trial->verdict.signature, signature) == 0);
+}
+
+// One case may reduce differently on two releases, and so get two signatures for one symptom.
+static bool shows_defect(const Trial *trial, const Trial *trials, unsigned count,
+                         const char *signature) {
+  for (const Trial *other = trials; other < trials + count; other++)
+    if (is_defect(other, signature) && strcmp(other->verdict.symptom, trial->verdict.symptom) == 0)
+      return true;
+  return false;
+}
+
 const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
                          const char *signature) {
   if (!signature)
@@ -34,7 +50,7 @@ const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
   for (Trial *trial = trials; trial < trials + count; trial++) {
     if (trial->verdict.outcome == OUTCOME_FINDING)
       trial->standing =
-          g_strcmp0(trial->verdict.signature, signature) == 0 ? STANDING_FAILS : STANDING_OTHER;
+          shows_defect(trial, trials, count, signature) ? STANDING_FAILS : STANDING_OTHER;
     else
       trial->standing = trial->verdict.outcome == OUTCOME_PASS ? STANDING_PASSES : STANDING_SKIPPED;
   }

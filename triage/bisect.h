@@ -18,6 +18,7 @@ const char *standing_name(Standing standing);
 typedef struct Trial {
   const Target *target;
   Verdict verdict;
+  bool is_confirmed; // known to be the defect in question, whatever its signature
   Standing standing; // set by bisect_judge
 } Trial;
 
@@ -28,7 +29,8 @@ void bisect_try(Trial *trial, const Case *test_case);
 bool bisect_check_case(const Trial *trials, unsigned count, const char *origin, GError **error);
 
 // Sets each standing; the trials are oldest first. Without a signature, the defect is that of the
-// newest build that fails, those that the case's header lists as failing first. Returns the
+// newest build that fails, those that the case's header lists as failing first. A trial fails if
+// it is confirmed or has the signature, or has the symptom of one that does. Returns the
 // signature used, or NULL if there is no defect.
 const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
                          const char *signature);

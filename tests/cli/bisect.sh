@@ -18,7 +18,32 @@ printf ';--- a.ll\nnot IR\n;--- steps\nload a\n' >invalid.case
 run 125 bisect invalid.case --llvm 22
 mkdir unbuilt
 run 125 bisect defect.case --llvm unbuilt
-run 2 bisect defect.case --llvm 99
+# git would take any lower status for "bad".
+run 128 bisect defect.case --llvm 99
+run 128 bisect defect.case --llvm ./mistyped
+run 128 bisect mistyped.case --llvm 22
+run 128 bisect defect.case --llvm 22 --load-pass-plugin mistyped.so
+run 128 bisect defect.case --lvm 22
+run 128 bisect defect.case --llvm
+run 128 bisect
 printf ';--- steps\nnew a\nerase a:@nothing\n' >name.case
-run 2 bisect name.case --llvm 14 --llvm 22
+run 128 bisect name.case --llvm 14 --llvm 22
 stderr_has 'name.case:3: '
+
+# A finding has a case for each target that showed it, and each target runs its own.
+mkdir corpus
+cp "$ROOT/corpus/defects/link-ifunc-dropped.case" corpus
+run 0 fuzz --llvm 22 --corpus corpus --time 1s --jobs 1
+sqlite3 irshake.db "
+  INSERT INTO targets (id, name, version, release, assertions, build) VALUES (9, '14', '', 14, 0, '');
+  CREATE TEMP TABLE copy AS SELECT * FROM cases WHERE finding = 1 LIMIT 1;
+  UPDATE copy SET id = NULL, target = 9, text = ';--- steps' || char(10) || 'new only-for-14';
+  ALTER TABLE copy DROP COLUMN rank;
+  INSERT INTO cases SELECT * FROM copy"
+run 0 show 1 --llvm 14
+stdout_has only-for-14
+run 0 show 1 --llvm 22
+stdout_lacks only-for-14
+run 0 bisect 1 --llvm 14 --llvm 22
+run 0 show 1 --json
+json_holds 'first.releases == {"14": "passes", "22": "fails"}'

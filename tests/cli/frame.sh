@@ -11,7 +11,7 @@ run 2 frobnicate
 stderr_has "unknown command 'frobnicate'"
 run 2 steps extra
 stderr_has "unexpected argument 'extra'"
-run 2 bisect
+run 2 show
 stderr_has 'missing argument'
 run 2 replay --db '' x
 stderr_has 'the value is empty'

@@ -9,7 +9,15 @@ mkdir 'my plugins'
 faulty="$PWD/my plugins/prune.so"
 c++ -shared -fPIC "${flags[@]}" "$ROOT/examples/prune.cpp" -o "$faulty"
 # One that is linked with libLLVM must not get a second LLVM.
-c++ -shared -fPIC "${flags[@]}" -DFIXED "$ROOT/examples/prune.cpp" -o fixed.so "${llvm[@]}"
+# What it prints as it is loaded and unloaded must stay out of --json.
+cat >noise.cpp <<'END'
+#include <cstdio>
+static struct Noise {
+  Noise() { std::puts("loaded"); }
+  ~Noise() { std::puts("unloaded"); }
+} noise;
+END
+c++ -shared -fPIC "${flags[@]}" -DFIXED "$ROOT/examples/prune.cpp" noise.cpp -o fixed.so "${llvm[@]}"
 
 cat >twice.case <<'END'
 ;--- a.ll
@@ -27,6 +35,7 @@ run 1 replay twice.case --llvm 22 --json
 json_holds 'first | .verdict == "skipped" and (.rule | contains("prune"))'
 run 0 replay twice.case --llvm 22 --load-pass-plugin fixed.so --json
 json_holds 'first.verdict == "pass"'
+stderr_has '^loaded'
 
 # The campaign is given the case, so that the test does not depend on the clock.
 mkdir corpus
@@ -36,8 +45,12 @@ json_holds 'first.signature == "plugin/Prune::run" and last.mix.passes > 0'
 run 0 show 1
 stdout_has "fault is in the plugin $faulty, in Prune::run"
 
-# A finding brings its plugin along, and can be tried on another.
-run 0 reduce 1 -o small.case
+stdout_has "irshake replay 1 --llvm 22 --load-pass-plugin '$faulty'"
+
+# A finding runs the plugin that the command line names, and no other.
+run 2 replay 1
+stderr_has 'loads no code by itself'
+run 0 reduce 1 --load-pass-plugin "$faulty" -o small.case
 grep -qxF "passes a function(prune) plugin \"$faulty\"" small.case || fail "not reduced: $(cat small.case)"
 run 1 replay 1 --load-pass-plugin fixed.so --json
 json_holds 'first.verdict == "pass"'

@@ -2,6 +2,7 @@
 
 #include "core/diff.h"
 #include "core/printable.h"
+#include "triage/identify.h"
 
 #include <string.h>
 
@@ -12,11 +13,12 @@ static const struct {
   Outcome outcome;
 } lists[] = {{"fails", OUTCOME_FINDING}, {"passes", OUTCOME_PASS}, {"misuse", OUTCOME_MISUSE}};
 
-// A stock build speaks for its release before a patched one does.
+// A stock build speaks for its release before an added one does, and a patched one never.
 static const Trial *trial_of(const Evidence *evidence, unsigned release) {
   const Trial *found = NULL;
   for (const Trial *trial = evidence->trials; trial < evidence->trials + evidence->count; trial++)
-    if (trial->target->release == release && (!found || found->target->added))
+    if (trial->target->release == release && !trial->target->source &&
+        (!found || found->target->added))
       found = trial;
   return found;
 }
@@ -85,7 +87,8 @@ static void summarize_finding(Case *filled, const Verdict *verdict) {
     g_string_append_printf(observed, " (%.*s)", (int)strcspn(verdict->stack, "\n"), verdict->stack);
   set_summary(filled, "expected", expected);
   set_summary(filled, "observed", observed);
-  case_set_field(filled, "signature", verdict->signature);
+  g_autofree Verdict *copy = g_memdup2(verdict, sizeof *verdict);
+  identify_in_header(filled, copy);
 }
 
 static void summarize_misuse(Case *filled, const Evidence *evidence) {

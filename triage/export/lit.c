@@ -28,7 +28,7 @@ static char *print_test(const Draft *draft, const char *claim) {
         (const char *)commands->pdata[i]);
   if (checks)
     g_string_append(out, "; RUN: FileCheck %t/checks --input-file=" PIPELINE_OUTPUT "\n");
-  g_autofree char *signature = printable_line(draft->verdict->signature);
+  g_autofree char *signature = printable_line(draft->evidence->failing->verdict.signature);
   g_autofree char *rule = printable_line(draft->verdict->rule);
   g_autofree char *releases = header_releases(draft->evidence);
   g_string_append_printf(out, "; END.\n\n; %s\n; %s\n; %s\n\n", signature, rule, releases);
@@ -76,6 +76,20 @@ static bool can_state(const Draft *draft) {
           filecheck_write(draft->witness, draft->way, draft->claim));
 }
 
+// split-file takes any character, or two slashes, before "--- " for the start of a part, and writes
+// the part wherever its name says.
+static bool starts_parts(const char *text) {
+  return g_regex_match_simple("(*LF)^(.|//)--- ", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static bool has_stray_parts(const Draft *draft) {
+  const GPtrArray *modules = draft->evidence->test_case->modules;
+  for (unsigned i = 0; i < modules->len; i++)
+    if (starts_parts(((const CaseModule *)modules->pdata[i])->text->str))
+      return true;
+  return starts_parts(draft->way->str) || starts_parts(draft->claim->str);
+}
+
 // Returns why there is no test, or NULL.
 static const char *write_test(const Evidence *evidence, GString *out) {
   const Trial *failing = evidence->failing;
@@ -88,7 +102,7 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   g_autofree Trial *trial = g_memdup2(failing, sizeof *failing);
   bisect_try(trial, pipeline->test_case);
   if (trial->verdict.outcome != OUTCOME_FINDING ||
-      strcmp(trial->verdict.signature, failing->verdict.signature) != 0)
+      strcmp(trial->verdict.symptom, failing->verdict.symptom) != 0)
     return "the defect does not show in the calls that LLVM's tools make";
 
   g_autoptr(Witness) witness = witness_parse(&trial->verdict);
@@ -97,6 +111,8 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   const Draft draft = {evidence, pipeline, &trial->verdict, witness, way, claim};
   if (!can_state(&draft))
     return "neither an exit status nor a CHECK line can state this defect";
+  if (has_stray_parts(&draft))
+    return "split-file would take a line of a module for the start of a file";
   g_autofree char *test = print_test(&draft, claim->str);
   g_autoptr(GString) messages = g_string_new(NULL);
   RehearsalEnding ending = rehearse(failing->target, test, messages);

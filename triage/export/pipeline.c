@@ -34,13 +34,15 @@ static void note_load(Survey *survey, const Step *step) {
       g_array_index(survey->inputs, Input, i).lazy |= step_has(step, KEYWORD_LAZY);
 }
 
-// lit gives a meaning to some characters even in quotes, so only a text without them will do.
+// lit gives a meaning to some characters even in quotes, and a line feed would start a command, so
+// only a text without them will do.
 static bool note_passes(Survey *survey, const Step *step) {
   GString *options = g_string_new(NULL);
   bool is_plain = true;
   for (unsigned i = step->operand_count; i-- > 1;) {
     g_autofree char *text = step_read_text(&step->operands[i]);
-    is_plain &= !strpbrk(text, "%'\\ \t");
+    for (const char *at = text; *at; at++)
+      is_plain &= (unsigned char)*at > ' ' && !strchr("%'\\", *at);
     g_string_append_printf(options, " '-%s=%s'", i > 1 ? "load-pass-plugin" : "passes", text);
   }
   survey->passes = g_string_free(options, false);
