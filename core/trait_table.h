@@ -160,7 +160,7 @@
       "define void @f() !dbg !9 {\n#dbg_value(i8 0, !10, !DIExpression(), !11)\nret void }\n" \
       PROBE_UNIT) \
   TRAIT(KEY_INSTRUCTIONS, FROM(21), "A location belongs to an atom group.", \
-      "!0 = distinct !DISubprogram(keyInstructions: true, type: null)") \
+      "!0 = distinct !DISubprogram(keyInstructions: true, type: !DISubroutineType(types: null))") \
   TRAIT(LANGUAGE_DIALECTS, FROM(23), "A unit's language has a dialect.", \
       "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !DIFile(filename: " \
       "\"a\", directory: \"\"), dialect: DW_LLVM_LANG_DIALECT_simt)") \

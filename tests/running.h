@@ -31,7 +31,7 @@ static inline Target *loaded_target(const char *name) {
 enum { TESTED_RELEASES = 2 };
 
 static inline const Target *tested_target(unsigned index) {
-  static const char *const names[TESTED_RELEASES] = {"14", "22"};
+  static const char *const names[TESTED_RELEASES] = {OLDER_LLVM, NEWER_LLVM};
   static Target *targets[TESTED_RELEASES];
   if (!targets[index])
     targets[index] = loaded_target(names[index]);

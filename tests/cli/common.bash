@@ -12,6 +12,7 @@ mkdir "$SCRATCH/work"
 cd "$SCRATCH/work"
 OUT=$SCRATCH/stdout ERR=$SCRATCH/stderr
 touch "$OUT" "$ERR"
+INSTALLED=$("$IRSHAKE" targets --json | jq -r .name | xargs)
 
 # Ends the test, naming the line of the test that failed and showing the last command's output.
 fail() {
@@ -20,16 +21,29 @@ fail() {
   exit 1
 }
 
+# needs_llvm RELEASE...: skips the rest of the test unless these releases are installed.
+needs_llvm() {
+  local release
+  for release; do
+    [[ " $INSTALLED " == *" $release "* ]] && continue
+    echo "skipped from here on: LLVM $release is not installed"
+    exit 77
+  done
+}
+
 # run STATUS ARGUMENT...: runs irshake, which must exit with STATUS. Its output is in $OUT and $ERR.
+# The tests pin down what LLVM 14 and 22 do, so a run on one that is missing skips the rest.
 run() {
   local expected=$1 status=0
   shift
+  [[ " $* " != *" --llvm 14 "* ]] || needs_llvm 14
+  [[ " $* " != *" --llvm 22 "* ]] || needs_llvm 22
   "$IRSHAKE" "$@" >"$OUT" 2>"$ERR" || status=$?
   ((status == expected)) || fail "irshake $* exited with $status, not $expected"
 }
 
 # Such a build has ASan's allocator, and not the guard.
-is_sanitized() { grep -qa __asan_init "$IRSHAKE"; }
+is_sanitized() { grep -qa __asan_report_load "$IRSHAKE"; }
 
 # Each takes an extended regular expression.
 stdout_has() { grep -qaE -- "$1" "$OUT" || fail "stdout lacks: $1"; }
