@@ -27,7 +27,7 @@ mapfile -t commands < <(sed -nE 's/^  ([a-z]+)  .*/\1/p' "$OUT")
 for command in "${commands[@]}"; do
   run 0 "$command" --help
   stdout_has "^Usage: irshake $command "
-  run 2 "$command" --no-such-option
+  run "$([[ $command == bisect ]] && echo 128 || echo 2)" "$command" --no-such-option
   grep -qx ".SS $command" manual || fail "the manual lacks $command"
 done
 grep -qF '\fB\-\-junit=FILE\fR' manual || fail "the manual lacks an option"
