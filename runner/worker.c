@@ -107,9 +107,9 @@ bool worker_send(const Worker *worker, const void *bytes, size_t size) {
   return true;
 }
 
-// A verdict that the worker has reached stands.
+// A finding that the worker has already made stands.
 static void refuse_case(Flight *flight, const char *why) {
-  if (flight->verdict.outcome != OUTCOME_PASS)
+  if (flight->verdict.outcome == OUTCOME_FINDING)
     return;
   flight->verdict.outcome = OUTCOME_BAD_CASE;
   g_strlcpy(flight->verdict.rule, why, sizeof flight->verdict.rule);
