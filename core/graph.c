@@ -82,7 +82,27 @@ void graph_free(Graph *graph) {
   arena_free(&graph->scratch);
 }
 
+// A constant or node that no root reaches is not compared with LLVM, so a new operand of it stays
+// without a ref. It is still in the table, where a later step may find it.
+static void flag_users_of_unbound(Graph *graph) {
+  NodeList beneath = {0};
+  FOR_NODES(node, graph->changed) {
+    if (!node->ref && node->uses)
+      list_push(&graph->scratch, &beneath, node);
+    for (uint32_t i = 0; node->ref && node->kind >= KIND_AGGREGATE && i < node->edge_count; i++)
+      if (node->edges[i].value && !node->edges[i].value->ref)
+        list_push(&graph->scratch, &beneath, node->edges[i].value);
+  }
+  FOR_NODES(node, beneath)
+    FOR_USES(use, node)
+      if (use->user->ref && use->user->kind >= KIND_AGGREGATE && !use->user->over_unbound) {
+        use->user->over_unbound = true;
+        list_push(&graph->scratch, &beneath, use->user);
+      }
+}
+
 void graph_end_step(Graph *graph) {
+  flag_users_of_unbound(graph);
   FOR_NODES(node, graph->changed) {
     node->marks = 0;
     node->open_fields = 0;

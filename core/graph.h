@@ -27,7 +27,8 @@ enum {
   MARK_RENAMED = 1 << 3,       // its name may have gained a suffix, or a module's assembly a piece
   MARK_ANY_ORDER = 1 << 4,     // of its globals or operands
   MARK_MAY_HAVE_MORE = 1 << 5, // entries or declarations
-  MARK_UNSPECIFIED = 1 << 6    // all that it holds
+  MARK_UNSPECIFIED = 1 << 6,    // all that it holds
+  MARK_MERGES_STRUCTS = 1 << 7 // a module that is not right merely by holding what the model does
 };
 
 // Node.standing, of a module.
@@ -47,10 +48,11 @@ typedef struct Rule {
 struct Node {
   Ref ref; // 0 for a node that the model has made and LLVM has not yet shown
   uint8_t kind, code, storage, marks;
-  uint16_t open_fields; // a bit for each field that this step leaves unspecified
+  uint32_t open_fields; // a bit for each field that this step leaves unspecified
   bool interned;
   uint8_t standing;
-  uint32_t visited;     // equals Graph.epoch once the current walk has been here
+  bool over_unbound; // it has a ref, and something beneath it may have none
+  uint32_t visited;  // equals Graph.epoch once the current walk has been here
   uint32_t edge_count;
   Edge *edges;
   Node *type, *parent;
@@ -121,7 +123,7 @@ void list_remove(NodeList *list, const Node *node);
 // Empties a graph, which may be all zeros, and keeps its memory.
 void graph_reset(Graph *graph);
 void graph_free(Graph *graph);
-// Clears the marks and the scratch arena.
+// Clears the marks and the scratch arena, and sets Node.over_unbound.
 void graph_end_step(Graph *graph);
 
 // Starts a walk; node_visit is then true the first time that it is called on a node.

@@ -5,7 +5,7 @@ typedef struct Mirror {
   const Probe *probe;
   NodeList queue;
   NodeList bound;   // by mirror_agrees, to be undone
-  bool stays_local; // it goes on only to nodes that are new
+  bool stays_local; // it goes on only to nodes that are new, or that hold such ones
 } Mirror;
 
 static void enqueue(Mirror *mirror, Node *node) {
@@ -146,7 +146,7 @@ static bool matches(Mirror *mirror, Node *node, Ref ref) {
 
 static bool node_agrees(Mirror *mirror, Node *node) {
   const Probe *probe = mirror->probe;
-  if (!ref_is_alive(probe->heap, node->ref))
+  if (!ref_is_alive(probe->heap, node->ref) || node->marks & MARK_MERGES_STRUCTS)
     return false;
   const Description *seen = probe->inspector->describe(probe->session, node->ref);
   if (!same_header(node, seen) || !matches(mirror, node->type, seen->type) ||
@@ -157,7 +157,8 @@ static bool node_agrees(Mirror *mirror, Node *node) {
     if (edge->role != described->role || edge->tag != described->tag ||
         !matches(mirror, edge->value, described->ref))
       return false;
-    if (edge->value && !mirror->stays_local && leads_on(edge->role, edge->value))
+    if (edge->value && (!mirror->stays_local || edge->value->over_unbound) &&
+        leads_on(edge->role, edge->value))
       enqueue(mirror, edge->value);
     else if (edge->value && is_slot(node) && !ref_is_alive(probe->heap, described->ref))
       return false;

@@ -175,8 +175,7 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
            (!find_live_user(world, node, NULL) && g_str_has_prefix(node->text, "llvm.dbg."));
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
-  if (node->kind == KIND_EXPRESSION &&
-      node->ref) // folding it further may do away with a use of a global
+  if (node->kind == KIND_EXPRESSION) // folding it further may do away with a use of a global
     return world->probe.inspector->canonical(world->probe.session, node->ref) != node->ref;
   if (is_call(node)) {
     const Node *callee = strip_casts(callee_of(node));
