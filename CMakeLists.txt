@@ -47,7 +47,7 @@ endfunction()
 
 add_layer(core PkgConfig::GLIB PkgConfig::XXHASH m)
 add_layer(generators irshake_core)
-add_layer(targets irshake_core ${CMAKE_DL_LIBS})
+add_layer(targets irshake_core PkgConfig::LIBDW ${CMAKE_DL_LIBS})
 # The executable serves malloc and operator new to the libraries that it loads (targets/interpose.c).
 target_link_options(irshake_targets INTERFACE
   "LINKER:--undefined=malloc,--export-dynamic-symbol=_Zn[aw]m*,--export-dynamic-symbol=_Zd[al]Pv*")

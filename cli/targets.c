@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
+#include "targets/libraries.h"
 #include "targets/target.h"
 
 #include <string.h>
@@ -59,6 +60,15 @@ static bool build_targets(const Invocation *invocation, GError **error) {
   return true;
 }
 
+static bool print_needs(const Invocation *invocation) {
+  g_autofree char *needed = libraries_build_targets(true);
+  if (invocation->json)
+    output_json(json_pack("{s:s}", "needs", needed));
+  else
+    puts(needed);
+  return true;
+}
+
 static bool add_target(const Invocation *invocation, const char *name, GError **error) {
   if (option_values(invocation, "llvm")->len != 1)
     return fail(error, "targets add takes one --llvm MAJOR|PREFIX");
@@ -84,8 +94,11 @@ static bool run_action(const Invocation *invocation, GError **error) {
     return list_targets(invocation, error);
   if (strcmp(action, "build") == 0)
     return build_targets(invocation, error);
+  if (strcmp(action, "needs") == 0)
+    return arguments->len == 1 ? print_needs(invocation)
+                               : fail(error, "targets needs takes no arguments");
   if (!adding && strcmp(action, "remove") != 0)
-    return fail(error, "targets: '%s' is not build, add or remove", action);
+    return fail(error, "targets: '%s' is not build, add, remove or needs", action);
   if (arguments->len != 2)
     return fail(error, "targets %s takes one NAME", action);
   const char *name = arguments->pdata[1];
@@ -98,12 +111,15 @@ static Status run(const Invocation *invocation, GError **error) {
 
 const Command targets_command = {
     .name = "targets",
-    .usage = "\nbuild [T...]\nadd NAME --llvm MAJOR|PREFIX\nremove NAME",
+    .usage = "\nbuild [T...]\nadd NAME --llvm MAJOR|PREFIX\nremove NAME\nneeds",
     .summary = "List, build, add or remove LLVM builds",
-    .details = "A target is built on first use; 'build' does it now, by default for the newest "
-               "found. With --source, the files that implement linking, cloning and replacing are "
-               "compiled from that tree and take the place of the build's own. Later edits to them "
-               "are picked up at the next use.",
+    .details =
+        "A target is built on first use; 'build' does it now, by default for the newest "
+        "found. With --source, the files that git shows as changed, and those that implement "
+        "linking, cloning and replacing, are compiled from that tree and take the place of the "
+        "build's own. Later edits "
+        "are picked up at the next use. 'needs' prints the ninja targets that a build tree must "
+        "have built.",
     .options = OPTIONS(
         {"llvm", "MAJOR|PREFIX", "add: the release, install prefix or build tree to start from", 0},
         {"source", "DIR", "add: LLVM's monorepo, or its llvm/ folder", 0},

@@ -53,7 +53,8 @@ static Target *define(const char *name, const TargetDefinition *definition, GErr
     fail(error, "--assertions and --coverage recompile parts of LLVM, so they need --source DIR");
     return NULL;
   }
-  if (definition->source && !(target->source = overlay_locate(definition->source, target, error)))
+  g_autoptr(Tree) tree = definition->source ? tree_open(definition->source, error) : NULL;
+  if (definition->source && !(tree && overlay_attach(target, tree, error)))
     return NULL;
   g_free(target->name);
   target->name = g_strdup(name);

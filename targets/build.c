@@ -1,6 +1,7 @@
 #include "targets/build.h"
 
 #include "targets/cache.h"
+#include "targets/libraries.h"
 #include "targets/overlay.h"
 #include "targets/process.h"
 #include "targets/toolchain.h"
@@ -16,9 +17,11 @@ static const uint64_t cache_limit = UINT64_C(8) << 30;
 
 struct Build {
   const Target *target;
-  GPtrArray *units;   // of Unit, in the order of linking
-  GPtrArray *objects; // each unit's entry in the cache
+  GPtrArray *own_units, *overlay; // they own the units
+  GPtrArray *units;               // of Unit, in the order of linking
+  GPtrArray *objects;             // each unit's entry in the cache
   char *result;
+  GString *remarks;
   GArray *pins; // descriptors that keep the objects in the cache until they are linked
 };
 
@@ -61,8 +64,9 @@ static char *name_entry(const char *stem, const char *extension, const GPtrArray
   for (unsigned i = 0; i < recipe->len; i++)
     g_string_append_len(text, recipe->pdata[i], (gssize)strlen(recipe->pdata[i]) + 1);
   XXH128_hash_t key = XXH3_128bits_withSeed(text->str, text->len, inputs);
-  g_autofree char *name =
-      g_strdup_printf("%s-%016" PRIx64 "%016" PRIx64 ".%s", stem, key.high64, key.low64, extension);
+  // The 2 keeps entries apart from those without a checksum, which an older irshake may be using.
+  g_autofree char *name = g_strdup_printf("%s.2-%016" PRIx64 "%016" PRIx64 ".%s", stem, key.high64,
+                                          key.low64, extension);
   return cache_path(name);
 }
 
@@ -72,10 +76,10 @@ static bool name_entries(Build *build, GError **error) {
   if (!link)
     return false;
   g_ptr_array_add(link, toolchain_exports(build->target));
-  words_add(link, toolchain_components(build->target), NULL);
+  words_add(link, libraries_components(build->target->passes), NULL);
   for (unsigned i = 0; i < build->units->len; i++) {
     const Unit *unit = build->units->pdata[i];
-    g_autoptr(GPtrArray) recipe = toolchain_compile_recipe(build->target, unit->role, error);
+    g_autoptr(GPtrArray) recipe = toolchain_compile_recipe(build->target, unit, error);
     if (!recipe)
       return false;
     words_add(recipe, unit->main, NULL);
@@ -89,21 +93,34 @@ static bool name_entries(Build *build, GError **error) {
   return true;
 }
 
+static void add_own_unit(Build *build, const char *main) {
+  Unit *unit = unit_new_embedded(main);
+  g_ptr_array_add(build->own_units, unit);
+  g_ptr_array_add(build->units, unit);
+}
+
 Build *build_plan(const Target *target, GError **error) {
   g_autoptr(Build) build = g_new(Build, 1);
   *build = (Build){.target = target,
-                   .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
+                   .own_units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
+                   .units = g_ptr_array_new(),
                    .objects = words_new(),
+                   .remarks = g_string_new(NULL),
                    .pins = g_array_new(false, false, sizeof(int))};
   // The adapter comes first so that its copies of inline functions win: reading the IR back should
   // not count as coverage.
-  g_ptr_array_add(build->units, unit_new_embedded("targets/adapter/adapter.cpp"));
+  add_own_unit(build, BUILD_ADAPTER_UNIT);
   if (target->passes)
-    g_ptr_array_add(build->units, unit_new_embedded("targets/adapter/passes.cpp"));
-  if (target->source && !overlay_read_units(target->source, build->units, error))
-    return NULL;
+    add_own_unit(build, BUILD_PASSES_UNIT);
+  if (target->source) {
+    build->overlay = target->overlay ? g_ptr_array_ref(target->overlay)
+                                     : overlay_read(target, build->remarks, error);
+    if (!build->overlay)
+      return NULL;
+    g_ptr_array_extend(build->units, build->overlay, NULL, NULL);
+  }
   if (target->coverage)
-    g_ptr_array_add(build->units, unit_new_embedded("targets/coverage_hooks.cpp"));
+    add_own_unit(build, "targets/coverage_hooks.cpp");
   return name_entries(build, error) ? g_steal_pointer(&build) : NULL;
 }
 
@@ -112,6 +129,9 @@ void build_free(Build *build) {
     close(g_array_index(build->pins, int, i));
   g_array_unref(build->pins);
   g_ptr_array_unref(build->units);
+  g_ptr_array_unref(build->own_units);
+  g_clear_pointer(&build->overlay, g_ptr_array_unref);
+  g_string_free(build->remarks, true);
   g_ptr_array_unref(build->objects);
   g_free(build->result);
   g_free(build);
@@ -119,6 +139,17 @@ void build_free(Build *build) {
 
 const char *build_result(const Build *build) {
   return build->result;
+}
+
+const char *build_object(const Build *build, const char *main) {
+  for (unsigned i = 0; i < build->units->len; i++)
+    if (strcmp(((const Unit *)build->units->pdata[i])->main, main) == 0)
+      return build->objects->pdata[i];
+  return NULL;
+}
+
+const char *build_remarks(const Build *build) {
+  return build->remarks->str;
 }
 
 char *build_fingerprint(const Build *build) {
@@ -132,79 +163,130 @@ char *build_fingerprint(const Build *build) {
 
 // --- Compiling and linking
 
-static bool pin_object(Build *build, const char *object) {
-  int pin = cache_pin(object);
-  if (pin >= 0)
-    g_array_append_val(build->pins, pin);
-  return pin >= 0;
+// Commands that run in parallel. Each has a folder of its own, and leaves its entry in it.
+typedef struct Batch {
+  const Workspace *workspace;
+  GPtrArray *commands, *folders, *entries;
+  GPtrArray *failures; // what each one's failure means
+} Batch;
+
+static const char output_name[] = "output";
+
+static Batch batch_start(const Workspace *workspace) {
+  return (Batch){workspace, g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+                 words_new(), words_new(), words_new()};
 }
 
-static GPtrArray *prepare_compile(const Build *build, unsigned index, const Workspace *workspace,
-                                  GError **error) {
-  const Unit *unit = build->units->pdata[index];
-  g_autoptr(GPtrArray) command = toolchain_compile_recipe(build->target, unit->role, error);
-  if (!command || !toolchain_complete_compile(build->target, command, error) ||
-      !unit_write(unit, workspace->folder, error))
-    return NULL;
-  g_autofree char *output = g_path_get_basename(build->objects->pdata[index]);
-  words_add(command, unit->main, "-o", output, NULL);
-  return g_steal_pointer(&command);
+static void batch_clear(Batch *batch) {
+  g_ptr_array_unref(batch->commands);
+  g_ptr_array_unref(batch->folders);
+  g_ptr_array_unref(batch->entries);
+  g_ptr_array_unref(batch->failures);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
+
+// Writes `inputs` into the command's folder. Takes over `failure`.
+static bool batch_add(Batch *batch, GPtrArray *command, const Unit *inputs, const char *entry,
+                      char *failure, GError **error) {
+  char *folder = g_build_filename(batch->workspace->folder, strrchr(entry, '/'), NULL);
+  words_add(command, "-o", output_name, NULL);
+  g_ptr_array_add(batch->commands, g_ptr_array_ref(command));
+  g_ptr_array_add(batch->folders, folder);
+  words_add(batch->entries, entry, NULL);
+  g_ptr_array_add(batch->failures, failure);
+  return unit_write(inputs, folder, error);
 }
 
-static bool compile_missing(Build *build, const Workspace *workspace, GError **error) {
-  g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-  g_autoptr(GPtrArray) missing = g_ptr_array_new();
-  for (unsigned i = 0; i < build->units->len; i++) {
-    if (pin_object(build, build->objects->pdata[i]))
-      continue;
-    GPtrArray *command = prepare_compile(build, i, workspace, error);
-    if (!command)
-      return false;
-    g_ptr_array_add(commands, command);
-    g_ptr_array_add(missing, build->objects->pdata[i]);
+// What did succeed is kept even if another command failed.
+static bool batch_run(const Batch *batch, GError **error) {
+  unsigned count = batch->commands->len, failed = count;
+  g_autofree bool *succeeded = g_new0(bool, count);
+  bool good = process_run_each(batch->commands, (const char *const *)batch->folders->pdata,
+                               succeeded, &failed, error);
+  if (failed < count) {
+    g_clear_error(error);
+    fail(error, "%s", (const char *)batch->failures->pdata[failed]);
   }
-  fprintf(stderr, "irshake: building target %s (LLVM %s): %u of %u files to compile\n",
-          build->target->name, build->target->version, missing->len, build->units->len);
-
-  // What did compile is kept even if another file failed.
-  g_autofree bool *succeeded = g_new0(bool, missing->len);
-  bool good = process_run_all(commands, workspace->folder, succeeded, error);
-  for (unsigned i = 0; i < missing->len; i++) {
-    g_autofree char *output = g_path_get_basename(missing->pdata[i]);
+  for (unsigned i = 0; i < count; i++) {
+    const char *entry = batch->entries->pdata[i];
+    g_autofree char *output = g_build_filename(strrchr(entry, '/'), output_name, NULL);
     if (succeeded[i])
-      good &= workspace_publish(workspace, output, missing->pdata[i], good ? error : NULL);
-    pin_object(build, missing->pdata[i]);
+      good &= workspace_publish(batch->workspace, output, entry, good ? error : NULL);
   }
   return good;
 }
 
-static bool link_objects(const Build *build, const Workspace *workspace, GError **error) {
-  static const char output[] = "adapter.so";
+static bool pin(Build *build, const char *entry) {
+  int descriptor = cache_pin(entry);
+  if (descriptor >= 0)
+    g_array_append_val(build->pins, descriptor);
+  return descriptor >= 0;
+}
+
+static bool add_compiles(Batch *batch, Build *build, BuildStage stage, GError **error) {
+  const Target *target = build->target;
+  unsigned before = batch->commands->len;
+  for (unsigned i = 0; i < build->units->len; i++) {
+    const Unit *unit = build->units->pdata[i];
+    const char *object = build->objects->pdata[i];
+    if (words_hold(batch->entries, object) || pin(build, object))
+      continue;
+    g_autoptr(GPtrArray) command = toolchain_compile_recipe(target, unit, error);
+    if (!command || !toolchain_complete_compile(target, command, error))
+      return false;
+    words_add(command, unit->main, NULL);
+    char *failure = g_strdup_printf(
+        "%s does not compile%s%s against the headers of %s%s", unit->main,
+        target->commit ? " at " : "", target->commit ? target->commit : "", target->prefix,
+        unit->role == UNIT_LLVM ? ". If it needs other headers, " OVERLAY_WAY_OUT : "");
+    if (!batch_add(batch, command, unit, object, failure, error))
+      return false;
+  }
+  if (batch->commands->len > before || (stage == BUILD_ADAPTER && !target->overlay))
+    fprintf(stderr, "irshake: building target %s (LLVM %s): %u of %u files to compile\n",
+            target->name, target->version, batch->commands->len - before, build->units->len);
+  return true;
+}
+
+static bool add_link(Batch *batch, const Build *build, GError **error) {
+  if (words_hold(batch->entries, build->result))
+    return true;
   g_autoptr(GPtrArray) command = toolchain_link_recipe(build->target, error);
   if (!command)
     return false;
-  words_add(command, "-o", output, NULL);
   words_add_all(command, build->objects);
-  g_autoptr(GPtrArray) commands = g_ptr_array_new();
-  g_ptr_array_add(commands, command);
-  g_autofree char *exports = g_build_filename(workspace->folder, TOOLCHAIN_EXPORTS, NULL);
-  g_autofree char *script = toolchain_exports(build->target);
-  bool succeeded = false;
-  return g_file_set_contents(exports, script, -1, error) &&
-         toolchain_complete_link(build->target, command, error) &&
-         process_run_all(commands, workspace->folder, &succeeded, error) &&
-         workspace_publish(workspace, output, build->result, error);
+  g_autoptr(Unit) inputs = unit_new(NULL, UNIT_OURS);
+  unit_take_file(inputs, TOOLCHAIN_EXPORTS, toolchain_exports(build->target));
+  return toolchain_complete_link(build->target, build->units, command, error) &&
+         batch_add(batch, command, inputs, build->result,
+                   g_strdup_printf("the adapter does not link with the libraries of %s",
+                                   build->target->prefix),
+                   error);
 }
 
-bool build_run(Build *build, GError **error) {
-  g_autoptr(Workspace) workspace = workspace_open(build->result, error);
+bool build_run(Build *const *builds, unsigned count, BuildStage stage, GError **error) {
+  g_autoptr(Workspace) workspace = workspace_open(builds[0]->result, error);
   if (!workspace)
     return false;
-  if (g_file_test(build->result, G_FILE_TEST_EXISTS))
-    return true; // another process built it while this one waited
-  if (!compile_missing(build, workspace, error) || !link_objects(build, workspace, error))
-    return false;
-  pin_object(build, build->result);
-  cache_prune(cache_limit);
+  g_auto(Batch) compiles = batch_start(workspace);
+  g_auto(Batch) links = batch_start(workspace);
+  for (unsigned i = 0; i < count; i++) {
+    // Another process may have built it while this one waited.
+    if (stage == BUILD_ADAPTER && pin(builds[i], builds[i]->result))
+      continue;
+    // The link is prepared first, since a missing library should not show only after compiling.
+    if ((stage == BUILD_ADAPTER && !add_link(&links, builds[i], error)) ||
+        !add_compiles(&compiles, builds[i], stage, error))
+      return false;
+  }
+  const Batch *const batches[] = {&compiles, &links};
+  for (size_t i = 0; i < G_N_ELEMENTS(batches); i++) {
+    if (!batch_run(batches[i], error))
+      return false;
+    for (unsigned j = 0; j < batches[i]->entries->len; j++)
+      pin(builds[0], batches[i]->entries->pdata[j]);
+  }
+  if (links.commands->len)
+    cache_prune(cache_limit);
   return true;
 }

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 enum { ABANDONED_AFTER_SECONDS = 24 * 60 * 60, OPEN_FOLDERS = 8 };
 
@@ -18,10 +20,34 @@ char *cache_path(const char *name) {
   return g_canonicalize_filename(path, NULL);
 }
 
+static bool is_intact(int descriptor) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+  if (!file || g_mapped_file_get_length(file) < sizeof(XXH64_hash_t))
+    return false;
+  const char *bytes = g_mapped_file_get_contents(file);
+  size_t size = g_mapped_file_get_length(file) - sizeof(XXH64_hash_t);
+  XXH64_hash_t checksum = XXH3_64bits(bytes, size);
+  return memcmp(bytes + size, &checksum, sizeof checksum) == 0;
+}
+
+static bool append_checksum(int descriptor) {
+  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+  if (!file)
+    return false;
+  XXH64_hash_t checksum =
+      XXH3_64bits(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
+  return write(descriptor, &checksum, sizeof checksum) == sizeof checksum;
+}
+
 int cache_pin(const char *path) {
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
     return -1;
+  if (!is_intact(descriptor)) {
+    unlink(path);
+    close(descriptor);
+    return -1;
+  }
   // Both may fail in a read-only cache, which nobody prunes.
   flock(descriptor, LOCK_SH);
   futimens(descriptor, NULL);
@@ -62,8 +88,9 @@ Workspace *workspace_open(const char *entry_path, GError **error) {
 bool workspace_publish(const Workspace *workspace, const char *name, const char *entry_path,
                        GError **error) {
   g_autofree char *path = g_build_filename(workspace->folder, name, NULL);
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  bool done = descriptor >= 0 && fsync(descriptor) == 0 && rename(path, entry_path) == 0;
+  int descriptor = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
+  bool done = descriptor >= 0 && append_checksum(descriptor) && fsync(descriptor) == 0 &&
+              rename(path, entry_path) == 0;
   if (!done)
     fail(error, "%s: %s", path, g_strerror(errno));
   if (descriptor >= 0)

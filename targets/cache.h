@@ -1,5 +1,6 @@
 // The folder of built objects and adapters. An entry is named by a hash of all that went into it,
-// and appears by a rename, so it is complete or absent whenever a build is killed.
+// and appears by a rename, so it is complete or absent whenever a build is killed. It ends
+// with a checksum, which ELF files tolerate, since loading a damaged one would crash.
 #pragma once
 
 #include "core/error.h"
@@ -10,7 +11,7 @@
 char *cache_path(const char *name);
 
 // Marks an entry as used, and keeps it from being pruned while the returned descriptor is open.
-// Returns -1 if there is no such entry.
+// Returns -1 if there is no such entry. A damaged one is removed, and counts as absent.
 int cache_pin(const char *path);
 
 // A private folder in the cache, and the sole right to build one entry.

@@ -1,87 +1,237 @@
 #include "targets/overlay.h"
 
-#include "targets/unit.h"
+#include "targets/libraries.h"
+#include "targets/process.h"
+#include "targets/stock.h"
+#include "targets/toolchain.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-// The slowest to compile come first.
-static const char *const subject_files[] = {"lib/IR/Constants.cpp",
-                                            "lib/IR/Metadata.cpp",
-                                            "lib/Transforms/Utils/CloneFunction.cpp",
-                                            "lib/Linker/IRMover.cpp",
-                                            "lib/IR/Value.cpp",
-                                            "lib/Transforms/Utils/ValueMapper.cpp",
-                                            "lib/IR/Globals.cpp",
-                                            "lib/Linker/LinkModules.cpp",
-                                            "lib/Transforms/Utils/CloneModule.cpp"};
+// An added target compiles these even if they are unchanged, for their assertions and coverage.
+static const char *const core_files[] = {"lib/IR/Constants.cpp",
+                                         "lib/IR/Globals.cpp",
+                                         "lib/IR/Metadata.cpp",
+                                         "lib/IR/Value.cpp",
+                                         "lib/Linker/IRMover.cpp",
+                                         "lib/Linker/LinkModules.cpp",
+                                         "lib/Transforms/Utils/CloneFunction.cpp",
+                                         "lib/Transforms/Utils/CloneModule.cpp",
+                                         "lib/Transforms/Utils/ValueMapper.cpp"};
 
-// 0 if the tree does not say, as when only its lib/ folder was unpacked.
-static unsigned source_release(const char *llvm_folder) {
-  static const char *const places[] = {"../cmake/Modules/LLVMVersion.cmake", "CMakeLists.txt"};
-  static const char setting[] = "set(LLVM_VERSION_MAJOR ";
-  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-    g_autofree char *path = g_build_filename(llvm_folder, places[i], NULL);
-    g_autofree char *text = NULL;
-    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, setting) : NULL;
-    if (found)
-      return (unsigned)g_ascii_strtoull(found + strlen(setting), NULL, 10);
-  }
-  return 0;
+static bool matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
 }
 
-static char *find_llvm_folder(const char *source) {
-  static const char *const places[] = {".", "llvm"};
-  for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-    g_autofree char *folder = g_build_filename(source, places[i], NULL);
-    g_autofree char *probe = g_build_filename(folder, subject_files[0], NULL);
-    if (g_file_test(probe, G_FILE_TEST_IS_REGULAR))
-      return realpath(folder, NULL);
-  }
-  return NULL;
-}
+// --- Targets
 
-char *overlay_locate(const char *source, const Target *base, GError **error) {
-  g_autofree char *folder = find_llvm_folder(source);
-  g_autofree char *archive = g_build_filename(base->library_folder, "libLLVMCore.a", NULL);
-  unsigned release = folder ? source_release(folder) : 0;
-  if (!folder)
-    fail(error, "%s: not an LLVM source tree: it has no %s, nor has its llvm/ folder", source,
-         subject_files[0]);
-  else if (release && release != base->release)
-    fail(error, "%s holds the source of LLVM %u, but %s is LLVM %u", source, release, base->prefix,
-         base->release);
-  else if (!g_file_test(archive, G_FILE_TEST_EXISTS))
-    fail(error, "%s: --source needs LLVM's static libraries, and this build has none",
-         base->prefix);
-  else
-    return g_steal_pointer(&folder);
-  return NULL;
-}
-
-// The private headers lie beside the file that includes them.
-static bool read_private_headers(Unit *unit, const char *llvm_folder, GError **error) {
-  g_autofree char *parent = g_path_get_dirname(unit->main);
-  g_autofree char *path = g_build_filename(llvm_folder, parent, NULL);
-  g_autoptr(GDir) folder = g_dir_open(path, 0, error);
-  if (!folder)
-    return false;
-  for (const char *file; (file = g_dir_read_name(folder));) {
-    g_autofree char *name = g_build_filename(parent, file, NULL);
-    if (file[0] != '.' && g_str_has_suffix(file, ".h") &&
-        !unit_read_file(unit, llvm_folder, name, error))
-      return false;
-  }
+bool overlay_attach(Target *target, const Tree *tree, GError **error) {
+  if (tree->release && tree->release != target->release)
+    return fail(error, "%s holds the source of LLVM %u, but %s is LLVM %u", tree->folder,
+                tree->release, target->prefix, target->release);
+  if (target->source && strcmp(target->source, tree->folder) != 0)
+    return fail(error, "%s is an overlay of another tree; name the build that it starts from, %s",
+                target->name, target->prefix);
+  if (!libraries_take_overlay(target))
+    return fail(error,
+                "%s: an overlay needs LLVM's static libraries, or a Ninja build tree with "
+                "BUILD_SHARED_LIBS; otherwise " OVERLAY_WAY_OUT,
+                target->prefix);
+  g_free(target->source);
+  target->source = g_strdup(tree->folder);
   return true;
 }
 
-bool overlay_read_units(const char *llvm_folder, GPtrArray *units, GError **error) {
-  for (size_t i = 0; i < G_N_ELEMENTS(subject_files); i++) {
-    Unit *unit = unit_new(subject_files[i], UNIT_LLVM);
-    g_ptr_array_add(units, unit);
-    if (!unit_read_file(unit, llvm_folder, unit->main, error) ||
-        !read_private_headers(unit, llvm_folder, error))
-      return false;
+Target *overlay_new(const Tree *tree, const char *commit, const char *llvm, GError **error) {
+  g_autofree char *release = tree->release ? g_strdup_printf("%u", tree->release) : NULL;
+  g_autoptr(Target) target = llvm ? target_find(llvm, error) : stock_find(release, error);
+  if (!target || !overlay_attach(target, tree, error))
+    return NULL;
+  // The top is the shorter name, unless the sources lie deeper in it than in the monorepo.
+  const char *folder = g_strcmp0(tree->prefix, "llvm/") == 0 ? tree->top : tree->folder;
+  g_free(target->name);
+  target->name = g_strconcat(folder, commit ? "@" : "", commit, NULL);
+  g_free(target->commit);
+  target->commit = g_strdup(commit);
+  target->added = false;
+  target->coverage = toolchain_has_clang();
+  return g_steal_pointer(&target);
+}
+
+// --- What has changed
+
+static bool is_in_build(const Tree *tree, const char *commit, const char *name,
+                        const Target *base) {
+  g_autofree char *path = g_build_filename(base->include_folder, strchr(name, '/'), NULL);
+  g_autofree char *ours = tree_read(tree, commit, name), *theirs = NULL;
+  return g_file_get_contents(path, &theirs, NULL, NULL) && g_strcmp0(ours, theirs) == 0;
+}
+
+// Whether a CMake file has gained or lost only comments, and entries of lists such as its sources.
+static bool only_lists_differ(const Tree *tree, const char *from, const char *to,
+                              const char *name) {
+  g_autofree char *diff = tree_diff(tree, from, to, name, NULL);
+  const char *hunks = diff ? strstr(diff, "\n@@") : NULL;
+  return diff && !(hunks && matches("^[-+](?![ \\t]*(\\w[\\w./]*)?[ \\t\\r)]*(#.*)?$)", hunks));
+}
+
+// Why an overlay cannot honour the file's change, or NULL.
+static const char *find_obstacle(const Tree *tree, const char *from, const char *to,
+                                 const char *name) {
+  if (matches("^(include|lib)/.*\\.td$|^utils/TableGen/.*\\.(cpp|h)$", name))
+    return "the build's headers are generated from it";
+  if (matches("^include/.*\\.(h|def|inc|h\\.cmake|h\\.in|def\\.in)$", name))
+    return "it is a public header, with which the rest of the build was compiled";
+  if (matches("^lib/.*\\.(c|S|asm)$", name))
+    return "it is not C++";
+  if (matches("^(lib/(.*/)?)?CMakeLists\\.txt$|^cmake/.*\\.cmake$", name) &&
+      !only_lists_differ(tree, from, to, name))
+    return "it may change how LLVM is compiled";
+  return NULL;
+}
+
+static bool add_changes(const Tree *tree, const char *from, const char *to, const Target *base,
+                        GPtrArray *names, GPtrArray *ignored, GError **error) {
+  g_autoptr(GPtrArray) paths = tree_changed_paths(tree, from, to, error);
+  for (unsigned i = 0; paths && i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    const char *name = g_str_has_prefix(path, tree->prefix) ? path + strlen(tree->prefix) : "";
+    const char *obstacle = find_obstacle(tree, from, to, name);
+    if (obstacle && base && g_str_has_prefix(name, "include/") && is_in_build(tree, to, name, base))
+      continue;
+    if (obstacle)
+      return fail(error,
+                  "%s has changed since %.12s, and an overlay cannot honour that: %s. "
+                  "Instead, " OVERLAY_WAY_OUT,
+                  path, from, obstacle);
+    if (matches("^lib/(.*/)?[^./][^/]*\\.(cpp|h|hpp|inc|def)$", name))
+      words_add(names, name, NULL);
+    else if (ignored)
+      words_add(ignored, path, NULL);
   }
-  return true;
+  return paths;
+}
+
+bool overlay_add_changes(const Tree *tree, const char *commit, GPtrArray *names, GPtrArray *ignored,
+                         GError **error) {
+  return add_changes(tree, commit, NULL, NULL, names, ignored, error);
+}
+
+bool overlay_add_committed(const Tree *tree, const char *commit, const Target *base,
+                           GPtrArray *names, GError **error) {
+  if (g_strcmp0(base->built_from, tree->folder) == 0)
+    return true;
+  g_autofree char *origin = tree_origin(tree, commit, error);
+  return origin && add_changes(tree, origin, commit, base, names, NULL, error);
+}
+
+// --- Units
+
+// A code generator needs headers that only LLVM's own build makes, and no step runs one.
+static bool is_in_backend(const char *name) {
+  return matches("^lib/Target/.*/", name);
+}
+
+// Looks beside the includer and in the folders above it. Returns whether there is such a file.
+static bool add_file(Unit *unit, const Tree *tree, const char *commit, const char *includer,
+                     const char *included) {
+  g_autofree char *folder = g_strconcat("/", includer, NULL);
+  for (char *slash; (slash = strrchr(folder, '/')) != folder;) {
+    *slash = '\0';
+    g_autofree char *absolute = g_canonicalize_filename(included, folder);
+    const char *name = absolute + 1;
+    if (unit_has_file(unit, name))
+      return true;
+    char *text = g_str_has_prefix(name, "lib/") ? tree_read(tree, commit, name) : NULL;
+    if (text)
+      return unit_take_file(unit, name, text), true;
+  }
+  return false;
+}
+
+static Unit *read_unit(const Tree *tree, const char *commit, const char *main) {
+  g_autoptr(GRegex) directive =
+      g_regex_new("#\\s*include\\s*\"(?!llvm(?:-c)?/)([^\"]+)\"", G_REGEX_RAW, 0, NULL);
+  Unit *unit = unit_new(main, UNIT_LLVM);
+  char *text = tree_read(tree, commit, main);
+  unit_take_file(unit, main, text ? text : g_strdup(""));
+  for (unsigned i = 0; i < unit->files->len; i++) {
+    SourceFile file = g_array_index(unit->files, SourceFile, i);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(directive, file.bytes, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+      g_autofree char *included = g_match_info_fetch(match, 1);
+      if (!add_file(unit, tree, commit, file.name, included))
+        add_file(unit, tree, commit, main, included);
+    }
+  }
+  return unit;
+}
+
+// Adds the sources that include the header, directly or not. All of them are compiled again, so no
+// object of the build's own is left that has another idea of a class in it.
+static void add_includers(const Tree *tree, const char *header, GPtrArray *mains) {
+  g_autoptr(GPtrArray) suspects = words_new();
+  words_add(suspects, header, NULL);
+  for (unsigned i = 0; i < suspects->len; i++) {
+    const char *suspect = suspects->pdata[i];
+    if (g_str_has_suffix(suspect, ".cpp")) {
+      g_autoptr(Unit) unit = read_unit(tree, NULL, suspect);
+      if (unit_has_file(unit, header))
+        words_add(mains, suspect, NULL);
+      continue;
+    }
+    g_autofree char *ending = g_strconcat(strrchr(suspect, '/') + 1, "\"", NULL);
+    g_autoptr(GPtrArray) found = tree_search(tree, ending);
+    for (unsigned j = 0; j < found->len; j++)
+      if (!is_in_backend(found->pdata[j]) && !words_hold(suspects, found->pdata[j]))
+        words_add(suspects, found->pdata[j], NULL);
+  }
+}
+
+GPtrArray *overlay_units(const Tree *tree, const char *commit, const GPtrArray *names) {
+  g_autoptr(GPtrArray) mains = words_new();
+  for (unsigned i = 0; i < names->len; i++)
+    if (!is_in_backend(names->pdata[i]))
+      add_includers(tree, names->pdata[i], mains);
+  words_sort_unique(mains);
+  GPtrArray *units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free);
+  for (unsigned i = 0; i < mains->len; i++)
+    g_ptr_array_add(units, read_unit(tree, commit, mains->pdata[i]));
+  return units;
+}
+
+void overlay_remark_on_version(const Tree *tree, const Target *base, GString *remarks) {
+  if (tree->version && !g_str_has_prefix(base->version, tree->version))
+    g_string_append_printf(remarks,
+                           "irshake: %s is LLVM %s, but the files that you have not changed come "
+                           "from %s\n",
+                           tree->folder, tree->version, base->version);
+}
+
+GPtrArray *overlay_read(const Target *target, GString *remarks, GError **error) {
+  g_autoptr(Tree) tree = tree_open(target->source, error);
+  if (!tree)
+    return NULL;
+  overlay_remark_on_version(tree, target, remarks);
+  g_autoptr(GPtrArray) names = words_new();
+  for (size_t i = 0; i < G_N_ELEMENTS(core_files) && (target->added || !tree->top); i++)
+    words_add(names, core_files[i], NULL);
+  if (!tree->top) {
+    g_string_append_printf(remarks,
+                           "irshake: git does not track %s, so its changes are unknown. No file is "
+                           "compiled from it but",
+                           tree->folder);
+    for (unsigned i = 0; i < names->len; i++)
+      g_string_append_printf(remarks, " %s", (const char *)names->pdata[i]);
+    g_string_append_c(remarks, '\n');
+  } else if (!overlay_add_committed(tree, target->commit ? target->commit : "HEAD", target, names,
+                                    error) ||
+             (!target->commit && !overlay_add_changes(tree, "HEAD", names, NULL, error))) {
+    return NULL;
+  }
+  for (unsigned i = 0; i < names->len; i++)
+    if (is_in_backend(names->pdata[i]))
+      g_string_append_printf(remarks, "irshake: %s is not tested: no step runs a code generator\n",
+                             (const char *)names->pdata[i]);
+  return overlay_units(tree, target->commit, names);
 }

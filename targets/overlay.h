@@ -1,11 +1,39 @@
-// An overlay: the subject files of an LLVM source tree, to be linked ahead of the static libraries.
+// An overlay: files of an LLVM source tree, compiled against a build's public headers and linked
+// ahead of its libraries.
 #pragma once
 
 #include "targets/target.h"
+#include "targets/tree.h"
+#include "targets/unit.h"
 
-// The real path of the tree's llvm/ folder. `source` is that folder or the monorepo's root, and
-// must be of the release of `base`.
-char *overlay_locate(const char *source, const Target *base, GError **error);
+// Makes `target` an overlay of the tree, if the two suit each other.
+bool overlay_attach(Target *target, const Tree *tree, GError **error);
 
-// Adds a Unit for each subject file, as it is on disk now.
-bool overlay_read_units(const char *llvm_folder, GPtrArray *units, GError **error);
+// The overlay of a tree's changes at `commit`, or on disk if that is NULL. It has coverage if there
+// is a clang. `llvm` is as for target_find, but NULL means the release that the tree holds.
+Target *overlay_new(const Tree *tree, const char *commit, const char *llvm, GError **error);
+
+// Adds the names of the sources and private headers that differ on disk from `commit`, and to
+// `ignored`, unless it is NULL, the paths of the other files that do. A change that an overlay
+// cannot honour is an error.
+bool overlay_add_changes(const Tree *tree, const char *commit, GPtrArray *names, GPtrArray *ignored,
+                         GError **error);
+// The same for what `commit` has and the build lacks. A build tree of these very sources is
+// taken to lack nothing.
+bool overlay_add_committed(const Tree *tree, const char *commit, const Target *base,
+                           GPtrArray *names, GError **error);
+
+// A Unit for each of the named sources, and for each source that includes a named header. A file
+// that does not exist at `commit` is empty, so two commits give units of the same names.
+GPtrArray *overlay_units(const Tree *tree, const char *commit, const GPtrArray *names);
+
+// Appends a line for the user if the tree and the build are different versions of their release.
+void overlay_remark_on_version(const Tree *tree, const Target *base, GString *remarks);
+
+// The units of a target that has a `source`. Lines for the user are appended to `remarks`.
+GPtrArray *overlay_read(const Target *target, GString *remarks, GError **error);
+
+// What to do when a change is beyond an overlay.
+#define OVERLAY_WAY_OUT                                                                            \
+  "build LLVM with and without the change, and compare the two build trees with 'irshake fuzz "    \
+  "--llvm A --baseline B'"

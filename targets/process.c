@@ -1,9 +1,12 @@
 #include "targets/process.h"
 
+#include "targets/processors.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -34,6 +37,21 @@ void words_add_all(GPtrArray *words, const GPtrArray *more) {
     words_add(words, more->pdata[i], NULL);
 }
 
+bool words_hold(const GPtrArray *words, const char *word) {
+  return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
+}
+
+static int compare_words(gconstpointer first, gconstpointer second) {
+  return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+void words_sort_unique(GPtrArray *words) {
+  g_ptr_array_sort(words, compare_words);
+  for (unsigned i = words->len; i-- > 1;)
+    if (strcmp(words->pdata[i], words->pdata[i - 1]) == 0)
+      g_ptr_array_remove_index(words, i);
+}
+
 // The strings are borrowed.
 static char **terminated(const GPtrArray *command) {
   char **argv = g_new0(char *, command->len + 1);
@@ -49,14 +67,26 @@ static bool check_status(const GPtrArray *command, int status, GError **error) {
   return false;
 }
 
-char *process_output(const GPtrArray *command, GError **error) {
+char *process_exact_output(const GPtrArray *command, GError **error) {
   g_autofree char **argv = terminated(command);
-  g_autofree char *output = NULL;
+  g_autofree char *output = NULL, *messages = NULL;
   int status = 0;
-  if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, NULL, &status, error) ||
-      !check_status(command, status, error))
+  if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages, &status,
+                    error))
     return NULL;
-  return g_strstrip(g_steal_pointer(&output));
+  if (g_spawn_check_wait_status(status, NULL))
+    return g_steal_pointer(&output);
+  g_autofree char *all = g_strstrip(g_strconcat(output, messages, NULL));
+  if (*all)
+    fail(error, "%s: %s", argv[0], all);
+  else
+    check_status(command, status, error);
+  return NULL;
+}
+
+char *process_output(const GPtrArray *command, GError **error) {
+  char *output = process_exact_output(command, error);
+  return output ? g_strstrip(output) : NULL;
 }
 
 typedef struct Job {
@@ -64,7 +94,9 @@ typedef struct Job {
   GString *messages; // held back, so that those of two jobs do not mix
 } Job;
 
-static void end_with_parent(G_GNUC_UNUSED void *data) {
+// Some compilers print their errors on stdout, which is not irshake's to pass on.
+static void prepare_child(G_GNUC_UNUSED void *data) {
+  dup2(STDERR_FILENO, STDOUT_FILENO);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
@@ -72,9 +104,8 @@ static bool start_job(const GPtrArray *command, const char *folder, Job *job, in
                       GError **error) {
   g_autofree char **argv = terminated(command);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, true);
-  if (!g_spawn_async_with_pipes(folder, argv, environment,
-                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                                end_with_parent, NULL, &job->pid, NULL, NULL, messages, error))
+  if (!g_spawn_async_with_pipes(folder, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
+                                NULL, &job->pid, NULL, NULL, messages, error))
     return false;
   job->messages = g_string_new(NULL);
   return true;
@@ -98,16 +129,17 @@ static bool finish_job(const GPtrArray *command, Job *job, GError **error) {
   return check_status(command, status, error);
 }
 
-bool process_run_all(const GPtrArray *commands, const char *folder, bool *succeeded,
-                     GError **error) {
+bool process_run_each(const GPtrArray *commands, const char *const *folders, bool *succeeded,
+                      unsigned *failed, GError **error) {
   g_autofree Job *jobs = g_new0(Job, commands->len);
   g_autofree struct pollfd *pipes = g_new0(struct pollfd, commands->len);
-  unsigned started = 0, running = 0;
+  unsigned started = 0, running = 0, processors = processors_available();
   bool good = true;
   while (running || (good && started < commands->len)) {
-    if (good && started < commands->len && running < g_get_num_processors()) {
+    if (good && started < commands->len && running < processors) {
       pipes[started].events = POLLIN;
-      good = start_job(commands->pdata[started], folder, &jobs[started], &pipes[started].fd, error);
+      good = start_job(commands->pdata[started], folders[started], &jobs[started],
+                       &pipes[started].fd, error);
       started += good;
       running += good;
       continue;
@@ -121,8 +153,18 @@ bool process_run_all(const GPtrArray *commands, const char *folder, bool *succee
       pipes[i].fd = -1;
       running--;
       succeeded[i] = finish_job(commands->pdata[i], &jobs[i], good ? error : NULL);
+      if (failed && good && !succeeded[i])
+        *failed = i;
       good &= succeeded[i];
     }
   }
   return good;
+}
+
+bool process_run_all(const GPtrArray *commands, const char *folder, bool *succeeded,
+                     GError **error) {
+  g_autofree const char **folders = g_new(const char *, commands->len);
+  for (unsigned i = 0; i < commands->len; i++)
+    folders[i] = folder;
+  return process_run_each(commands, folders, succeeded, NULL, error);
 }

@@ -1,4 +1,4 @@
-// Running compilers and llvm-config. No shell is involved.
+// Running compilers, llvm-config and git. No shell is involved.
 #pragma once
 
 #include "core/error.h"
@@ -9,11 +9,19 @@ void words_add(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;
 // Splits `text` as a shell would, without expanding anything.
 bool words_add_split(GPtrArray *words, const char *text, GError **error);
 void words_add_all(GPtrArray *words, const GPtrArray *more);
+bool words_hold(const GPtrArray *words, const char *word);
+void words_sort_unique(GPtrArray *words);
 
-// Runs the command, and returns its standard output without surrounding space.
+// Runs the command, and returns its standard output. If it fails, the error holds all it printed.
+char *process_exact_output(const GPtrArray *command, GError **error);
+// The same without surrounding space.
 char *process_output(const GPtrArray *command, GError **error);
 
-// Runs the commands in `folder`, one on each core, and passes their messages on to stderr. After a
-// failure it starts no more. succeeded[i] says how command i did.
+// Runs command i in folders[i], one on each core, and passes all that they print on to stderr.
+// After a failure it starts no more. succeeded[i] says how command i did; failed, unless it is
+// NULL, which of them the error is about.
+bool process_run_each(const GPtrArray *commands, const char *const *folders, bool *succeeded,
+                      unsigned *failed, GError **error);
+// The same in one folder.
 bool process_run_all(const GPtrArray *commands, const char *folder, bool *succeeded,
                      GError **error);

@@ -1,5 +1,7 @@
 #include "targets/stock.h"
 
+#include "targets/libraries.h"
+
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,11 +26,12 @@ static bool exists_below(const char *folder, const char *name) {
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-// Reads the CMake package, which installs and build trees both have.
-static bool read_package(Target *target) {
+// Reads the CMake package, which installs and build trees both have. `root` is the prefix, or in a
+// tree with several configurations the folder above it.
+static bool read_package(Target *target, const char *root) {
   static const char *const folders[] = {"lib", "lib64"};
   for (size_t i = 0; i < G_N_ELEMENTS(folders) && !target->version; i++) {
-    g_autofree char *folder = g_build_filename(target->prefix, folders[i], NULL);
+    g_autofree char *folder = g_build_filename(root, folders[i], NULL);
     g_autofree char *package = read_below(folder, "cmake/llvm/LLVMConfig.cmake");
     target->version = package ? text_after(package, "set(LLVM_PACKAGE_VERSION ", ")") : NULL;
     if (!target->version)
@@ -36,8 +39,11 @@ static bool read_package(Target *target) {
     g_autofree char *assertions = text_after(package, "set(LLVM_ENABLE_ASSERTIONS ", ")");
     target->assertions =
         assertions && g_regex_match_simple("^(on|yes|y|true|1)$", assertions, G_REGEX_CASELESS, 0);
+    g_autofree char *source = text_after(package, "set(LLVM_BUILD_MAIN_SRC_DIR \"", "\"");
+    target->built_from = source ? realpath(source, NULL) : NULL;
     target->release = (unsigned)g_ascii_strtoull(target->version, NULL, 10);
-    target->library_folder = g_steal_pointer(&folder);
+    target->library_folder = g_build_filename(target->prefix, folders[i], NULL);
+    target->include_folder = g_build_filename(root, "include", NULL);
   }
   return target->version;
 }
@@ -54,26 +60,62 @@ static bool check_release(unsigned release, GError **error) {
               TARGET_OLDEST_RELEASE);
 }
 
-static bool check_parts(const Target *target, GError **error) {
+// Nix puts the libraries in a prefix of their own.
+static bool find_libraries(Target *target) {
+  if (libraries_have(target->library_folder, "Core"))
+    return true;
+  g_free(target->library_folder);
+  target->library_folder = llvm_config_text(target, "--libdir", NULL);
+  return target->library_folder && libraries_have(target->library_folder, "Core");
+}
+
+static bool check_parts(Target *target, GError **error) {
   const char *missing = NULL;
-  if (!exists_below(target->prefix, "include/llvm/Config/llvm-config.h"))
+  if (!exists_below(target->include_folder, "llvm/Config/llvm-config.h"))
     missing = "headers";
   else if (!exists_below(target->prefix, "bin/llvm-config"))
     missing = "bin/llvm-config";
-  else if (!exists_below(target->library_folder, "libLLVMCore.a") &&
-           !exists_below(target->library_folder, "libLLVMCore.so") &&
-           !exists_below(target->library_folder, "libLLVM.so"))
+  else if (!find_libraries(target))
     missing = "libraries";
-  return !missing ||
-         fail(error,
-              "no %s; install llvm-%u-dev, or in a build tree build llvm-config and llvm-link",
-              missing, target->release);
+  else
+    return true;
+  g_autofree char *needed = libraries_build_targets(false);
+  return fail(error, "no %s; install llvm-%u-dev, or in a build tree run: ninja %s", missing,
+              target->release, needed);
+}
+
+// A tree with several configurations has a prefix for each, such as Release/. Returns the only one
+// that is built, or else the folder itself.
+static char *choose_configuration(const char *folder, GError **error) {
+  g_autoptr(GPtrArray) built = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GDir) entries =
+      exists_below(folder, "CMakeCache.txt") && !exists_below(folder, "bin/llvm-config")
+          ? g_dir_open(folder, 0, NULL)
+          : NULL;
+  for (const char *name; entries && (name = g_dir_read_name(entries));) {
+    g_autofree char *prefix = g_build_filename(folder, name, NULL);
+    if (exists_below(prefix, "bin/llvm-config") && !exists_below(prefix, "CMakeCache.txt"))
+      g_ptr_array_add(built, g_steal_pointer(&prefix));
+  }
+  if (built->len <= 1)
+    return g_strdup(built->len ? built->pdata[0] : folder);
+  fail(error, "%s has several configurations; name one, such as %s", folder,
+       (const char *)built->pdata[0]);
+  return NULL;
 }
 
 Target *stock_read(const char *prefix, GError **error) {
+  g_autofree char *chosen = choose_configuration(prefix, error);
+  if (!chosen)
+    return NULL;
   g_autoptr(Target) target = g_new0(Target, 1);
-  target->prefix = realpath(prefix, NULL);
-  if (!target->prefix || !read_package(target)) {
+  target->prefix = realpath(chosen, NULL);
+  bool is_configuration = exists_below(chosen, "../CMakeCache.txt") &&
+                          exists_below(chosen, "bin") && !exists_below(chosen, "include");
+  g_autofree char *root =
+      target->prefix ? g_canonicalize_filename(is_configuration ? ".." : ".", target->prefix)
+                     : NULL;
+  if (!root || !read_package(target, root)) {
     fail(error,
          "%s: not an LLVM install prefix or build tree: it has no lib/cmake/llvm/LLVMConfig.cmake",
          prefix);
@@ -84,7 +126,7 @@ Target *stock_read(const char *prefix, GError **error) {
     return NULL;
   }
   target->name = g_strdup(target->prefix);
-  target->sanitized = has_address_sanitizer(target->prefix);
+  target->sanitized = has_address_sanitizer(root);
   return g_steal_pointer(&target);
 }
 

@@ -1,4 +1,5 @@
-// LLVM as it is installed or built. Nothing here starts a process: every command pays for it.
+// LLVM as it is installed or built. Every command pays for this, so it starts a process only for
+// a build whose libraries lie in another prefix.
 #pragma once
 
 #include "targets/target.h"

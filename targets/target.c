@@ -4,7 +4,9 @@
 #include "targets/build.h"
 #include "targets/cache.h"
 #include "targets/coverage_hooks.h"
+#include "targets/overlay.h"
 #include "targets/plugin.h"
+#include "targets/shared.h"
 #include "targets/stock.h"
 
 #include <dlfcn.h>
@@ -37,11 +39,24 @@ GPtrArray *target_list(GError **error) {
   return targets;
 }
 
+static Target *find_overlay(const char *folder, const char *revision, GError **error) {
+  g_autoptr(Tree) tree = tree_open(folder, error);
+  g_autofree char *commit = tree && revision ? tree_commit(tree, revision, error) : NULL;
+  return tree && (commit || !revision) ? overlay_new(tree, commit, NULL, error) : NULL;
+}
+
 Target *target_find(const char *specification, GError **error) {
   if (specification && added_exists(specification))
     return added_read(specification, error);
-  if (specification && specification[strspn(specification, "0123456789")] &&
-      !g_file_test(specification, G_FILE_TEST_IS_DIR)) {
+  if (!specification || !specification[strspn(specification, "0123456789")])
+    return stock_find(specification, error);
+  if (tree_is_at(specification))
+    return find_overlay(specification, NULL, error);
+  if (!g_file_test(specification, G_FILE_TEST_IS_DIR)) {
+    const char *at = strrchr(specification, '@');
+    g_autofree char *folder = at ? g_strndup(specification, (size_t)(at - specification)) : NULL;
+    if (folder && tree_is_at(folder))
+      return find_overlay(folder, at + 1, error);
     fail(error, "'%s' is no major version, folder or added target; see 'irshake targets'",
          specification);
     return NULL;
@@ -55,13 +70,14 @@ bool target_is_built(const Target *target) {
 }
 
 static bool open_adapter(Target *target, const char *path, GError **error) {
-  void *library = dlopen(path, RTLD_LOCAL | RTLD_NOW);
-  const Adapter *adapter = library ? dlsym(library, "irshake_adapter") : NULL;
+  void *library = shared_open(target, path, &target->adapter_path, error);
+  if (!library)
+    return false;
+  const Adapter *adapter = dlsym(library, "irshake_adapter");
   const EdgeCounters *edges = adapter && target->coverage ? dlsym(library, "irshake_edges") : NULL;
   if (!adapter || (target->coverage && !edges))
-    return fail(error, "%s (deleting the file has it built again)", dlerror());
+    return fail(error, "%s", dlerror());
   target->adapter = adapter;
-  target->adapter_path = g_strdup(path);
   if (edges) {
     target->edges = edges->begin;
     target->edge_count = (size_t)(edges->end - edges->begin);
@@ -84,9 +100,10 @@ static bool build_and_open(Target *target, GError **error) {
   target->traits = traits_of_release(target->release);
   g_free(target->build);
   target->build = build_fingerprint(build);
+  fputs(build_remarks(build), stderr);
   // The pin stays open, because stacks are symbolized from the file for as long as we run.
   if (cache_pin(build_result(build)) < 0) {
-    if (!build_run(build, error))
+    if (!build_run(&build, 1, BUILD_ADAPTER, error))
       return false;
     cache_pin(build_result(build));
   }
@@ -110,7 +127,11 @@ void target_free(Target *target) {
   g_free(target->version);
   g_free(target->prefix);
   g_free(target->library_folder);
+  g_free(target->include_folder);
+  g_free(target->built_from);
   g_free(target->source);
+  g_free(target->commit);
+  g_clear_pointer(&target->overlay, g_ptr_array_unref);
   g_free(target->adapter_path);
   g_free(target->build);
   g_clear_pointer(&target->plugins, g_ptr_array_unref);

@@ -17,7 +17,11 @@ typedef struct Target {
   unsigned release;
   char *prefix;
   char *library_folder;
-  char *source; // the llvm/ folder that an overlay's subject files come from, or NULL
+  char *include_folder; // in a build tree, that of the generated headers
+  char *built_from;     // a build tree's own llvm/ folder, or NULL
+  char *source;         // the llvm/ folder that an overlay's files come from, or NULL
+  char *commit;         // at which they are read; NULL for the files on disk
+  GPtrArray *overlay;   // of Unit; NULL to have them chosen and read when the target is built
   bool added;
   bool assertions, coverage;
   bool sanitized; // a build tree with AddressSanitizer
@@ -43,8 +47,9 @@ typedef struct Target {
 // Every supported build that was found or added, oldest first. The array owns them.
 GPtrArray *target_list(GError **error);
 
-// `specification` is a major version, an install prefix, a build tree or an added name; NULL means
-// the newest stock build found.
+// `specification` is a major version, an install prefix, a build tree, an added name, or a source
+// tree with an optional "@COMMIT", which stands for its overlay on the installed release. NULL
+// means the newest stock build found.
 Target *target_find(const char *specification, GError **error);
 
 // Whether the cache holds the adapter for the target as it is now.

@@ -1,9 +1,12 @@
 #include "targets/toolchain.h"
 
+#include "targets/libraries.h"
 #include "targets/process.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+static const char default_compiler[] = "c++";
 
 // An adapter that hosts plugins stands in for the shared libLLVM: it has that library's name and
 // symbol version, so that a plugin which is linked with it gets no second copy of LLVM.
@@ -22,24 +25,41 @@ static char *shared_name(const Target *target) {
 char *toolchain_exports(const Target *target) {
   g_autofree char *version = shared_version(target);
   return target->plugins ? g_strdup_printf("LLVM_%s { global: *; };\n", version)
-                         : g_strdup("{ global: irshake_adapter; irshake_edges; local: *; };\n");
+                         : g_strdup("{ global: irshake_*; local: *; };\n");
 }
 
-const char *toolchain_components(const Target *target) {
-#define COMPONENTS "core linker transformutils asmparser bitreader bitwriter analysis demangle"
-  return target->passes ? COMPONENTS " passes" : COMPONENTS;
+static const char *chosen_compiler(void) {
+  const char *chosen = g_getenv("CXX") ? g_getenv("CXX") : "";
+  return chosen[strspn(chosen, " \t")] ? chosen : default_compiler;
 }
 
-static bool has_archives(const Target *target) {
-  g_autofree char *archive = g_build_filename(target->library_folder, "libLLVMCore.a", NULL);
-  return g_file_test(archive, G_FILE_TEST_EXISTS);
+static bool is_on_path(const char *program) {
+  g_autofree char *path = g_find_program_in_path(program);
+  return path;
+}
+
+// CXX if it names clang, else clang++, else the newest clang++-N; or NULL.
+static char *find_clang(void) {
+  if (strstr(chosen_compiler(), "clang"))
+    return g_strdup(chosen_compiler());
+  if (is_on_path("clang++"))
+    return g_strdup("clang++");
+  for (unsigned release = 2 * TARGET_NEWEST_RELEASE; release >= TARGET_OLDEST_RELEASE; release--) {
+    g_autofree char *name = g_strdup_printf("clang++-%u", release);
+    if (is_on_path(name))
+      return g_steal_pointer(&name);
+  }
+  return NULL;
+}
+
+bool toolchain_has_clang(void) {
+  g_autofree char *clang = find_clang();
+  return clang;
 }
 
 static GPtrArray *start_recipe(const Target *target, bool needs_clang, GError **error) {
-  g_autofree char *chosen = g_strstrip(g_strdup(g_getenv("CXX") ? g_getenv("CXX") : ""));
-  const char *compiler = *chosen ? chosen : "c++";
-  if (needs_clang && !strstr(compiler, "clang"))
-    compiler = "clang++";
+  g_autofree char *clang = needs_clang ? find_clang() : NULL;
+  const char *compiler = clang ? clang : needs_clang ? "clang++" : chosen_compiler();
   g_autoptr(GPtrArray) recipe = words_new();
   if (!words_add_split(recipe, compiler, error)) {
     g_prefix_error(error, "CXX: ");
@@ -50,8 +70,8 @@ static GPtrArray *start_recipe(const Target *target, bool needs_clang, GError **
   return g_steal_pointer(&recipe);
 }
 
-GPtrArray *toolchain_compile_recipe(const Target *target, UnitRole role, GError **error) {
-  bool instrumented = role == UNIT_LLVM && target->coverage;
+GPtrArray *toolchain_compile_recipe(const Target *target, const Unit *unit, GError **error) {
+  bool instrumented = unit->role == UNIT_LLVM && target->coverage;
   GPtrArray *recipe = start_recipe(target, instrumented, error);
   if (!recipe)
     return NULL;
@@ -59,12 +79,17 @@ GPtrArray *toolchain_compile_recipe(const Target *target, UnitRole role, GError 
   words_add(recipe, "-c", "-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition",
             "-fvisibility-inlines-hidden", "-ffunction-sections", "-fdata-sections", "-I.",
             target->assertions ? "-UNDEBUG" : "-DNDEBUG", NULL);
-  if (role == UNIT_OURS)
+  if (unit->role == UNIT_OURS) {
     words_add(recipe, "-Wall", "-Wextra", NULL);
-  else
-    words_add(recipe, "-w", NULL);
+    return recipe;
+  }
+  words_add(recipe, "-w", NULL);
+  for (const char *slash = unit->main; (slash = strchr(slash + 1, '/'));)
+    g_ptr_array_add(recipe, g_strdup_printf("-iquote%.*s", (int)(slash - unit->main), unit->main));
+  // Without no-prune, a block whose running follows from others' has no counter for its lines.
   if (instrumented)
-    words_add(recipe, "-fsanitize-coverage=inline-8bit-counters,pc-table", NULL);
+    words_add(recipe, "-fsanitize-coverage=inline-8bit-counters,pc-table,no-prune",
+              "-gline-tables-only", "-fdebug-compilation-dir=/", NULL);
   return recipe;
 }
 
@@ -76,7 +101,7 @@ GPtrArray *toolchain_link_recipe(const Target *target, GError **error) {
   // that builds from several sources can share one process.
   words_add(recipe, "-shared", "-pthread", "-Wl,--gc-sections,--as-needed", "-Xlinker",
             "--version-script", "-Xlinker", TOOLCHAIN_EXPORTS, NULL);
-  if (target->plugins && has_archives(target)) {
+  if (target->plugins && libraries_are_static(target)) {
     // An overlay's files come first, and win over their twins in the archives.
     words_add(recipe, "-Wl,-Bsymbolic,--allow-multiple-definition", "-Xlinker", "-soname",
               "-Xlinker", NULL);
@@ -84,6 +109,9 @@ GPtrArray *toolchain_link_recipe(const Target *target, GError **error) {
   } else {
     words_add(recipe, "-Wl,--exclude-libs,ALL", NULL);
   }
+  // Otherwise the table of edges keeps every function, with all that it calls.
+  if (target->coverage)
+    words_add(recipe, "-Wl,-z,start-stop-gc", NULL);
   // A sanitizer's runtime comes from the executable.
   if (!target->sanitized)
     words_add(recipe, "-Wl,-z,defs", NULL);
@@ -101,70 +129,45 @@ static bool find_compiler(GPtrArray *recipe, GError **error) {
   return true;
 }
 
-static char *ask_llvm_config(const Target *target, const char *question, GError **error) {
-  g_autoptr(GPtrArray) command = words_new();
-  g_ptr_array_add(command, g_build_filename(target->prefix, "bin", "llvm-config", NULL));
-  return words_add_split(command, question, error) ? process_output(command, error) : NULL;
-}
-
-static GPtrArray *ask_for_words(const Target *target, const char *question, GError **error) {
-  g_autofree char *answer = ask_llvm_config(target, question, error);
-  if (!answer)
-    return NULL;
-  g_auto(GStrv) split = g_strsplit_set(answer, " \n", -1);
-  GPtrArray *words = words_new();
-  for (char **word = split; *word; word++)
-    if (**word)
-      words_add(words, *word, NULL);
-  return words;
-}
-
-// Appends those of llvm-config's compiler flags that start with one of the prefixes.
+// Appends those of llvm-config's compiler flags that start with one of the prefixes, and finds the
+// compiler. Only clang can choose a C++ library, so it takes the default compiler's place for that.
 static bool add_llvm_flags(const Target *target, const char *const *prefixes, GPtrArray *recipe,
                            GError **error) {
-  g_autoptr(GPtrArray) flags = ask_for_words(target, "--cxxflags", error);
-  for (unsigned i = 0; flags && i < flags->len; i++)
+  g_autoptr(GPtrArray) flags = llvm_config_words(target, "--cxxflags", error);
+  if (!flags)
+    return false;
+  for (unsigned i = 0; i < flags->len; i++)
     for (const char *const *prefix = prefixes; *prefix; prefix++)
       if (g_str_has_prefix(flags->pdata[i], *prefix))
         words_add(recipe, flags->pdata[i], NULL);
-  return flags;
+  if (words_hold(flags, "-stdlib=libc++") && strcmp(recipe->pdata[0], default_compiler) == 0) {
+    g_free(recipe->pdata[0]);
+    char *clang = find_clang();
+    recipe->pdata[0] = clang ? clang : g_strdup("clang++");
+  }
+  return find_compiler(recipe, error);
 }
 
 bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError **error) {
   static const char *const kept[] = {"-D", "-stdlib=", "-fno-rtti", "-fno-exceptions", NULL};
-  if (!find_compiler(recipe, error) || !add_llvm_flags(target, kept, recipe, error))
+  if (!add_llvm_flags(target, kept, recipe, error))
     return false;
   // In a build tree the first is the source's and the second holds the generated headers. They are
   // asked for singly, because llvm-config does not quote paths with spaces.
-  g_autofree char *headers = ask_llvm_config(target, "--includedir", error);
+  g_autofree char *headers = llvm_config_text(target, "--includedir", error);
   if (!headers)
     return false;
-  g_autofree char *generated = g_build_filename(target->prefix, "include", NULL);
-  const char *const folders[] = {headers, generated};
+  const char *const folders[] = {headers, target->include_folder};
   for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
     if (strcmp(folders[i], "/usr/include") != 0) // naming it breaks #include_next
       words_add(recipe, "-isystem", folders[i], NULL);
   return true;
 }
 
-// Libraries go by their paths: with -L the linker would also take the prefix's own libstdc++.
-static bool add_llvm_libraries(const Target *target, const char *mode, GPtrArray *recipe,
-                               GError **error) {
-  g_autofree char *question =
-      g_strjoin(" ", mode, "--libnames", toolchain_components(target), NULL);
-  g_autoptr(GPtrArray) names = ask_for_words(target, question, error);
-  if (target->plugins) // a plugin may call anything
-    words_add(recipe, "-Wl,--whole-archive", NULL);
-  for (unsigned i = 0; names && i < names->len; i++)
-    g_ptr_array_add(recipe, g_build_filename(target->library_folder, names->pdata[i], NULL));
-  words_add(recipe, "-Wl,--no-whole-archive", NULL);
-  return names;
-}
-
 // llvm-config names all that any part of LLVM needs, installed or not. Those that are absent are
 // left out; if the adapter needs one after all, the linker says what is undefined.
 static bool add_system_libraries(const Target *target, GPtrArray *recipe, GError **error) {
-  g_autoptr(GPtrArray) libraries = ask_for_words(target, "--link-static --system-libs", error);
+  g_autoptr(GPtrArray) libraries = llvm_config_words(target, "--link-static --system-libs", error);
   g_autoptr(GPtrArray) probe = libraries ? start_recipe(target, false, error) : NULL;
   if (!probe || !find_compiler(probe, error))
     return false;
@@ -184,13 +187,18 @@ static bool add_system_libraries(const Target *target, GPtrArray *recipe, GError
   return true;
 }
 
-bool toolchain_complete_link(const Target *target, GPtrArray *recipe, GError **error) {
+bool toolchain_complete_link(const Target *target, const GPtrArray *units, GPtrArray *recipe,
+                             GError **error) {
   static const char *const kept[] = {"-stdlib=", NULL};
-  if (!find_compiler(recipe, error) || !add_llvm_flags(target, kept, recipe, error))
+  g_autoptr(GPtrArray) libraries = libraries_list(target, target->passes, units, error);
+  if (!libraries || !add_llvm_flags(target, kept, recipe, error))
     return false;
-  if (has_archives(target))
-    return add_llvm_libraries(target, "--link-static", recipe, error) &&
-           add_system_libraries(target, recipe, error);
-  words_add(recipe, "-Xlinker", "-rpath", "-Xlinker", target->library_folder, NULL);
-  return add_llvm_libraries(target, "--link-shared", recipe, error);
+  // An overlay is linked after every edit, and lld takes a fraction of the time.
+  if (target->source && !strstr(chosen_compiler(), "-fuse-ld") && is_on_path("ld.lld"))
+    words_add(recipe, "-fuse-ld=lld", NULL);
+  if (target->plugins) // a plugin may call anything
+    words_add(recipe, "-Wl,--whole-archive", NULL);
+  words_add_all(recipe, libraries);
+  words_add(recipe, "-Wl,--no-whole-archive", NULL);
+  return !libraries_are_static(target) || add_system_libraries(target, recipe, error);
 }

@@ -1,8 +1,10 @@
 #include "targets/unit.h"
 
+#include <string.h>
+
 Unit *unit_new(const char *main, UnitRole role) {
   Unit *unit = g_new(Unit, 1);
-  *unit = (Unit){.main = main,
+  *unit = (Unit){.main = g_strdup(main),
                  .role = role,
                  .files = g_array_new(false, false, sizeof(SourceFile)),
                  .storage = g_ptr_array_new_with_free_func(g_free)};
@@ -12,6 +14,7 @@ Unit *unit_new(const char *main, UnitRole role) {
 void unit_free(Unit *unit) {
   g_array_unref(unit->files);
   g_ptr_array_unref(unit->storage);
+  g_free(unit->main);
   g_free(unit);
 }
 
@@ -22,17 +25,18 @@ Unit *unit_new_embedded(const char *main) {
   return unit;
 }
 
-bool unit_read_file(Unit *unit, const char *folder, const char *name, GError **error) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  char *bytes = NULL;
-  size_t size = 0;
-  if (!g_file_get_contents(path, &bytes, &size, error))
-    return false;
-  SourceFile file = {.name = g_strdup(name), .bytes = bytes, .size = size};
+void unit_take_file(Unit *unit, const char *name, char *text) {
+  SourceFile file = {.name = g_strdup(name), .bytes = text, .size = strlen(text)};
   g_array_append_val(unit->files, file);
   g_ptr_array_add(unit->storage, (char *)file.name);
-  g_ptr_array_add(unit->storage, bytes);
-  return true;
+  g_ptr_array_add(unit->storage, text);
+}
+
+bool unit_has_file(const Unit *unit, const char *name) {
+  for (unsigned i = 0; i < unit->files->len; i++)
+    if (strcmp(g_array_index(unit->files, SourceFile, i).name, name) == 0)
+      return true;
+  return false;
 }
 
 bool unit_write(const Unit *unit, const char *folder, GError **error) {

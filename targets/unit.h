@@ -16,7 +16,7 @@ extern const SourceFile embedded_sources[];
 typedef enum UnitRole { UNIT_OURS, UNIT_LLVM } UnitRole;
 
 typedef struct Unit {
-  const char *main; // the name of the file to compile
+  char *main; // the name of the file to compile
   UnitRole role;
   GArray *files;      // of SourceFile: the main file and what it may include
   GPtrArray *storage; // owns the names and bytes that were read from disk
@@ -29,8 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 // A unit that sees all the embedded sources.
 Unit *unit_new_embedded(const char *main);
 
-// Adds the file `name` below `folder`.
-bool unit_read_file(Unit *unit, const char *folder, const char *name, GError **error);
+// Adds a file, and takes over its text.
+void unit_take_file(Unit *unit, const char *name, char *text);
+bool unit_has_file(const Unit *unit, const char *name);
 
 // Writes all its files below `folder`.
 bool unit_write(const Unit *unit, const char *folder, GError **error);

@@ -24,7 +24,14 @@ static char *make_file(const char *name, time_t age) {
 
 static char *make_entry(unsigned key, time_t age) {
   g_autofree char *name = g_strdup_printf("adapter-%032x.so", key);
-  return make_file(name, age);
+  char *path = cache_path(name);
+  g_autoptr(Workspace) workspace = workspace_open(path, NULL);
+  g_free(make_file("made", 0));
+  assert_true(workspace_publish(workspace, "../made", path, NULL));
+  g_autofree char *lock = g_strconcat(path, ".lock", NULL);
+  assert_int_equal(unlink(lock), 0);
+  set_age(path, age);
+  return path;
 }
 
 static bool exists(const char *path) {
@@ -34,7 +41,7 @@ static bool exists(const char *path) {
 static void prunes_the_longest_unused(G_GNUC_UNUSED void **state) {
   g_autofree char *fresh = make_entry(1, 10), *stale = make_entry(2, 20), *used = make_entry(3, 30);
   close(cache_pin(used));
-  cache_prune(2 * ENTRY_BYTES);
+  cache_prune(5 * ENTRY_BYTES / 2);
   assert_true(exists(fresh) && exists(used));
   assert_false(exists(stale));
 }
@@ -61,6 +68,20 @@ static void removes_only_abandoned_workspaces(G_GNUC_UNUSED void **state) {
   assert_int_equal(unlink(lock), 0);
 }
 
+static void drops_damaged_entries(G_GNUC_UNUSED void **state) {
+  g_autofree char *empty = make_entry(1, 0), *cut = make_entry(2, 0), *changed = make_entry(3, 0);
+  assert_int_equal(truncate(empty, 0), 0);
+  assert_int_equal(truncate(cut, ENTRY_BYTES / 2), 0);
+  int descriptor = open(changed, O_WRONLY);
+  assert_int_equal(pwrite(descriptor, "x", 1, ENTRY_BYTES / 2), 1);
+  close(descriptor);
+  const char *const damaged[] = {empty, cut, changed};
+  for (size_t i = 0; i < G_N_ELEMENTS(damaged); i++) {
+    assert_int_equal(cache_pin(damaged[i]), -1);
+    assert_false(exists(damaged[i]));
+  }
+}
+
 static int make_cache(void **state) {
   *state = g_dir_make_tmp("irshake-cache-XXXXXX", NULL);
   return !*state || !g_setenv("IRSHAKE_CACHE", *state, true);
@@ -75,6 +96,7 @@ static int remove_cache(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup_teardown(prunes_the_longest_unused, make_cache, remove_cache),
+      cmocka_unit_test_setup_teardown(drops_damaged_entries, make_cache, remove_cache),
       cmocka_unit_test_setup_teardown(spares_pinned_and_foreign_files, make_cache, remove_cache),
       cmocka_unit_test_setup_teardown(removes_only_abandoned_workspaces, make_cache, remove_cache)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,122 @@
+#include "targets/shared.h"
+
+#include "targets/cache.h"
+#include "targets/libraries.h"
+#include "targets/process.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libelf.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char stem[] = "libLLVM";
+
+typedef struct Loader {
+  const Target *target;
+  char new_stem[sizeof stem]; // as long as `stem`, so that no offset changes; empty to keep that
+  GHashTable *loaded;         // the names that were needed
+} Loader;
+
+// Lists the LLVM libraries that an image needs. With `new_stem`, it also renames them and the image
+// itself, and makes ordinary the symbols that the loader would keep unique in the process.
+static GPtrArray *visit_image(char *image, size_t size, const char *new_stem) {
+  GPtrArray *needed = words_new();
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_memory(image, size);
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    const Elf64_Shdr *header = elf64_getshdr(section);
+    if (!header || header->sh_offset > size || header->sh_size > size - header->sh_offset)
+      continue;
+    char *begin = image + header->sh_offset, *end = begin + header->sh_size;
+    for (Elf64_Dyn *entry = (void *)begin; header->sh_type == SHT_DYNAMIC && (char *)entry < end;
+         entry++) {
+      bool is_name = entry->d_tag == DT_NEEDED || entry->d_tag == DT_SONAME;
+      const char *name = is_name ? elf_strptr(elf, header->sh_link, entry->d_un.d_val) : NULL;
+      if (!name || !g_str_has_prefix(name, stem))
+        continue;
+      if (entry->d_tag == DT_NEEDED)
+        words_add(needed, name, NULL);
+      const Elf64_Shdr *strings = elf64_getshdr(elf_getscn(elf, header->sh_link));
+      g_ptr_array_add(names, image + strings->sh_offset + entry->d_un.d_val);
+    }
+    for (Elf64_Sym *symbol = (void *)begin;
+         new_stem && header->sh_type == SHT_DYNSYM && (char *)symbol < end; symbol++)
+      if (ELF64_ST_BIND(symbol->st_info) == STB_GNU_UNIQUE)
+        symbol->st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
+  }
+  for (unsigned i = 0; new_stem && i < names->len; i++)
+    memcpy(names->pdata[i], new_stem, sizeof stem - 1);
+  elf_end(elf);
+  return needed;
+}
+
+// The copy stays pinned while we run.
+static char *copy_renamed(const Loader *loader, const char *path, GMappedFile *file,
+                          GError **error) {
+  g_autofree char *base = g_path_get_basename(path);
+  g_autofree char *identity = g_strconcat(loader->target->build, path, NULL);
+  g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_MD5, identity, -1);
+  g_autofree char *name = g_strdup_printf("%.*s-%s.so", (int)strcspn(base, "-."), base, key);
+  g_autofree char *entry = cache_path(name);
+  if (cache_pin(entry) >= 0)
+    return g_steal_pointer(&entry);
+  g_autoptr(Workspace) workspace = workspace_open(entry, error);
+  if (!workspace)
+    return NULL;
+  g_autofree char *copy = g_build_filename(workspace->folder, name, NULL);
+  char *image = g_mapped_file_get_contents(file);
+  size_t size = g_mapped_file_get_length(file);
+  g_ptr_array_unref(visit_image(image, size, loader->new_stem));
+  // Another process may have copied it while this one waited.
+  if (!g_file_test(entry, G_FILE_TEST_EXISTS) &&
+      (!g_file_set_contents(copy, image, (gssize)size, error) ||
+       !workspace_publish(workspace, name, entry, error)))
+    return NULL;
+  cache_pin(entry);
+  return g_steal_pointer(&entry);
+}
+
+static void *load(Loader *loader, const char *path, char **loaded, GError **error) {
+  // The mapping is private, so it can be written to although the file cannot.
+  g_autoptr(GMappedFile) file = NULL;
+  FILE *stream = fopen(path, "re");
+  if (!stream)
+    return fail(error, "%s: %s", path, g_strerror(errno)), NULL;
+  file = g_mapped_file_new_from_fd(fileno(stream), true, error);
+  fclose(stream);
+  if (!file)
+    return NULL;
+  g_autoptr(GPtrArray) needed =
+      visit_image(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), NULL);
+  for (unsigned i = 0; i < needed->len; i++) {
+    g_autofree char *library =
+        g_build_filename(loader->target->library_folder, needed->pdata[i], NULL);
+    if (g_hash_table_add(loader->loaded, g_strdup(needed->pdata[i])) &&
+        !load(loader, library, NULL, error))
+      return NULL;
+  }
+  g_autofree char *actual =
+      *loader->new_stem ? copy_renamed(loader, path, file, error) : g_strdup(path);
+  void *handle = actual ? dlopen(actual, RTLD_LOCAL | RTLD_NOW) : NULL;
+  if (actual && !handle)
+    fail(error, "%s", dlerror());
+  if (handle && loaded)
+    *loaded = g_steal_pointer(&actual);
+  return handle;
+}
+
+void *shared_open(const Target *target, const char *adapter_path, char **loaded, GError **error) {
+  static char *first_folder;
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Loader loader = {.target = target, .loaded = names};
+  if (!libraries_are_static(target) && !first_folder)
+    first_folder = g_strdup(target->library_folder);
+  if (!libraries_are_static(target) && strcmp(first_folder, target->library_folder) != 0) {
+    if (target->plugins)
+      return fail(error, "a plugin needs its LLVM to be the first of the shared builds"), NULL;
+    snprintf(loader.new_stem, sizeof stem, "%s", target->build);
+  }
+  return load(&loader, adapter_path, loaded, error);
+}
