@@ -143,6 +143,82 @@ static void a_new_name_reaches_comdats_and_steps(void **state G_GNUC_UNUSED) {
         ";--- steps\nload a\nclone-module a b without @x\nsweep b:@x\n");
 }
 
+static void a_constant_moves_to_each_carrier(void **state G_GNUC_UNUSED) {
+  const char *text = "define void @f() {\n  %c = icmp eq ptr null, no_cfi @f\n  ret void\n}\n"
+                     ";--- steps\nload a\nhold $h a:@f:#1\n";
+  check(&move_constants, "no_cfi", text,
+        "@new0 = global ptr no_cfi @f\ndefine void @f() {\n  %c = icmp eq ptr null, null\n  ret "
+        "void\n}\n"
+        ";--- steps\nload a\nhold $h a:@f:#1\n");
+  check_variant(&move_constants, 4, "no_cfi", text,
+                "define void @f() {\n  store ptr no_cfi @f, ptr null\n  %c = icmp eq ptr null, "
+                "null\n  ret void\n}\n"
+                ";--- steps\nload a\nhold $h a:@f:#2\n");
+  text = "%T = type { }\ndeclare !x !0 void @f()\n!0 = !DIFoo(value: %T poison)\n";
+  check_variant(&move_constants, 2, "poison", text,
+                "%T = type { }\ndeclare !x !0 void @f()\n!1 = !{%T poison}\n!named = !{!1}\n!0 = "
+                "!DIFoo(value: null)\n");
+  check_variant(&move_constants, 3, "poison", text,
+                "%T = type { }\ndeclare !note !1 !x !0 void @f()\n!1 = !{%T poison}\n!0 = "
+                "!DIFoo(value: null)\n");
+}
+
+static void types_and_attachments_leave_instructions(void **state G_GNUC_UNUSED) {
+  const char *text = "define void @f() {\n  %p = alloca { i8 }, !note !{}\n  ret void\n}\n";
+  check(&move_types, "{ i8", text,
+        "@new0 = global { i8 } zeroinitializer\ndefine void @f() {\n  ret void\n}\n");
+  check(&move_locations, "!note", text,
+        "define void @f() {\n  %p = alloca { i8 }\n  ret void, !note !{}\n}\n");
+  check(&move_attachments, "!note", text,
+        "!0 = !{}\n!named = !{!0}\ndefine void @f() {\n  %p = alloca { i8 }\n  ret void\n}\n");
+}
+
+static void a_value_comes_from_a_load(void **state G_GNUC_UNUSED) {
+  const char *text = "define i8 @f(i8 %x) {\n  %y = mul i8 %x, 2\n  ret i8 %y\n}\n";
+  check(&plain_sources, "%y =", text,
+        "define i8 @f(i8 %x) {\n  %y = load i8, ptr null\n  ret i8 %y\n}\n");
+  check(&load_parameters, "i8 %x)", text,
+        "define i8 @f() {\n  %x = load i8, ptr null\n  %y = mul i8 %x, 2\n  ret i8 %y\n}\n");
+}
+
+static void a_global_keeps_its_header_as_it_changes_kind(void **state G_GNUC_UNUSED) {
+  check_variant(
+      &plain_globals, 1, "define",
+      "$f = comdat any\ndefine weak hidden void @f() addrspace(1) comdat !x !0 {\n  ret void\n}\n"
+      "!0 = !{void () addrspace(1)* @f}\n",
+      "$f = comdat any\n@f = weak hidden addrspace(1) global i8 0, comdat, !x !0\n"
+      "!0 = !{i8 addrspace(1)* @f}\n");
+  check(&plain_globals, "@g", "@g = weak constant i16 1\n", "@g = external constant i16\n");
+  check_variant(&plain_globals, 2, "@a", "@a = weak alias i8, ptr @b\n@b = global i8 0\n",
+                "@a = weak global ptr @b\n@b = global i8 0\n");
+  check(&plain_intrinsics, "declare", "declare void @llvm.trap()\n",
+        "declare void @plainllvm.trap()\n");
+}
+
+static void uses_follow_a_changed_type(void **state G_GNUC_UNUSED) {
+  check(&drop_elements, "i8 1",
+        "@g = global { i8, i16 } { i8 1, i16 2 }\n@p = global { i8, i16 }* @g\n",
+        "@g = global { i16 } { i16 2 }\n@p = global { i8, i16 }* bitcast ({ i16 }* @g to { i8, i16 "
+        "}*)\n");
+  check(&drop_elements, "i8, i16", "%T = type { i8, i16 }\n@g = global %T { i8 1, i16 2 }\n",
+        "%T = type { i16 }\n@g = global %T { i16 2 }\n");
+  const char *text = "@g = external global [2 x { i8, i16 }]\n";
+  check(&hoist_types, "{ i8", text, "@g = external global { i8, i16 }\n");
+  check(&drop_type_fields, "i16", text, "@g = external global [2 x { i8 }]\n");
+}
+
+static void choices_move_toward_the_plainest(void **state G_GNUC_UNUSED) {
+  const char *text = "@g = linkonce_odr addrspace(3) global i32 undef\n";
+  check_variant(&plain_words, 1, "linkonce", text, "@g = weak addrspace(3) global i32 undef\n");
+  check(&plain_numbers, "3)", text, "@g = linkonce_odr addrspace(1) global i32 undef\n");
+  check(&plain_literals, "undef", text, "@g = linkonce_odr addrspace(3) global i32 0\n");
+  check(&plain_nodes, "!DIFoo", "!0 = !DIFoo(line: 1, scope: !0, value: i8 1)\n",
+        "!0 = !{!0, i8 1}\n");
+  check(&flatten_tuples, "!{i8", "!0 = !{null, !{i8 1}}\n", "!0 = !{null, i8 1}\n");
+  check(&name_constants, "inttoptr", "@g = global ptr inttoptr (i8 1 to ptr)\n",
+        "@new0 = external global i8\n@g = global ptr @new0\n");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_global_takes_its_dependants_along),
                                      cmocka_unit_test(unnamed_globals_are_renumbered),
@@ -154,6 +230,12 @@ int main(void) {
                                      cmocka_unit_test(a_definition_becomes_a_declaration),
                                      cmocka_unit_test(a_parameter_leaves_calls_and_pointer_types),
                                      cmocka_unit_test(constants_shrink_with_their_types),
-                                     cmocka_unit_test(a_new_name_reaches_comdats_and_steps)};
+                                     cmocka_unit_test(a_new_name_reaches_comdats_and_steps),
+                                     cmocka_unit_test(a_constant_moves_to_each_carrier),
+                                     cmocka_unit_test(types_and_attachments_leave_instructions),
+                                     cmocka_unit_test(a_value_comes_from_a_load),
+                                     cmocka_unit_test(a_global_keeps_its_header_as_it_changes_kind),
+                                     cmocka_unit_test(uses_follow_a_changed_type),
+                                     cmocka_unit_test(choices_move_toward_the_plainest)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,6 +78,57 @@ static void debug_calls_are_counted_either_way(void **state G_GNUC_UNUSED) {
   }
 }
 
+static void assert_one_form(const char *pattern, const char *first, const char *second,
+                            const char *form) {
+  const char *texts[] = {first, second, form};
+  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+    g_autofree char *result = reduced(texts[i], &(Probe){.pattern = pattern});
+    assert_string_equal(result, form);
+  }
+}
+
+static void unlike_cases_meet_in_a_form_that_stays(void **state G_GNUC_UNUSED) {
+  assert_one_form(
+      "^(?=.*(@\\w+)(?: =|\\(\\)))(?=.*ptr no_cfi \\1\\b).*--- steps.*load "
+      "(\\w+).*(rauw|replace-if) \\2:\\1 null",
+      ";--- m7.ll\ndeclare void @q_1()\ndefine i8 @user() {\n  %c = icmp eq ptr no_cfi @q_1, "
+      "null\n  unreachable\n}\n"
+      ";--- steps\nload m7\nreplace-if m7:@q_1 null\n",
+      ";--- d.ll\n@k = weak constant i32 7\n!list = !{!4}\n!4 = !DIFoo(value: ptr no_cfi @k)\n"
+      ";--- steps\nload d\nrauw d:@k null\n",
+      ";--- a.ll\n@x = global ptr no_cfi @x\n;--- steps\nload a\nrauw a:@x null\n");
+  assert_one_form(
+      "comdat \\w+.*--- steps\\n((new|load) \\w+\\n){2}(link|move-globals) ",
+      ";--- p.ll\n$k = comdat samesize\n;--- q.ll\n@v = global i8 0\n;--- steps\nload p\nload "
+      "q\nmove-globals p q\n",
+      ";--- p.ll\n$key = comdat largest\n;--- steps\nload p\nnew out\nlink out p override\n",
+      ";--- b.ll\n$c = comdat any\n;--- steps\nnew a\nload b\nlink a b\n");
+}
+
+static bool clones_a_note(const Case *candidate, void *context G_GNUC_UNUSED) {
+  g_autofree char *text = printed(candidate);
+  return g_regex_match_simple("(!note = .*load a|load a.*md-name a note).*clone-module", text,
+                              G_REGEX_DOTALL, 0);
+}
+
+static Case *print_with_note(const Case *prefix, void *context G_GNUC_UNUSED) {
+  g_autofree char *text = printed(prefix);
+  assert_non_null(strstr(text, "load a\nmd-name a note"));
+  Case *result = case_new("printed");
+  case_add_module(result, "a", "!note = !{}\n", strlen("!note = !{}\n"));
+  return result;
+}
+
+static void steps_that_build_the_input_are_folded(void **state G_GNUC_UNUSED) {
+  static const char text[] =
+      ";--- a.ll\n;--- steps\nload a\nmd-name a note a:!x/0\nclone-module a b\n";
+  g_autoptr(Case) original = case_parse("test", text, strlen(text), NULL);
+  const Criterion criterion = {.predicate = clones_a_note, .print_modules = print_with_note};
+  g_autoptr(Case) best = reduce_by(original, &criterion, NULL).best;
+  g_autofree char *result = printed(best);
+  assert_string_equal(result, ";--- a.ll\n!note = !{}\n;--- steps\nload a\nclone-module a b\n");
+}
+
 static char *chain_of_functions(unsigned count) {
   GString *text = g_string_new(";--- a.ll\n");
   for (unsigned i = 0; i < count; i++)
@@ -136,6 +187,8 @@ static void damaged_text_is_survived(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(steps_are_dropped_bypassed_and_simplified),
                                      cmocka_unit_test(debug_calls_are_counted_either_way),
+                                     cmocka_unit_test(unlike_cases_meet_in_a_form_that_stays),
+                                     cmocka_unit_test(steps_that_build_the_input_are_folded),
                                      cmocka_unit_test(the_work_is_linear_in_the_size),
                                      cmocka_unit_test(stopping_keeps_the_best_so_far),
                                      cmocka_unit_test(damaged_text_is_survived)};

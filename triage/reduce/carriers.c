@@ -31,7 +31,8 @@ static Carrier carrier_of(const Token *value) {
     return CARRIER_NAMED_METADATA;
   if (tuple && token_is(tuple - 1, PLAIN_ATTACHMENT))
     return CARRIER_ATTACHMENT;
-  if (syntax_has_opcode(statement, "store ") && value->type_before == statement->opcode + 1)
+  if (syntax_has_opcode(statement, "store ") && value->type_before == statement->opcode + 1 &&
+      (value->kind == TOKEN_LOCAL || statement->block == statement->function + 1))
     return CARRIER_STORE;
   return CARRIER_OTHER;
 }
@@ -135,8 +136,8 @@ static const char *define_node(Outline *outline, Statement *place, const char *c
 }
 
 static void insert_store(Outline *outline, Statement *user, const char *type, const char *value) {
-  if (user->kind == STATEMENT_DEFINE)
-    user = user[1].last;
+  if (*value != '%' && user->block != user->function + 1)
+    user = user->function[1].last;
   else if (syntax_has_opcode(user, "phi landingpad catchpad cleanuppad "))
     user = user->block->last;
   edit_insert_instruction(outline, user,
@@ -225,6 +226,31 @@ const Pass move_attachments = {.for_tokens = true,
                                .fits = is_movable_attachment,
                                .apply = move_attachment,
                                .extra_variants = TO_FUNCTION};
+
+// The function's last terminator, if that is an exit.
+static Statement *exit_of(const Statement *instruction) {
+  Statement *last = instruction->function->last - 1;
+  return syntax_has_opcode(last, "ret unreachable ") ? last : NULL;
+}
+
+static bool is_attachment_in_code(Site site) {
+  const Statement *statement = site.statement;
+  return statement->kind == STATEMENT_INSTRUCTION && syntax_attachment_end(site.token) &&
+         !syntax_has_opcode(statement, "ret unreachable ") && exit_of(statement);
+}
+
+static void move_to_exit(Outline *outline, Site site) {
+  Token *end = syntax_attachment_end(site.token);
+  Token *last = exit_of(site.statement)->end - 1;
+  edit_replace(outline, last, last + 1,
+               edit_format(outline, "%s, %s", edit_quote(outline, last, last + 1),
+                           edit_quote(outline, site.token, end)));
+  edit_cut(outline, site.token, end);
+}
+
+// For an instruction that only carries a location, or another attachment.
+const Pass move_locations = {
+    .for_tokens = true, .fits = is_attachment_in_code, .apply = move_to_exit};
 
 // The type that a use gives to the instruction's result, or NULL.
 static const Token *result_type(const Statement *instruction) {

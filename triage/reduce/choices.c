@@ -24,6 +24,10 @@ static const char *const families[] = {
     "ptrtoint ptrtoaddr ",
     "eq ne ult ule ugt uge slt sle sgt sge ",
     "oeq one olt ole ogt oge ord ueq une uno ",
+    "DW_LANG_C99 DW_LANG_C11 DW_LANG_C_plus_plus DW_LANG_C_plus_plus_11 DW_LANG_C_plus_plus_14 ",
+    "DW_TAG_structure_type DW_TAG_class_type DW_TAG_union_type DW_TAG_enumeration_type ",
+    "DW_TAG_pointer_type DW_TAG_typedef DW_TAG_const_type DW_TAG_member DW_TAG_inheritance ",
+    "FullDebug LineTablesOnly DebugDirectivesOnly ",
     "seq_cst monotonic acquire release acq_rel unordered "};
 
 enum { WORDS_TRIED = 5 };

@@ -55,7 +55,20 @@ static bool is_element(Site site) {
          list[-1].kind == TOKEN_STRING || (site.statement->block && syntax_is_callee(list - 1));
 }
 
+static void drop_field_of_values(Outline *outline, const Symbol *type, unsigned position) {
+  for (Token *use = type->uses; use; use = use->next_use) {
+    Token *open = use + 1 + token_opens(use + 1, '<');
+    Token *item = token_opens(open, '{') ? syntax_item_at(open, position) : NULL;
+    if (item)
+      edit_drop_item(outline, item);
+  }
+}
+
 static void drop_element(Outline *outline, Site site) {
+  const Statement *statement = site.statement;
+  if (statement->kind == STATEMENT_TYPE && statement->symbol &&
+      site.token->parent <= statement->opcode + 2)
+    drop_field_of_values(outline, statement->symbol, syntax_item_position(site.token));
   if (is_switch_case(site.token))
     edit_cut(outline, site.token, site.token + 5);
   else
@@ -87,12 +100,15 @@ static void unwrap(Outline *outline, Site site) {
 
 const Pass unwrap_globals = {.for_tokens = true, .fits = is_wrapper, .apply = unwrap};
 
-enum { TO_GLOBAL, TO_NUMBER };
+enum { TO_GLOBAL, TO_NUMBER, TO_EXPRESSION };
 
 // With typed pointers, a bitcast is the plainest way to give a global another type.
 static bool is_address_expression(Site site) {
   Token *value = site.token;
-  if (site.variant == TO_NUMBER && token_is(value, "inttoptr") && syntax_is_literal(value + 3))
+  if (site.variant >= TO_NUMBER && token_is(value, "inttoptr") && value + 3 < site.statement->end &&
+      syntax_is_literal(value + 3))
+    return false;
+  if (site.variant == TO_EXPRESSION && token_is(value, "getelementptr"))
     return false;
   return value->kind == TOKEN_WORD && value->type_before && syntax_is_pointer(value->type_before) &&
          syntax_value_end(value) > value + 1 && !token_is(value, "bitcast");
@@ -115,16 +131,20 @@ static void name_constant(Outline *outline, Site site) {
     space =
         edit_format(outline, " %s", edit_quote(outline, pointee_end[-1].partner - 1, pointee_end));
   }
+  // With typed pointers the cast from another type is the expression.
+  const bool offsets = site.variant == TO_EXPRESSION && !outline->typed_pointers;
+  const char *pointee = site.variant == TO_EXPRESSION && !offsets ? "i1" : "i8";
+  const char *pointer = edit_pointer_type(outline, pointee, space);
   edit_insert_entity(outline, site.statement,
-                     edit_format(outline, "%s = external%s global i8", name, space));
+                     edit_format(outline, "%s = external%s global %s", name, space, pointee));
   edit_replace(outline, site.token, syntax_value_end(site.token),
-               edit_cast(outline, edit_pointer_type(outline, "i8", space), name,
-                         edit_quote(outline, type, site.token)));
+               offsets ? edit_format(outline, "getelementptr (i8, %s %s, i8 1)", pointer, name)
+                       : edit_cast(outline, pointer, name, edit_quote(outline, type, site.token)));
 }
 
-// Puts a new global, or else a number, in place of an address that only has to be something other
-// than null.
+// Puts the plainest address that will do in place of an expression: a new global, a number, or an
+// expression over a new global.
 const Pass name_constants = {.for_tokens = true,
                              .fits = is_address_expression,
                              .apply = name_constant,
-                             .extra_variants = TO_NUMBER};
+                             .extra_variants = TO_EXPRESSION};

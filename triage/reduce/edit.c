@@ -1,5 +1,6 @@
 #include "triage/reduce/edit.h"
 
+#include "triage/reduce/render.h"
 #include "triage/reduce/syntax.h"
 
 void edit_reset(Outline *outline) {
@@ -276,6 +277,46 @@ static void repair_uses(Outline *outline, const Symbol *symbol) {
   }
 }
 
+static bool is_edited(const Token *first, const Token *end) {
+  while (first < end && !first->cut)
+    first++;
+  return first < end;
+}
+
+void edit_retype_uses(Outline *outline, const Symbol *symbol, const char *type) {
+  for (Token *use = symbol->uses; use && outline->typed_pointers; use = use->next_use) {
+    Token *value = use - token_is_any(use - 1, "dso_local_equivalent no_cfi ");
+    if (use->cut || !value->type_before || is_edited(value->type_before, value) ||
+        syntax_is_callee(use))
+      continue;
+    if (token_opens(use->parent, '!') || token_is(use + 1, "to"))
+      edit_replace(outline, value->type_before, value, type);
+    else
+      edit_replace(outline, value, use + 1,
+                   edit_cast(outline, type, edit_quote(outline, value, use + 1),
+                             edit_quote(outline, value->type_before, value)));
+  }
+}
+
+// With typed pointers, each use of a variable spells the type of its value.
+static void repair_variable_type(Outline *outline, const Statement *variable) {
+  Token *old = syntax_first_type(variable);
+  if (!old || !variable->symbol || !is_edited(old, old->type_end))
+    return;
+  Token *type = old;
+  while (type < variable->end && (!type->type_end || (type->cut && !type->replacement)))
+    type++;
+  if (type == variable->end)
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  render_tokens(type, type->type_end, text);
+  const char *space = "";
+  for (Token *word = variable->first; word < old; word++)
+    if (token_is(word, "addrspace") && !word->cut)
+      space = edit_format(outline, " %s", edit_quote(outline, word, token_skip(word + 1)));
+  edit_retype_uses(outline, variable->symbol, edit_pointer_type(outline, text->str, space));
+}
+
 static void reach(Statement *statement, GPtrArray *pending) {
   if (!statement->reached && !statement->dropped)
     g_ptr_array_add(pending, statement);
@@ -308,6 +349,10 @@ void edit_finish(Outline *outline) {
     else
       repair_phis(outline, pop(outline->lost_edges));
   }
+  for (Statement *statement = outline->statements;
+       outline->typed_pointers && statement < outline->statements_end; statement++)
+    if (statement->kind == STATEMENT_VARIABLE && !statement->dropped)
+      repair_variable_type(outline, statement);
   mark_reached(outline);
   for (Statement *statement = outline->statements; statement < outline->statements_end; statement++)
     statement->dropped |= !statement->reached;

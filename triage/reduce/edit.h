@@ -26,6 +26,10 @@ const char *edit_pointer_type(Outline *outline, const char *pointee, const char 
 // The constant, which has the type `from`, as one of the type `to`.
 const char *edit_cast(Outline *outline, const char *from, const char *constant, const char *to);
 
+// With typed pointers, says that a global now has this type. Where any type would do, a use gets
+// the new one. Elsewhere it gets a cast.
+void edit_retype_uses(Outline *outline, const Symbol *symbol, const char *type);
+
 // Puts a new instruction before a statement in a block.
 void edit_insert_instruction(Outline *outline, Statement *before, const char *text);
 // Puts a new entity before the one that the statement is, or is part of.

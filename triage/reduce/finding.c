@@ -24,15 +24,15 @@ static bool is_same(const Judge *judge, const Verdict *verdict) {
          (judge->any_place || strcmp(verdict->place, judge->wanted->place) == 0);
 }
 
-static const Verdict *run_alone(const Witnesses *witnesses, const Case *test_case) {
-  runner_restart(witnesses->failing);
-  return runner_run(witnesses->failing, test_case, witnesses->patience);
+static const Verdict *run_alone(Runner *runner, const Case *test_case, Patience patience) {
+  runner_restart(runner);
+  return runner_run(runner, test_case, patience);
 }
 
 static const Verdict *run_candidate(Judge *judge, const Case *candidate) {
-  if (judge->careful)
-    return run_alone(judge->witnesses, candidate);
   Runner *runner = judge->witnesses->failing;
+  if (judge->careful)
+    return run_alone(runner, candidate, judge->witnesses->patience);
   const bool large = reduce_measure(candidate).lines > SLOW_CASE_LINES;
   if (!large || !judge->slow) {
     const Verdict *verdict = runner_run(runner, candidate, PATIENCE_SHORT);
@@ -78,7 +78,7 @@ static Case *print_modules(const Case *prefix, void *context) {
 
 Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
                          const ReduceOptions *options, Verdict *verdict) {
-  *verdict = *run_alone(witnesses, original);
+  *verdict = *run_alone(witnesses->failing, original, witnesses->patience);
   if (verdict->outcome != OUTCOME_FINDING)
     return (Reduction){.best = case_copy(original), .finished = true};
   g_autoptr(Case) start = with_new_header(original);
@@ -89,6 +89,10 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
   const Criterion criterion = {shows_finding, print_modules, allow_any_place,
                                verdict->step_index >= start->steps->len, &judge};
 
+  // A hang has had all its patience in the first run, and a small case needs less.
+  const Patience last_patience =
+      strcmp(verdict->oracle, "hang") == 0 ? PATIENCE_SHORT : witnesses->patience;
+
   // A trial may have shown the finding only because of earlier ones, or of the short patience.
   unsigned trials = 0;
   for (int attempt = 0; attempt < 2; attempt++, judge.careful = true) {
@@ -96,7 +100,7 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     Reduction reduction = reduce_by(start, &criterion, options);
     reduction.trials = trials += reduction.trials;
     case_number_lines(reduction.best);
-    const Verdict *confirmed = run_alone(witnesses, reduction.best);
+    const Verdict *confirmed = run_alone(witnesses->failing, reduction.best, last_patience);
     if (is_same(&judge, confirmed)) {
       *verdict = *confirmed;
       return reduction;

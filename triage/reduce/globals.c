@@ -1,4 +1,4 @@
-// A pass that turns a global into one of a plainer kind. From the plainest: the declaration of a
+// Passes that turn a global into one of another kind. From the plainest: the declaration of a
 // byte, its definition, a function's declaration, its definition, an alias, an ifunc.
 #include "triage/reduce/pass.h"
 
@@ -98,21 +98,6 @@ static bool can_change(Site site) {
   }
 }
 
-// Where any type would do, a use gets the new one. Elsewhere it gets a cast.
-static void retype_uses(Outline *outline, const Symbol *symbol, const char *type) {
-  for (Token *use = symbol->uses; use && outline->typed_pointers; use = use->next_use) {
-    Token *value = use - token_is_any(use - 1, "dso_local_equivalent no_cfi ");
-    if (use->cut || !value->type_before || syntax_is_callee(use))
-      continue;
-    if (token_opens(use->parent, '!') || token_is(use + 1, "to"))
-      edit_replace(outline, value->type_before, value, type);
-    else
-      edit_replace(outline, value, use + 1,
-                   edit_cast(outline, type, edit_quote(outline, value, use + 1),
-                             edit_quote(outline, value->type_before, value)));
-  }
-}
-
 static const char *variable_text(Outline *outline, const Header *header, const char *kind,
                                  const char *type, const char *value) {
   const char *linkage = header->linkage;
@@ -157,7 +142,7 @@ static void change_global(Outline *outline, Site site) {
   }
   edit_redefine(outline, global, text);
   if (site.variant != TO_DECLARATION)
-    retype_uses(outline, global->symbol, edit_pointer_type(outline, type, header.space));
+    edit_retype_uses(outline, global->symbol, edit_pointer_type(outline, type, header.space));
 }
 
 // Namesakes in several modules change together first.
@@ -166,3 +151,18 @@ const Pass plain_globals = {.fits = can_change,
                             .group = pass_name_group,
                             .extra_variants = TO_ALIAS,
                             .then_singly = true};
+
+static bool is_external_definition(Site site) {
+  const Statement *global = site.statement;
+  return (global->kind == STATEMENT_DEFINE || (statement_is_global(global) && value_of(global))) &&
+         !has_word(global, definition_linkages);
+}
+
+static void internalize(Outline *outline, Site site) {
+  Token *before = site.token + (site.statement->kind != STATEMENT_DEFINE);
+  edit_replace(outline, before, before + 1,
+               edit_format(outline, "%s internal", edit_quote(outline, before, before + 1)));
+}
+
+// Makes no progress alone: a link can then leave the global behind without a keyword.
+const Pass internalize_globals = {.fits = is_external_definition, .apply = internalize};

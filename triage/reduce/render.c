@@ -31,14 +31,12 @@ void render_name(const Symbol *symbol, GString *out) {
     g_string_append_len(out, symbol->name.text, symbol->name.length);
 }
 
-static void print_tokens(const Token *first, const Token *end, GString *out);
-
 static void print_definition(const Statement *statement, GString *out) {
   const Token *open = syntax_contents(statement);
   if (statement->kind == STATEMENT_ATTRIBUTES)
-    print_tokens(open + 1, open->partner, out);
+    render_tokens(open + 1, open->partner, out);
   else
-    print_tokens(open, statement->end, out);
+    render_tokens(open, statement->end, out);
 }
 
 static void print_token(const Token *token, GString *out) {
@@ -70,7 +68,7 @@ static Gap gap_between(const Token *previous, const Token *token) {
   return token == previous + 1 || clings ? token->gap : MAX(token->gap, GAP_SPACE);
 }
 
-static void print_tokens(const Token *first, const Token *end, GString *out) {
+void render_tokens(const Token *first, const Token *end, GString *out) {
   static const char *const gaps[] = {[GAP_NONE] = "", [GAP_SPACE] = " ", [GAP_LINE] = "\n    "};
   const Token *previous = NULL;
   bool comma = false;
@@ -104,7 +102,7 @@ static void print_statement(const Statement *statement, GString *out) {
     g_string_truncate(out, out->len - 1); // it brings its own line
   else if (statement->block && statement->kind != STATEMENT_LABEL)
     g_string_append(out, "  ");
-  print_tokens(statement->first, statement->end, out);
+  render_tokens(statement->first, statement->end, out);
   g_string_append_c(out, '\n');
 }
 

@@ -9,3 +9,6 @@ Case *render_case(Outline *outline);
 
 // Appends the name that the symbol has after the edits, without its sigil.
 void render_name(const Symbol *symbol, GString *out);
+
+// Appends the tokens as they read after the edits.
+void render_tokens(const Token *first, const Token *end, GString *out);

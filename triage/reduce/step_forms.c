@@ -39,14 +39,19 @@ static bool relate(const Step *step, const char *line, Step *plain) {
   return true;
 }
 
-static bool try_form(Search *search, unsigned index, const Step *step, const char *form) {
-  g_autoptr(GString) line = g_string_new(NULL);
+static char *fill_form(const Step *step, const char *form) {
+  GString *line = g_string_new(NULL);
   for (; *form; form++) {
     const StepOperand *operand = g_ascii_isdigit(*form) ? &step->operands[*form - '0'] : NULL;
     g_string_append_len(line, operand ? operand->text : form, operand ? operand->length : 1);
   }
+  return g_string_free(line, false);
+}
+
+static bool try_form(Search *search, unsigned index, const Step *step, const char *form) {
+  g_autofree char *line = fill_form(step, form);
   Step plain;
-  return relate(step, line->str, &plain) && steps_try_replacing(search, index, &plain);
+  return relate(step, line, &plain) && steps_try_replacing(search, index, &plain);
 }
 
 static bool read_last_step(const Case *test_case, Step *step) {
@@ -91,25 +96,40 @@ static bool is_indirect_value(const StepOperand *operand) {
          (operand->text[root + 1] == '"' || memchr(operand->text, '/', operand->length));
 }
 
-static bool name_operand(Search *search, unsigned index, const Step *step, unsigned position) {
+// The case with `module:name` in place of the operand.
+static Case *with_operand(const Case *source, unsigned index, Step step, unsigned position,
+                          const char *name) {
+  StepOperand *operand = &step.operands[position];
+  g_autofree char *text =
+      g_strdup_printf("%.*s:%s", (int)steps_root_length(operand), operand->text, name);
+  operand->text = text;
+  operand->length = (uint32_t)strlen(text);
+  return steps_replaced(source, index, &step);
+}
+
+static void name_operand(Search *search, unsigned index, const Step *step, unsigned position) {
   enum { GLOBALS_TRIED = 4 };
   const StepOperand *operand = &step->operands[position];
   g_autoptr(Outline) outline = outline_new(search->best, false);
-  const CaseModule *module = module_named(outline->source, operand);
+  CaseModule *module = module_named(outline->source, operand);
   for (unsigned i = 0, tried = 0; i < outline->symbols->len && tried < GLOBALS_TRIED; i++) {
     const Name *name = &((const Symbol *)outline->symbols->pdata[i])->name;
     if (name->scope != module || name->sigil != '@')
       continue;
     tried++;
-    g_autofree char *text =
-        g_strdup_printf("%s:@%.*s", module->name, (int)name->length, name->text);
-    Step named = *step;
-    named.operands[position].text = text;
-    named.operands[position].length = (uint32_t)strlen(text);
-    if (steps_try_replacing(search, index, &named))
-      return true;
+    g_autofree char *global = g_strdup_printf("@%.*s", (int)name->length, name->text);
+    if (search_try(search, with_operand(search->best, index, *step, position, global)))
+      return;
   }
-  return false;
+  // As an initializer, a constant is within reach of the passes.
+  const char *quote = operand->text + steps_root_length(operand) + 1;
+  const char *end = operand->text + operand->length - 1;
+  if (!module || *quote != '"' || end <= quote || *end != '"')
+    return;
+  g_autofree char *path = g_strdup_printf("@" FRESH_PREFIX "%ld/0", outline->first_fresh);
+  g_string_append_printf(module->text, "\n@" FRESH_PREFIX "%ld = global %.*s\n",
+                         outline->first_fresh, (int)(end - quote - 1), quote + 1);
+  search_try(search, with_operand(outline->source, index, *step, position, path));
 }
 
 void step_forms_name_operands(Search *search) {
@@ -124,34 +144,57 @@ void step_forms_name_operands(Search *search) {
   }
 }
 
-// Moves the constant to a new variable, and has the last step map just that.
-static Case *mapping_constant(Outline *outline, const Step *step, Token *constant) {
-  g_autoptr(Case) moved = pass_apply(outline, &copy_constants, 0, constant);
-  g_autofree char *line = g_strdup_printf("map-value $" FRESH_PREFIX " %s:@" FRESH_PREFIX "%ld/0",
-                                          constant->statement->module->name, outline->first_fresh);
-  Step plain;
-  return moved && relate(step, line, &plain) ? steps_replaced(moved, moved->steps->len - 1, &plain)
-                                             : NULL;
-}
-
-void step_forms_map_constant(Search *search) {
-  enum { CONSTANTS_TRIED = 4 };
-  Step step;
-  if (!read_last_step(search->best, &step) || !has_clause(step.kind, KEYWORD_USING))
-    return;
-  if (step.kind == STEP_MAP_VALUE && !strpbrk(strchrnul(step.operands[1].text, ':'), "#%!"))
-    return; // it has a global, or a global's operand, already
+// Tries the pass at one site after another, together with the line as the last step.
+static void try_with_edit(Search *search, const Step *last, const Pass *pass,
+                          char *(*line_for)(const Outline *outline, const Step *last, Site site),
+                          uint64_t dropped_keywords) {
+  enum { SITES_TRIED = 4 };
   g_autoptr(Outline) outline = outline_new(search->best, false);
   unsigned tried = 0;
-  for (Token *token = outline->tokens; token < outline->tokens_end && tried < CONSTANTS_TRIED;
+  for (Token *token = outline->tokens; token < outline->tokens_end && tried < SITES_TRIED;
        token++) {
-    if (!token->statement ||
-        !copy_constants.fits((Site){.statement = token->statement, .token = token}))
+    const Site site = {.statement = token->statement, .token = token};
+    if (!site.statement || !(pass->for_tokens || token == site.statement->first) ||
+        !pass->fits(site))
       continue;
     tried++;
-    if (search_try(search, mapping_constant(outline, &step, token)))
+    g_autoptr(Case) edited = pass_apply(outline, pass, 0, token);
+    g_autofree char *line = line_for(outline, last, site);
+    Step plain;
+    if (!edited || !relate(last, line, &plain))
+      continue;
+    plain.keywords &= ~dropped_keywords;
+    if (search_try(search, steps_replaced(edited, edited->steps->len - 1, &plain)))
       return;
   }
+}
+
+static char *map_the_copy(const Outline *outline, const Step *last G_GNUC_UNUSED, Site site) {
+  return g_strdup_printf("map-value $" FRESH_PREFIX " %s:@" FRESH_PREFIX "%ld/0",
+                         site.statement->module->name, outline->first_fresh);
+}
+
+static char *link_the_same(const Outline *outline G_GNUC_UNUSED, const Step *last,
+                           Site site G_GNUC_UNUSED) {
+  return fill_form(last, "link 0 1");
+}
+
+// Whether the step maps more than a global or a global's operand.
+static bool maps_indirectly(const Step *step) {
+  if (step->kind == STEP_MAP_VALUE)
+    return strpbrk(strchrnul(step->operands[1].text, ':'), "#%!") != NULL;
+  return has_clause(step->kind, KEYWORD_USING);
+}
+
+void step_forms_move_into_modules(Search *search) {
+  Step step;
+  if (!read_last_step(search->best, &step))
+    return;
+  if (maps_indirectly(&step))
+    try_with_edit(search, &step, &copy_constants, map_the_copy, 0);
+  else if (step_has(&step, KEYWORD_ONLY_NEEDED))
+    try_with_edit(search, &step, &internalize_globals, link_the_same,
+                  UINT64_C(1) << KEYWORD_ONLY_NEEDED);
 }
 
 static uint64_t module_shape(const CaseModule *module) {

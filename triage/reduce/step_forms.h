@@ -5,10 +5,11 @@
 
 // Replaces a step with its plainest relative, and a load of an empty module with `new`.
 void step_forms_choose(Search *search);
-// Replaces a path or a constant in a step with the name of a global.
+// Replaces a path or a constant in a step with a global, or else with a new initializer.
 void step_forms_name_operands(Search *search);
-// Has a last step that maps a node or a function map only a constant of theirs.
-void step_forms_map_constant(Search *search);
+// Makes the last step plainer by an edit to a module. A mapping then maps one variable's
+// initializer, and a link leaves a global behind for its linkage, not for only-needed.
+void step_forms_move_into_modules(Search *search);
 // Has a last link take the larger module into the smaller one.
 void step_forms_turn_links(Search *search);
 // Makes the modules first, in the order of their use. Renames them, the slots and new symbols.

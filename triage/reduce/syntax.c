@@ -73,7 +73,8 @@ Token *syntax_value_end(Token *first) {
   case TOKEN_STRING:
     return *first->text == 'c' ? first + 1 : NULL;
   case TOKEN_OPEN:
-    if (!first->type_before || *first->text == '!' || first->statement->kind == STATEMENT_TYPE ||
+    if (!syntax_type_of(first) || (!first->type_before && first->type_end) || *first->text == '!' ||
+        first->statement->kind == STATEMENT_TYPE ||
         (!first->parent && syntax_has_opcode(first->statement, "phi ")))
       return NULL;
     return token_skip(first);
