@@ -202,6 +202,8 @@ static void uses_follow_a_changed_type(void **state G_GNUC_UNUSED) {
         "}*)\n");
   check(&drop_elements, "i8, i16", "%T = type { i8, i16 }\n@g = global %T { i8 1, i16 2 }\n",
         "%T = type { i16 }\n@g = global %T { i16 2 }\n");
+  check(&hoist_constants, "ptr @g", "@g = global { [1 x ptr], i8 } { [1 x ptr] [ptr @g], i8 0 }\n",
+        "@g = global { ptr, i8 } { ptr @g, i8 0 }\n");
   const char *text = "@g = external global [2 x { i8, i16 }]\n";
   check(&hoist_types, "{ i8", text, "@g = external global { i8, i16 }\n");
   check(&drop_type_fields, "i16", text, "@g = external global [2 x { i8 }]\n");

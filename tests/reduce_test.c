@@ -89,8 +89,7 @@ static void assert_one_form(const char *pattern, const char *first, const char *
 
 static void unlike_cases_meet_in_a_form_that_stays(void **state G_GNUC_UNUSED) {
   assert_one_form(
-      "^(?=.*(@\\w+)(?: =|\\(\\)))(?=.*ptr no_cfi \\1\\b).*--- steps.*load "
-      "(\\w+).*(rauw|replace-if) \\2:\\1 null",
+      "ptr no_cfi (@\\w+)\\b.*--- steps.*load (\\w+).*(rauw|replace-if) \\2:\\1 null",
       ";--- m7.ll\ndeclare void @q_1()\ndefine i8 @user() {\n  %c = icmp eq ptr no_cfi @q_1, "
       "null\n  unreachable\n}\n"
       ";--- steps\nload m7\nreplace-if m7:@q_1 null\n",
@@ -170,7 +169,8 @@ static void damaged_text_is_survived(void **state G_GNUC_UNUSED) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(Case) original = case_new("test");
     GString *text = case_add_module(original, "a", "", 0)->text;
-    module_generate(&(ModulePlan){seed % 2 ? 13 : 22, 22, FEATURES_ALL, seed}, seed, 2, text);
+    const Traits syntax = traits_of_release(seed % 2 ? 13 : 22);
+    module_generate(&(ModulePlan){&syntax, FEATURES_ALL, seed}, seed, 2, text);
     for (unsigned i = 0; i < seed; i++)
       text->str[g_rand_int(random) % text->len] = marks[g_rand_int(random) % strlen(marks)];
     case_add_step(original, "load a");

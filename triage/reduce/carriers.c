@@ -54,13 +54,14 @@ static bool is_worth_moving(Token *value) {
          (token_is_any(value, "undef poison ") && type->kind == TOKEN_OPEN);
 }
 
-// A global from which metadata leads to the value, or NULL.
+// A global whose header or metadata leads to the value, or NULL.
 static Statement *owner_of(const Token *value) {
   enum { DEEPEST = 16 };
   Statement *user = value->statement;
-  const bool is_metadata = user->kind == STATEMENT_NODE || user->kind == STATEMENT_RECORD ||
-                           (value->parent && *value->parent[-1].text == '!') ||
-                           (value->type_before && token_is(value->type_before - 1, "metadata"));
+  const bool is_outside_code = user->kind == STATEMENT_NODE || user->kind == STATEMENT_RECORD ||
+                               syntax_parameters(user) ||
+                               (value->parent && *value->parent[-1].text == '!') ||
+                               (value->type_before && token_is(value->type_before - 1, "metadata"));
   for (int depth = 0; user->kind == STATEMENT_NODE && depth < DEEPEST; depth++) {
     const Token *use = user->symbol ? user->symbol->uses : NULL;
     while (use && use->next_use && !use->statement->function &&
@@ -71,7 +72,7 @@ static Statement *owner_of(const Token *value) {
     user = use->statement;
   }
   user = user->function ? user->function : user;
-  return is_metadata && statement_is_global(user) ? user : NULL;
+  return is_outside_code && statement_is_global(user) ? user : NULL;
 }
 
 static void attach(Outline *outline, Statement *owner, const char *node) {

@@ -18,15 +18,26 @@ static bool is_inner_constant(Site site) {
   return syntax_enclosing_constant(site.token) && !syntax_is_literal(site.token->type_end);
 }
 
+// If the item is a field of a structure constant, gives that field of the structure another type.
+static void retype_field(Outline *outline, Token *item, const Token *type) {
+  Token *structure = token_opens(item->parent, '{') ? item->parent->type_before : NULL;
+  Token *field =
+      token_opens(structure, '{') ? syntax_item_at(structure, syntax_item_position(item)) : NULL;
+  if (field && field->type_end)
+    edit_replace(outline, field, field->type_end, edit_quote(outline, type, type->type_end));
+}
+
 static void hoist(Outline *outline, Site site) {
   Token *outer = syntax_enclosing_constant(site.token);
   Token *inner = site.token->type_end;
   if (inner->cut)
     return;
-  if (outer->type_before)
+  if (outer->type_before) {
+    retype_field(outline, outer->type_before, site.token);
     edit_cut(outline, outer->type_before, site.token);
-  else
+  } else {
     edit_cut(outline, outer, inner);
+  }
   edit_cut(outline, syntax_value_end(inner), syntax_value_end(outer));
 }
 
@@ -55,20 +66,12 @@ static bool is_element(Site site) {
          list[-1].kind == TOKEN_STRING || (site.statement->block && syntax_is_callee(list - 1));
 }
 
-static void drop_field_of_values(Outline *outline, const Symbol *type, unsigned position) {
-  for (Token *use = type->uses; use; use = use->next_use) {
-    Token *open = use + 1 + token_opens(use + 1, '<');
-    Token *item = token_opens(open, '{') ? syntax_item_at(open, position) : NULL;
-    if (item)
-      edit_drop_item(outline, item);
-  }
-}
-
 static void drop_element(Outline *outline, Site site) {
   const Statement *statement = site.statement;
   if (statement->kind == STATEMENT_TYPE && statement->symbol &&
       site.token->parent <= statement->opcode + 2)
-    drop_field_of_values(outline, statement->symbol, syntax_item_position(site.token));
+    for (const Token *use = statement->symbol->uses; use; use = use->next_use)
+      edit_drop_value_field(outline, use, syntax_item_position(site.token));
   if (is_switch_case(site.token))
     edit_cut(outline, site.token, site.token + 5);
   else

@@ -139,6 +139,14 @@ void edit_drop_item(Outline *outline, Token *first) {
     drop_from_type(outline, first);
 }
 
+void edit_drop_value_field(Outline *outline, const Token *type, unsigned position) {
+  Token *open = type->type_end ? type->type_end + token_opens(type->type_end, '<') : NULL;
+  Token *item =
+      token_opens(open, '{') && open < type->statement->end ? syntax_item_at(open, position) : NULL;
+  if (item)
+    cut_item(outline, item);
+}
+
 void edit_drop(Outline *outline, Statement *statement) {
   for (Statement *part = statement; part <= statement->last; part++) {
     part->dropped = true;

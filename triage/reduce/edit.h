@@ -39,6 +39,8 @@ void edit_redefine(Outline *outline, Statement *statement, const char *text);
 
 // Also takes it out of the type of an array, vector or structure constant.
 void edit_drop_item(Outline *outline, Token *first);
+// If a structure constant is written after the type, drops one of its fields.
+void edit_drop_value_field(Outline *outline, const Token *type, unsigned position);
 // A definition goes with its body, and a label with its block.
 void edit_drop(Outline *outline, Statement *statement);
 // Uses of a dead symbol are repaired, unless it is forwarded.

@@ -76,11 +76,12 @@ static Case *print_modules(const Case *prefix, void *context) {
   return runner_print_modules(((Judge *)context)->witnesses->failing, prefix);
 }
 
-Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
-                         const ReduceOptions *options, Verdict *verdict) {
+static Reduction reduce_and_confirm(const Witnesses *witnesses, const Case *original,
+                                    const ReduceOptions *options, Verdict *verdict) {
   *verdict = *run_alone(witnesses->failing, original, witnesses->patience);
   if (verdict->outcome != OUTCOME_FINDING)
-    return (Reduction){.best = case_copy(original), .finished = true};
+    return (Reduction){.best = case_copy(original),
+                       .finished = !runner_was_stopped(witnesses->failing)};
   g_autoptr(Case) start = with_new_header(original);
   if (verdict->step_index < start->steps->len)
     g_ptr_array_set_size(start->steps, (int)verdict->step_index + 1);
@@ -101,6 +102,10 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     reduction.trials = trials += reduction.trials;
     case_number_lines(reduction.best);
     const Verdict *confirmed = run_alone(witnesses->failing, reduction.best, last_patience);
+    if (runner_was_stopped(witnesses->failing)) {
+      reduction.finished = false;
+      return reduction;
+    }
     if (is_same(&judge, confirmed)) {
       *verdict = *confirmed;
       return reduction;
@@ -108,6 +113,16 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     case_free(reduction.best);
   }
   return (Reduction){.best = with_new_header(original), .trials = trials};
+}
+
+Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
+                         const ReduceOptions *options, Verdict *verdict) {
+  if (options)
+    runner_stop_when(witnesses->failing, options->should_stop, options->context);
+  const Reduction reduction = reduce_and_confirm(witnesses, original, options, verdict);
+  if (options)
+    runner_stop_when(witnesses->failing, NULL, NULL);
+  return reduction;
 }
 
 Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,

@@ -84,24 +84,30 @@ const Pass drop_node_references = {
 
 const Pass drop_node_operands = {.for_tokens = true, .fits = is_operand, .apply = drop_operand};
 
+// The second variant is for a name that has to differ from the first.
+static const char *const plain_attachments[] = {PLAIN_ATTACHMENT, PLAIN_ATTACHMENT "2"};
+static const char *const plain_lists[] = {PLAIN_NAMED_METADATA, PLAIN_NAMED_METADATA "2"};
+
 static bool has_special_name(Site site) {
-  if (is_attachment(site))
-    return !token_is(site.token, PLAIN_ATTACHMENT);
-  return site.statement->kind == STATEMENT_NAMED_METADATA && site.token == site.statement->first &&
-         !token_is(site.token, PLAIN_NAMED_METADATA);
+  const bool is_list =
+      site.statement->kind == STATEMENT_NAMED_METADATA && site.token == site.statement->first;
+  const char *const *names = is_list ? plain_lists : plain_attachments;
+  return (is_list || is_attachment(site)) && !token_is(site.token, names[0]) &&
+         !token_is(site.token, names[site.variant]);
 }
 
 static void give_plain_name(Outline *outline, Site site) {
   if (site.token->symbol)
-    site.token->symbol->new_name = &PLAIN_NAMED_METADATA[1];
+    site.token->symbol->new_name = plain_lists[site.variant] + 1;
   else
-    edit_replace(outline, site.token, site.token + 1, PLAIN_ATTACHMENT);
+    edit_replace(outline, site.token, site.token + 1, plain_attachments[site.variant]);
 }
 
 // The verifier asks nothing of what stands under these names, so it can then shrink freely.
 const Pass plain_metadata_names = {.for_tokens = true,
                                    .fits = has_special_name,
                                    .apply = give_plain_name,
+                                   .extra_variants = 1,
                                    .group = pass_token_group,
                                    .then_singly = true};
 

@@ -179,6 +179,16 @@ static char *link_the_same(const Outline *outline G_GNUC_UNUSED, const Step *las
   return fill_form(last, "link 0 1");
 }
 
+static char *move_the_variable_too(const Outline *outline, const Step *last,
+                                   Site site G_GNUC_UNUSED) {
+  Step listing = *last;
+  listing.keywords = 0;
+  GString *line = g_string_new(NULL);
+  step_print(&listing, line);
+  g_string_append_printf(line, " @" FRESH_PREFIX "%ld", outline->first_fresh);
+  return g_string_free(line, false);
+}
+
 // Whether the step maps more than a global or a global's operand.
 static bool maps_indirectly(const Step *step) {
   if (step->kind == STEP_MAP_VALUE)
@@ -192,6 +202,8 @@ void step_forms_move_into_modules(Search *search) {
     return;
   if (maps_indirectly(&step))
     try_with_edit(search, &step, &copy_constants, map_the_copy, 0);
+  else if (step.kind == STEP_MOVE_GLOBALS)
+    try_with_edit(search, &step, &move_constants, move_the_variable_too, 0);
   else if (step_has(&step, KEYWORD_ONLY_NEEDED))
     try_with_edit(search, &step, &internalize_globals, link_the_same,
                   UINT64_C(1) << KEYWORD_ONLY_NEEDED);

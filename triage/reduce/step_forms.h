@@ -7,8 +7,9 @@
 void step_forms_choose(Search *search);
 // Replaces a path or a constant in a step with a global, or else with a new initializer.
 void step_forms_name_operands(Search *search);
-// Makes the last step plainer by an edit to a module. A mapping then maps one variable's
-// initializer, and a link leaves a global behind for its linkage, not for only-needed.
+// Edits a module and the last step together. move-globals also takes a constant's new carrier. A
+// mapping then maps one variable's initializer, and a link leaves a global behind for its linkage,
+// not for only-needed.
 void step_forms_move_into_modules(Search *search);
 // Has a last link take the larger module into the smaller one.
 void step_forms_turn_links(Search *search);

@@ -129,11 +129,13 @@ const Pass hoist_types = {.for_tokens = true,
                           .then_singly = true};
 
 static bool is_field(Site site) {
-  return syntax_starts_item(site.token) && is_part_of_bare_type(site);
+  Token *outer = enclosing_type(site.token);
+  return syntax_starts_item(site.token) && outer && !defines_named_type(outer);
 }
 
 static void drop_field(Outline *outline, Site site) {
   edit_drop_item(outline, site.token);
+  edit_drop_value_field(outline, enclosing_type(site.token), syntax_item_position(site.token));
 }
 
 const Pass drop_type_fields = {
