@@ -18,11 +18,14 @@ static bool is_inner_constant(Site site) {
   return syntax_enclosing_constant(site.token) && !syntax_is_literal(site.token->type_end);
 }
 
-// If the item is a field of a structure constant, gives that field of the structure another type.
+// If the item is part of a structure or an array constant, gives that part another type.
 static void retype_field(Outline *outline, Token *item, const Token *type) {
-  Token *structure = token_opens(item->parent, '{') ? item->parent->type_before : NULL;
-  Token *field =
-      token_opens(structure, '{') ? syntax_item_at(structure, syntax_item_position(item)) : NULL;
+  Token *whole = syntax_starts_item(item) ? item->parent->type_before : NULL;
+  Token *field = NULL;
+  if (token_opens(whole, '{'))
+    field = syntax_item_at(whole, syntax_item_position(item));
+  else if (token_opens(whole, '['))
+    field = whole + 3;
   if (field && field->type_end)
     edit_replace(outline, field, field->type_end, edit_quote(outline, type, type->type_end));
 }
