@@ -100,7 +100,15 @@ typedef enum Kind {
       KIND_COUNT
 } Kind;
 
-// The fields of each kind. A string that the model only compares is held as its hash, 0 if empty.
+// A string that the model only compares is held as this hash (FNV-1a), 0 if it is empty.
+static inline uint32_t text_field(const char *text, size_t length) {
+  uint32_t hash = 2166136261U;
+  for (size_t i = 0; i < length; i++)
+    hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+  return length ? hash | 1U << 31 : 0;
+}
+
+// The fields of each kind.
 enum {
   GLOBAL_LINKAGE,
   GLOBAL_VISIBILITY,

@@ -4,7 +4,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
-#if LLVM_VERSION_MAJOR >= 22
+#if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
@@ -20,7 +20,11 @@ using Candidate = WeakVH; // turns null when its instruction is erased
 using Candidate = Value *;
 #endif
 
+#if LLVM_VERSION_MAJOR >= 23
+struct Prune : OptionalPassInfoMixin<Prune> {
+#else
 struct Prune : PassInfoMixin<Prune> {
+#endif
   static PreservedAnalyses run(Function &function, FunctionAnalysisManager & /*analyses*/) {
     SmallVector<Candidate, 16> candidates;
     for (Instruction &instruction : instructions(function))

@@ -7,7 +7,6 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/Support/xxhash.h"
 #if __has_include("llvm/IR/DebugProgramInstruction.h")
 #include "llvm/IR/DebugProgramInstruction.h"
 #endif
@@ -77,11 +76,6 @@ template <class Class, class Object> bool is_a(const Object *object) {
   return if_a<Class>(object, [](auto * /*found*/) {});
 }
 
-// Any hash will do that is the same in every process.
-inline uint64_t stable_hash(StringRef text) {
-  return first_way(text, WAY(xxh3_64bits(it)), WAY(xxHash64(it)));
-}
-
 inline const std::string &triple_text(const Module &module) {
   return first_way(module, WAY(it.getTargetTriple().str()), WAY(it.getTargetTriple()));
 }
@@ -110,7 +104,7 @@ inline Value *block_of(const BlockAddress *address) {
   return count ? address->User::getOperand(count - 1) : address->getBasicBlock();
 }
 
-// A conditional branch's operands were its condition, the block for false and the block for true.
+// Until 23, a conditional branch listed its block for false first. Descriptions keep that order.
 inline bool lists_true_block_first(const Instruction *instruction) {
   return is_a<CondBrInst>(instruction);
 }

@@ -118,7 +118,7 @@ inline Metadata *as_metadata(Ref ref) {
 }
 
 inline uint32_t hash_text(StringRef text) {
-  return text.empty() ? 0 : static_cast<uint32_t>(stable_hash(text)) | 1;
+  return text_field(text.data(), text.size());
 }
 
 // Folds numbers into one field, the same way in every process.

@@ -103,7 +103,7 @@ static Check claim_storage(Claimer *claimer) {
 static Check claim_text(Claimer *claimer) {
   const char *kind = claimer->place.sort.kind;
   const char *text = claimer->witness->argument;
-  const char *getter = is_among(kind, "MODULE")       ? "%s->getModuleInlineAsm()"
+  const char *getter = is_among(kind, "MODULE")       ? "assemblyOf(*%s)"
                        : is_among(kind, "STRING")     ? "%s->getString()"
                        : is_among(kind, "INLINE_ASM") ? "%s->getAsmString()"
                        : is_among(kind, "ATTRIBUTE")  ? "attributeName(%s)"
@@ -116,7 +116,7 @@ static Check claim_text(Claimer *claimer) {
 // Calls of debug intrinsics are instructions on one side of this release, and not on the other.
 static const char *instruction_counter(Claimer *claimer) {
   if (claimer->release >= FIRST_RELEASE_WITH_RECORDS)
-    return "%s->sizeWithoutDebug()";
+    return "countWithoutDebug(*%s)";
   if (strstr(claimer->program->modules->str, "@llvm.dbg."))
     claimer->program->before = FIRST_RELEASE_WITH_RECORDS;
   return "%s->size()";

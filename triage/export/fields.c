@@ -4,7 +4,6 @@
 #include "core/model/names.h"
 #include "triage/export/witness.h"
 
-#include <xxhash.h>
 
 typedef struct FieldRow {
   const char *kinds;
@@ -39,13 +38,14 @@ static const FieldRow rows[] = {
     {GLOBALS, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
     {GLOBALS, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
     {GLOBALS, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
+    {GLOBALS, GLOBAL_PREFERRED_ALIGNMENT, 23, "bytesOf(%s->getPreferredAlignment())", NULL},
     {"MODULE", MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
     {"MODULE", MODULE_TRIPLE, 0, "tripleOf(*%s)", "text"},
     {"MODULE", MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
     {"MODULE", MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
     {"COMDAT", COMDAT_SELECTION, 0, "%s->getSelectionKind()",
      "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},
-    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "%s->getRawSubclassOptionalData()", NULL},
+    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "flagsOf(%s)", NULL},
     {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclassData(%s)", NULL},
     {"NODE", NODE_LINE, 0, "%s->getLine()", NULL},
     {"NODE", NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
@@ -62,7 +62,7 @@ static const char *find_text(Program *program, uint32_t hash) {
     for (const char *at = text->str; (at = strchr(at, '"')); at++) {
       const char *cursor = at;
       size_t length = name_read(&cursor, text->str + text->len, false, string);
-      if (((uint32_t)XXH64(string, length, 0) | 1) == hash)
+      if (text_field(string, length) == hash)
         return program_quote_bytes(program, string, length);
     }
   }

@@ -246,7 +246,11 @@ static void runPasses(Module &module, StringRef text, ArrayRef<const char *> plu
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
+#if LLVM_VERSION_MAJOR >= 24
+  PassBuilder builder(module.getContext());
+#else
   PassBuilder builder;
+#endif
   for (const char *path : plugins) {
     auto plugin = PassPlugin::Load(path);
     if (failed(plugin.takeError()))
@@ -309,6 +313,10 @@ static Entity operandOf(Entity owner, unsigned index) {
     return index < node->getNumOperands() ? node->getOperand(index).get() : Entity();
   if (auto *address = owner.as<BlockAddress>())
     return index ? Entity(address->getBasicBlock()) : address->getFunction();
+#if LLVM_VERSION_MAJOR >= 23 // the block for false is counted first, as it stood before
+  if (auto *branch = owner.as<CondBrInst>(); branch && (index == 1 || index == 2))
+    return branch->getSuccessor(2 - index);
+#endif
   auto *user = owner.as<User>();
   if (user && index < user->getNumOperands())
     return user->getOperand(index);
@@ -477,6 +485,37 @@ static std::string tripleOf(const Module &module) {
 #else
   return module.getTargetTriple();
 #endif
+}
+
+// Each line has the properties of its fragment before it.
+static std::string assemblyOf(const Module &module) {
+#if LLVM_VERSION_MAJOR >= 23
+  std::string text;
+  for (const auto &fragment : module.getModuleInlineAsm())
+    for (StringRef rest = fragment.Asm; !rest.empty(); rest = rest.split('\n').second) {
+      for (auto [name, value] : fragment.Props.getAsStrings())
+        text += ("(" + name + ": " + value + ") ").str();
+      text += (rest.split('\n').first + "\n").str();
+    }
+  return text;
+#else
+  return module.getModuleInlineAsm();
+#endif
+}
+
+static unsigned flagsOf(const Value *value) {
+  unsigned flags = value->getRawSubclassOptionalData();
+#if LLVM_VERSION_MAJOR >= 23 // fast-math flags have a byte of their own
+  if (auto *real = dyn_cast<FPMathOperator>(value))
+    flags |= real->hasAllowReassoc() << 8 | real->hasNoNaNs() << 9 | real->hasNoInfs() << 10 |
+             real->hasNoSignedZeros() << 11 | real->hasAllowReciprocal() << 12 |
+             real->hasAllowContract() << 13 | real->hasApproxFunc() << 14;
+#endif
+  return flags;
+}
+
+static size_t countWithoutDebug(const BasicBlock &block) {
+  return count_if(block, [](const Instruction &each) { return !each.isDebugOrPseudoInst(); });
 }
 
 static uint64_t bytesOf(MaybeAlign alignment) {
