@@ -17,11 +17,11 @@ typedef struct Printer {
 } Printer;
 
 const char *field_name(Kind kind, unsigned field) {
-  static const char *const global[] = {"linkage",      "visibility",   "dll_storage",
-                                       "thread_local", "unnamed_addr", "dso_local",
-                                       "partition",    "sanitizer",    "align",
-                                       "section",      "constant",     "externally_initialized",
-                                       "code_model",   "cc",           "gc"};
+  static const char *const global[] = {
+      "linkage",      "visibility", "dll_storage", "thread_local",
+      "unnamed_addr", "dso_local",  "partition",   "sanitizer",
+      "align",        "section",    "constant",    "externally_initialized",
+      "code_model",   "cc",         "gc",          "prefalign"};
   static const char *const operation[] = {"opcode", "flags", "options", "detail"};
   static const char *const node[] = {"class", "line", "fields", "atomGroup"};
   static const char *const module[] = {"datalayout", "triple", "source_filename",

@@ -268,5 +268,15 @@
       "An Append flag grows its distinct tuple; before, each link built a new one.", \
       ";--- a.ll\n!llvm.module.flags = !{!0}\n!0 = !{i32 6, !\"a\", !{i8 1, i8 1}}\n;--- b.ll\n" \
       "!llvm.module.flags = !{!0}\n!0 = !{i32 6, !\"a\", !{i8 2}}\n;--- steps\nload a\nload b\n" \
-      "link a b")
+      "link a b") \
+  TRAIT(CLONE_COPIES_LOCAL_TYPES, FROM(23), \
+      "A function's clone has its own copies of the debug types that are local to it.", \
+      ";--- a.ll\ndefine void @f() !dbg !9 { ret void, !note !0 }\n" \
+      "!0 = !DICompositeType(tag: DW_TAG_class_type, scope: !9)\n" \
+      PROBE_UNIT \
+      ";--- steps\nload a\nclone-function a:@f @g") \
+  TRAIT(FILTERED_CLONE_KEEPS_GUID, FROM(23), \
+      "A definition that a clone's filter refuses keeps !guid, which names the symbol.", \
+      ";--- a.ll\ndefine void @f() !guid !{i64 1} { ret void }\n;--- steps\nload a\n" \
+      "clone-module a b without @f")
 // clang-format on

@@ -95,11 +95,27 @@ static void on_the_newest_release(void **path) {
   check_edits(*path, tested_target(TESTED_RELEASES - 1));
 }
 
+static void from_release(unsigned release, const char *path) {
+  if (tested_target(TESTED_RELEASES - 1)->release < release)
+    skip();
+  check_edits(path, tested_target(TESTED_RELEASES - 1));
+}
+
+static void new_in_23(G_GNUC_UNUSED void **state) {
+  from_release(23, "tests/edits/llvm-23.txt");
+}
+
+static void new_in_24(G_GNUC_UNUSED void **state) {
+  from_release(24, "tests/edits/llvm-24.txt");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(on_every_release, "tests/edits/globals.txt"),
       cmocka_unit_test_prestate(on_every_release, "tests/edits/code.txt"),
       cmocka_unit_test_prestate(on_every_release, "tests/edits/metadata.txt"),
-      cmocka_unit_test_prestate(on_the_newest_release, "tests/edits/newest.txt")};
+      cmocka_unit_test_prestate(on_the_newest_release, "tests/edits/newest.txt"),
+      cmocka_unit_test(new_in_23),
+      cmocka_unit_test(new_in_24)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,8 @@
 #include "core/model/steps.h"
 #include "core/model/values.h"
 
+#include <string.h>
+
 static const Rule units_rule = {
     .text = "A clone into another module lists its new compile units in llvm.dbg.cu."};
 static const Rule argument_index_rule = {
@@ -173,10 +175,21 @@ static const Node *subprogram_of(const Node *scope) {
   return scope;
 }
 
+// A pointer or a qualified type has no scope, and goes with the type that it is made from.
+static bool may_be_local_type(const Mapper *mapper, const Node *type) {
+  enum { TYPE_SCOPE = 1 };
+  if (!mapper->context || !world_has(mapper->world, TRAIT_CLONE_COPIES_LOCAL_TYPES))
+    return false;
+  const Node *scope = type->edges[TYPE_SCOPE].value;
+  return scope ? subprogram_of(scope) == mapper->context
+               : strcmp(type->label, "DIDerivedType") == 0;
+}
+
 static bool belongs_to_module(const Mapper *mapper, const Node *node) {
+  if (node->code == CODE_DI_TYPE || node->code == CODE_DI_IDENTIFIED_TYPE)
+    return !may_be_local_type(mapper, node);
   const Node *subprogram = subprogram_of(node);
-  return node->code == CODE_DI_UNIT || node->code == CODE_DI_TYPE ||
-         node->code == CODE_DI_IDENTIFIED_TYPE || (subprogram && subprogram != mapper->context);
+  return node->code == CODE_DI_UNIT || (subprogram && subprogram != mapper->context);
 }
 
 // The number that an argument has in the clone, or -1.

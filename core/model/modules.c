@@ -97,6 +97,15 @@ static bool is_refused(const Action *action, const Node *global) {
   return false;
 }
 
+static void keep_guid(World *world, const Node *definition, Node *declaration) {
+  if (definition->kind != KIND_FUNCTION || !world_has(world, TRAIT_FILTERED_CLONE_KEEPS_GUID))
+    return;
+  uint32_t tag = world->probe.inspector->attachment_tag(world->probe.session, "guid");
+  Node *guid = node_attachment(definition, tag);
+  if (guid && !node_attachment(declaration, tag))
+    node_add_in_order(&world->graph, declaration, ROLE_ATTACHMENT, tag, guid);
+}
+
 static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
   Graph *graph = &mapper->world->graph;
   Node *copy = NULL;
@@ -109,8 +118,10 @@ static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
     if (comdat && comdat->value)
       edge_set(graph, comdat, mapper_copy_once(mapper, comdat->value));
   }
-  if (refused)
+  if (refused) {
+    keep_guid(mapper->world, global, copy);
     node_explain(graph, copy, &filtered_rule);
+  }
   return copy;
 }
 
@@ -187,7 +198,20 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
 }
 
 // What a reader makes of a module that has been written out.
-static Node *reread_module(World *world, Node *source) {
+// Bitcode holds an instruction's location as its parts, and not whether it was distinct.
+static void unique_locations(Graph *graph, Node *module) {
+  NodeList reached = walk_reached(graph, module);
+  FOR_NODES(node, reached)
+    FOR_ROLE(edge, node, ROLE_ATTACHMENT)
+      if (edge->tag == ATTACHMENT_DBG && edge->value->code == CODE_DI_LOCATION &&
+          edge->value->storage == STORAGE_DISTINCT) {
+        Node *twin = node_copy(graph, edge->value);
+        twin->storage = STORAGE_UNIQUED;
+        edge_set(graph, edge, graph_unique(graph, twin));
+      }
+}
+
+static Node *reread_module(World *world, Node *source, bool as_bitcode) {
   NodeList reached = walk_reached(&world->graph, source);
   FOR_NODES(node, reached)
     if (is_upgraded_on_reading(world, node))
@@ -195,6 +219,8 @@ static Node *reread_module(World *world, Node *source) {
   Mapper mapper = mapper_begin(world);
   mapper.only_copies = true;
   Node *copy = copy_module(&mapper, source, NULL);
+  if (as_bitcode)
+    unique_locations(&world->graph, copy);
   node_leave_open(&world->graph, copy, MODULE_LAYOUT);
   world->prediction.merges_types = true;
   return copy;
@@ -258,12 +284,13 @@ bool check_round_trip(World *world, const Action *action) {
 }
 
 void apply_round_trip(World *world, const Action *action) {
-  world->prediction.made =
-      world_add(world, reread_module(world, action_node(action, 0)), action->operands[1].text);
+  world->prediction.made = world_add(
+      world, reread_module(world, action_node(action, 0), action_has(action, KEYWORD_BITCODE)),
+      action->operands[1].text);
 }
 
 Node *module_make_lazy(World *world, Node *module) {
-  Node *lazy = reread_module(world, module);
+  Node *lazy = reread_module(world, module, true);
   lazy->standing =
       prediction_lacks(&world->prediction, EXTENT_RESULT) ? STANDING_LAZY_UPGRADED : STANDING_LAZY;
   destroy_module(world, module);

@@ -181,16 +181,25 @@ bool compare_reference(Comparison *comparison, const Trail *trail) {
   return true;
 }
 
+// On ARM, a link puts directives before each piece of assembly that it adds.
+static bool has_lines_in_order(const Node *expected, const Node *actual) {
+  const char *rest = actual->text;
+  for (const char *line = expected->text; *line && rest;) {
+    size_t length = strcspn(line, "\n");
+    length += line[length] == '\n';
+    rest = memmem(rest, strlen(rest), line, length);
+    rest = rest ? rest + length : NULL;
+    line += length;
+  }
+  return rest;
+}
+
 static bool name_fits(const Node *expected, const Node *actual) {
   if (!(expected->marks & MARK_RENAMED) || actual->text_length < expected->text_length)
     return same_text(expected, actual);
-  uint32_t shared = 0;
-  while (shared < expected->text_length && expected->text[shared] == actual->text[shared])
-    shared++;
-  uint32_t rest = expected->text_length - shared;
-  return !rest ||
-         (expected->kind == KIND_MODULE &&
-          memcmp(expected->text + shared, actual->text + actual->text_length - rest, rest) == 0);
+  return expected->kind == KIND_MODULE
+             ? has_lines_in_order(expected, actual)
+             : memcmp(expected->text, actual->text, expected->text_length) == 0;
 }
 
 static Node *counterpart(const Comparison *comparison, const Node *expected) {

@@ -25,6 +25,7 @@ class DbgLabelRecord;       // 19
 class DbgRecord;            // 19
 class DbgVariableRecord;    // 19
 class DIFixedPointType;     // 21
+class ByteType;             // 23
 class CondBrInst;           // 23
 class ConstantByte;         // 23
 class FastMathFlagsStorage; // 23

@@ -181,6 +181,10 @@ inline void describe_metadata(Session &session, Metadata *metadata) {
     out.fields[NODE_ATOM_GROUP] = static_cast<uint32_t>(OR_ZERO(*location, it.getAtomGroup()));
   for (const MDOperand &operand : node->operands())
     session.add(ROLE_METADATA, session.ref(operand.get()));
+  // A location's second operand is where it is inlined. Layers stay third even if it is not.
+  if (auto *location = dyn_cast<DILocation>(node))
+    if (session.edges.size() == 2 && OR_ZERO(*location, it.getRawIRLayers()))
+      session.edges.insert(session.edges.begin() + 1, {0, ROLE_METADATA, 0});
 }
 
 template <class Owner> void add_attachments(Session &session, const Owner *owner) {

@@ -68,6 +68,8 @@ inline void describe_type(Session &session, Type *type) {
     size = type->getScalarSizeInBits(); // of a floating-point or a byte type
     variant = type->getTypeID();
   }
+  if (is_a<ByteType>(type))
+    set_text(out, "byte");
   if_a<TargetExtType>(type, [&](auto *extension) {
     set_text(out, extension->getName());
     Digest parameters;

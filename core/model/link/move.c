@@ -144,11 +144,12 @@ static Node *declare(Link *link, Symbol *symbol) {
 // Another definition may take the place of one that is nobuiltin, or open to interposition.
 static bool has_exact_definition(Link *link, const Symbol *symbol) {
   const Node *source = symbol->source;
-  bool is_nobuiltin = has_function_attribute(source, "nobuiltin");
-  if ((is_nobuiltin && link->source->standing) || // the attribute counts only once the body is read
+  bool disowns_body =
+      has_function_attribute(source, "nobuiltin") || has_function_attribute(source, "noipa");
+  if ((disowns_body && link->source->standing) || // the attribute counts only once the body is read
       (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL]))
     give_up(link->world, GAP_INEXACT_DEFINITION);
-  return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL && !is_nobuiltin;
+  return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL && !disowns_body;
 }
 
 static Node *link_regular(Link *link, Symbol *symbol) {
