@@ -53,7 +53,7 @@ static Symbol *define(Outline *outline, Statement *statement, Name name, Token *
   symbol->token = token;
   long taken = name.sigil == '!' ? symbol->number : NO_NUMBER;
   const uint32_t prefix = strlen(FRESH_PREFIX);
-  if (name.length > prefix && g_str_has_prefix(name.text, FRESH_PREFIX))
+  if (name.length > prefix && memcmp(name.text, FRESH_PREFIX, prefix) == 0)
     taken = number_of((Name){.text = name.text + prefix, .length = name.length - prefix});
   outline->first_fresh = MAX(outline->first_fresh, taken + 1);
   if (token)
