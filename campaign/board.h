@@ -1,55 +1,103 @@
-// What all processes of a campaign share in memory: the signatures met so far, with their counts.
+// What all processes of a campaign share in memory: the findings so far, and how hits are sorted.
+//
+// A hit is a case with a finding, or one on which two builds differ. Only reduction tells which
+// defect it is, and there are too many hits to reduce all. So they are sorted into buckets by what
+// they look like, and a share of each bucket is reduced.
+//
+// The tables only grow. Any process may read them at any time; adding takes the lock.
 #pragma once
 
-#include "core/verdict.h"
+#include "core/change.h"
+#include "triage/ingredients.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <sys/types.h>
 
-enum { BOARD_CAPACITY = 1 << 14 };
+enum { BOARD_CAPACITY = 1 << 14, BOARD_BUCKETS = 1 << 18 };
 
-typedef enum PostingState {
-  POSTING_CLAIMED, // a lane is confirming it
-  POSTING_OPEN,    // the case at hand did not confirm it; the next may
-  POSTING_STORED   // it is in the database
-} PostingState;
+// For hits of CHANGE_CHANGED without a finding, whose step only reduction tells.
+#define SYMPTOM_OF_CHANGE "changed"
 
-// A signature on one target.
+typedef struct Hit {
+  ChangeKind change;
+  unsigned target; // on which the symptom shows
+  const char *symptom, *place;
+} Hit;
+
+// A finding on one target, which this campaign has stored.
 typedef struct Posting {
-  _Atomic uint64_t key; // 0 for a free place
-  _Atomic PostingState state;
-  _Atomic uint64_t count;      // of occurrences that the database has not been told of
-  _Atomic size_t wanted_below; // a case of fewer bytes is worth confirming and storing too
-  pid_t claimant;
-  unsigned attempts; // to store a case of it
+  _Atomic uint64_t count; // of hits that the database has not been told of
+  ChangeKind change;
   unsigned target;
   double first_seen_s;
   int64_t id;
-  bool is_new;                  // to the database
+  bool is_new;                  // neither the database nor the corpus knew it
   uint64_t fails_on, passes_on; // a bit for each of the campaign's other targets
   char signature[sizeof(((Verdict *)0)->signature)];
+  char symptom[sizeof(((Verdict *)0)->symptom)];
+  char known[sizeof(((Verdict *)0)->known)];
+  char report[sizeof(((Verdict *)0)->report)];
 } Posting;
+
+// A symptom and ingredients that stand for a defect: those of a corpus case or of a stored finding.
+typedef struct Pattern {
+  uint64_t kind; // a hash of the change, the target and the symptom
+  IngredientFilter filter;
+  bool is_known; // to the corpus
+  Posting *_Atomic posting;
+  char signature[sizeof(((Verdict *)0)->signature)];
+  char ingredients[sizeof(((Verdict *)0)->ingredients)];
+} Pattern;
+
+// The hits that have one symptom, in one place, and the ingredients of the same patterns.
+typedef struct Bucket {
+  _Atomic uint64_t key; // 0 for a free one
+  _Atomic uint64_t hits;
+  _Atomic uint32_t samples; // the hits that were reduced
+  Posting *_Atomic posting; // what the last of those turned out to be
+} Bucket;
 
 typedef struct Board {
   atomic_bool stopping;
   atomic_bool lacks_memory; // and the user has been told
-  _Atomic uint32_t stored_count;
-  _Atomic uint32_t stored[BOARD_CAPACITY]; // places in the order stored, plus 1
-  Posting postings[BOARD_CAPACITY];
+  pthread_mutex_t lock;
+  _Atomic uint32_t posting_count, pattern_count;
+  Posting postings[BOARD_CAPACITY]; // in the order stored
+  Pattern patterns[BOARD_CAPACITY];
+  Bucket buckets[BOARD_BUCKETS];
 } Board;
 
-// Counts an occurrence, if the signature is being confirmed, or is stored and this case is no
-// better.
-bool board_count(Board *board, const char *signature, unsigned target, size_t case_bytes);
+Board *board_new(void);
+void board_free(Board *board);
 
-// Takes on a signature for confirmation; NULL if that is not needed, or the board is full.
-Posting *board_claim(Board *board, const char *signature, unsigned target);
-Posting *board_find(Board *board, const char *signature, unsigned target);
+// The lock is released when its holder dies.
+void board_lock(Board *board);
+void board_unlock(Board *board);
 
-// These end a claim: its case has been stored, or has not borne it out.
-void board_publish(Board *board, Posting *posting);
-void board_release(Posting *posting);
+typedef struct Sorting {
+  Bucket *bucket;
+  const Pattern *pattern; // the largest whose ingredients the case holds, or NULL
+} Sorting;
 
-// After a lane has died: lets others take on whatever it was confirming.
-void board_release_claims(Board *board, pid_t lane);
+// `filter` is that of the hit's case.
+Sorting board_sort(Board *board, const Hit *hit, const IngredientFilter *filter);
+
+// Counts a hit that is not reduced, for the finding that it most likely is.
+void board_count(const Sorting *sorting);
+
+// Whether any pattern has the hit's change, target and symptom.
+bool board_has_symptom(const Board *board, const Hit *hit);
+
+// The pattern of a defect outside the corpus whose ingredients these match, or the other way
+// round; or NULL.
+const Pattern *board_find_pattern(const Board *board, const Hit *hit, const char *ingredients);
+Posting *board_find_posting(Board *board, const Hit *hit, const char *signature);
+
+// These two take the lock for granted, and do nothing once their table is full. The first adds no
+// pattern that an earlier one of the signature covers.
+void board_add_pattern(Board *board, const Hit *hit, const char *signature, const char *ingredients,
+                       bool is_known);
+Posting *board_add_posting(Board *board, const Posting *posting);
+
+// Makes the posting that of each pattern with its signature.
+void board_link_patterns(Board *board, const Hit *hit, Posting *posting);

@@ -1,6 +1,7 @@
 #include "campaign/campaign.h"
 
 #include "campaign/lane.h"
+#include "campaign/recognize.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -20,7 +21,7 @@ typedef struct Conductor {
   int64_t id, target_ids[CAMPAIGN_MAX_TARGETS];
   uint32_t announced;
   double earlier_cpu_seconds; // such as a target's build
-  GHashTable *signatures;
+  GHashTable *signatures, *new_signatures;
   CampaignStatus *status;
 } Conductor;
 
@@ -33,23 +34,69 @@ static char *learning_key(const Campaign *campaign) {
   return g_string_free(key, false);
 }
 
+static void add_corpus_patterns(const Conductor *conductor, unsigned target) {
+  g_autoptr(GPtrArray) live = catalog_live_cases(conductor->campaign->catalogs[target]);
+  for (unsigned i = 0; i < live->len; i++) {
+    const KnownCase *known = live->pdata[i];
+    for (char **ingredients = known->ingredients; *ingredients; ingredients++)
+      board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, known->symptom, ""},
+                        known->defect, *ingredients, true);
+  }
+}
+
+// A known defect stands only through the corpus, whose case may have been fixed since.
+static void add_stored_patterns(const Conductor *conductor, const IndexedFinding *finding) {
+  for (unsigned i = 0; !*finding->known && i < finding->cases->len; i++) {
+    const IndexedCase *stored = &g_array_index(finding->cases, IndexedCase, i);
+    for (unsigned target = 0; target < conductor->campaign->targets->len; target++)
+      if (recognize_is_identified(finding, stored))
+        board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, stored->symptom, ""},
+                          finding->signature, stored->ingredients, false);
+  }
+}
+
+static bool recognize_findings(const Campaign *campaign, Store *store, GError **error) {
+  for (unsigned target = 0; target < campaign->targets->len; target++) {
+    g_autoptr(FindingIndex) index = store_index(store, error);
+    if (!index)
+      return false;
+    for (unsigned i = 0; i < index->findings->len && !campaign->should_stop(campaign->context); i++)
+      if (!recognize_finding(store, &g_array_index(index->findings, IndexedFinding, i),
+                             campaign_target(campaign, target), campaign->catalogs[target],
+                             campaign->reduces && !campaign->only_changes, error))
+        return false;
+  }
+  return true;
+}
+
+static bool read_patterns(const Conductor *conductor, Store *store, GError **error) {
+  const Campaign *campaign = conductor->campaign;
+  g_autoptr(FindingIndex) index =
+      recognize_findings(campaign, store, error) ? store_index(store, error) : NULL;
+  for (unsigned target = 0; index && target < campaign->targets->len; target++)
+    add_corpus_patterns(conductor, target);
+  for (unsigned i = 0; index && i < index->findings->len; i++)
+    add_stored_patterns(conductor, &g_array_index(index->findings, IndexedFinding, i));
+  return index;
+}
+
+// What a campaign against a baseline learns holds for one patch only.
+static bool keeps_learning(const Campaign *campaign) {
+  return !campaign->has_baseline && !campaign->recipe.around;
+}
+
 static bool open_records(Conductor *conductor, GBytes **learning, GError **error) {
   const Campaign *campaign = conductor->campaign;
   g_autoptr(Store) store = store_open(campaign->database, STORE_CREATE, error);
-  for (unsigned i = 0; store && i < campaign->targets->len; i++) {
-    const Target *target = campaign->targets->pdata[i];
-    if (!store_add_target(store,
-                          &(StoredTarget){.name = target->name,
-                                          .version = target->version,
-                                          .release = target->release,
-                                          .assertions = target->assertions},
+  for (unsigned i = 0; store && i < campaign->targets->len; i++)
+    if (!store_add_target(store, &STORED_TARGET(campaign_target(campaign, i)),
                           &conductor->target_ids[i], error))
       return false;
-  }
   g_autofree char *shard = g_strdup_printf(
       "%u/%u", campaign->shard ? campaign->shard : campaign->shard_count, campaign->shard_count);
   g_autofree char *key = learning_key(campaign);
-  return store && store_load_state(store, key, learning, error) &&
+  return store && read_patterns(conductor, store, error) &&
+         (!keeps_learning(campaign) || store_load_state(store, key, learning, error)) &&
          store_begin_campaign(
              store,
              &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : NULL,
@@ -83,7 +130,6 @@ static unsigned tend_lanes(Conductor *conductor, bool out_of_time) {
       if (WIFEXITED(status))
         conductor->board->stopping = true;
       if (!conductor->board->stopping) {
-        board_release_claims(conductor->board, process);
         // The child would inherit the connection, and SQLite's locks do not survive that.
         g_clear_pointer(&conductor->store, store_close);
         start_lane(conductor, i);
@@ -92,6 +138,11 @@ static unsigned tend_lanes(Conductor *conductor, bool out_of_time) {
     running += conductor->processes[i] != 0;
   }
   return running;
+}
+
+static void add_totals(Totals *sum, const Totals *totals) {
+  for (size_t i = 0; i < sizeof(Totals) / sizeof(uint64_t); i++)
+    ((uint64_t *)sum)[i] += ((const uint64_t *)totals)[i];
 }
 
 static void gather(Conductor *conductor) {
@@ -103,19 +154,14 @@ static void gather(Conductor *conductor) {
   for (unsigned i = 0; i < campaign->jobs; i++) {
     const Logbook *logbook = conductor->lanes[i].logbook;
     status->cpu_seconds += logbook->lane_cpu_seconds + logbook->worker_cpu_seconds;
-    status->totals.programs += logbook->totals.programs;
-    status->totals.steps += logbook->totals.steps;
-    status->totals.invalid += logbook->totals.invalid;
-    status->totals.own_faults += logbook->totals.own_faults;
-    for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
-      status->totals.steps_by_kind[kind] += logbook->totals.steps_by_kind[kind];
+    add_totals(&status->totals, &logbook->totals);
   }
-  Board *board = conductor->board;
-  for (; conductor->announced < board->stored_count && board->stored[conductor->announced];
+  for (Board *board = conductor->board; conductor->announced < board->posting_count;
        conductor->announced++) {
-    Posting *posting = &board->postings[board->stored[conductor->announced] - 1];
+    Posting *posting = &board->postings[conductor->announced];
     status->findings += g_hash_table_add(conductor->signatures, posting->signature);
-    status->new_findings += posting->is_new;
+    if (posting->is_new)
+      status->new_findings += g_hash_table_add(conductor->new_signatures, posting->signature);
     campaign->on_finding(posting, campaign->context);
   }
 }
@@ -137,7 +183,7 @@ static bool checkpoint(Conductor *conductor, bool with_learning, GError **error)
     return false;
   g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
   for (uint32_t i = 0; i < conductor->announced; i++) {
-    Posting *posting = &conductor->board->postings[conductor->board->stored[i] - 1];
+    Posting *posting = &conductor->board->postings[i];
     Tally tally = {posting->signature, conductor->target_ids[posting->target],
                    atomic_exchange(&posting->count, 0), posting->first_seen_s, false};
     if (tally.count)
@@ -150,7 +196,7 @@ static bool checkpoint(Conductor *conductor, bool with_learning, GError **error)
                           &(Progress){status->elapsed_s, status->totals.programs,
                                       status->totals.steps, status->cpu_seconds, status->findings},
                           error) &&
-         (!with_learning ||
+         (!with_learning || !keeps_learning(conductor->campaign) ||
           store_save_state(conductor->store, key, &conductor->lanes->logbook->learning,
                            sizeof(Learning), error));
 }
@@ -186,42 +232,50 @@ static bool conduct(Conductor *conductor, GError **error) {
   return fine && checkpoint(conductor, true, error);
 }
 
-bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
-  *status = (CampaignStatus){0};
-  Conductor conductor = {
-      .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
-  g_autoptr(GBytes) learning = NULL;
-  if (!open_records(&conductor, &learning, error))
-    return false;
-  conductor.board = shared_memory_new(sizeof(Board));
-  conductor.lanes = g_new(Lane, campaign->jobs);
-  conductor.processes = g_new(pid_t, campaign->jobs);
-  conductor.signatures = g_hash_table_new(g_str_hash, g_str_equal);
+static bool run_lanes(Conductor *conductor, GBytes *learning, GError **error) {
+  const Campaign *campaign = conductor->campaign;
+  conductor->lanes = g_new(Lane, campaign->jobs);
+  conductor->processes = g_new(pid_t, campaign->jobs);
+  conductor->signatures = g_hash_table_new(g_str_hash, g_str_equal);
+  conductor->new_signatures = g_hash_table_new(g_str_hash, g_str_equal);
+  Focus *focus =
+      campaign->nearness ? focus_new(campaign_target(campaign, SUBJECT), campaign->nearness) : NULL;
   double start_time = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
   for (unsigned i = 0; i < campaign->jobs; i++) {
     Logbook *logbook = shared_memory_new(logbook_size(&campaign->recipe));
     if (learning && g_bytes_get_size(learning) == sizeof(Learning))
       memcpy(&logbook->learning, g_bytes_get_data(learning, NULL), sizeof(Learning));
-    conductor.lanes[i] = (Lane){campaign,
-                                i,
-                                conductor.board,
-                                logbook,
-                                transcript_size(&campaign->recipe),
-                                conductor.id,
-                                conductor.target_ids,
-                                start_time,
-                                .keeper = 0};
-    start_lane(&conductor, i);
+    conductor->lanes[i] = (Lane){campaign,         i,
+                                 conductor->board, focus,
+                                 logbook,          transcript_size(&campaign->recipe),
+                                 conductor->id,    conductor->target_ids,
+                                 start_time,       .keeper = 0};
+    start_lane(conductor, i);
   }
-  bool fine = conduct(&conductor, error);
-  status->combinations = count_met(&conductor, 0, FEEDBACK_COMBINATIONS);
-  status->edges = count_met(&conductor, FEEDBACK_COMBINATIONS, FEEDBACK_COUNTERS);
+  bool fine = conduct(conductor, error);
+  conductor->status->combinations = count_met(conductor, 0, FEEDBACK_COMBINATIONS);
+  conductor->status->edges = count_met(conductor, FEEDBACK_COMBINATIONS, FEEDBACK_COUNTERS);
+  if (focus) {
+    focus_list_reached(focus, campaign->edges_reached);
+    focus_free(focus);
+  }
   for (unsigned i = 0; i < campaign->jobs; i++)
-    shared_memory_free(conductor.lanes[i].logbook, logbook_size(&campaign->recipe));
-  g_hash_table_unref(conductor.signatures);
-  g_free(conductor.processes);
-  g_free(conductor.lanes);
-  shared_memory_free(conductor.board, sizeof(Board));
+    shared_memory_free(conductor->lanes[i].logbook, logbook_size(&campaign->recipe));
+  g_hash_table_unref(conductor->signatures);
+  g_hash_table_unref(conductor->new_signatures);
+  g_free(conductor->processes);
+  g_free(conductor->lanes);
+  return fine;
+}
+
+bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
+  *status = (CampaignStatus){0};
+  Conductor conductor = {
+      .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
+  conductor.board = board_new();
+  g_autoptr(GBytes) learning = NULL;
+  bool fine = open_records(&conductor, &learning, error) && run_lanes(&conductor, learning, error);
+  board_free(conductor.board);
   g_clear_pointer(&conductor.store, store_close);
   return fine;
 }

@@ -1,22 +1,33 @@
 // A campaign: a lane for each core, each a process that supervises one fuzzing worker and confirms,
-// stores and reduces what that finds. The calling process adds up their figures.
+// reduces and stores what that finds. The calling process adds up their figures.
 #pragma once
 
 #include "campaign/board.h"
 #include "campaign/engine.h"
 #include "campaign/trial.h"
 #include "results/store.h"
+#include "triage/catalog.h"
 
 enum { CAMPAIGN_MAX_TARGETS = 64 };
+
+// The places of the two targets of a campaign with a baseline.
+enum { SUBJECT, BASELINE };
 
 // After the database's name, the file that gets a case on which irshake itself has crashed.
 #define CAMPAIGN_OWN_FAULT_SUFFIX ".own-fault.case"
 
+// Nothing but counters, so that two can be added as arrays.
 typedef struct Totals {
   uint64_t programs, steps;
   uint64_t steps_by_kind[STEP_KIND_COUNT];
-  uint64_t invalid;    // cases that ended on a module or a step that turned out invalid
-  uint64_t own_faults; // crashes of irshake itself
+  uint64_t exact_steps, partial_steps; // whose result the model has predicted, or a part of it
+  uint64_t gaps[GAP_COUNT];            // how often the model has given up for each reason
+  uint64_t invalid;     // cases that ended on a module or a step that turned out invalid
+  uint64_t own_faults;  // crashes of irshake itself
+  uint64_t hits;        // see campaign/board.h
+  uint64_t samples;     // the hits that were confirmed and reduced
+  uint64_t unconfirmed; // the hits that were still running when the campaign ended
+  uint64_t near_cases;  // that ran a function which the patch changes
 } Totals;
 
 typedef struct CampaignStatus {
@@ -28,9 +39,11 @@ typedef struct CampaignStatus {
 
 typedef struct Campaign {
   const GPtrArray *targets; // of loaded Target; every case runs on all
+  Catalog *catalogs[CAMPAIGN_MAX_TARGETS];
   Recipe recipe;
   Engine engine;           // built
-  const GPtrArray *corpus; // of Case, replayed first; or NULL
+  const GPtrArray *corpus; // of Case, replayed first
+  const GPtrArray *known;  // of Case: what the catalogs are made of
   const char *database, *command_line;
   double seconds;
   unsigned jobs;
@@ -38,11 +51,28 @@ typedef struct Campaign {
   unsigned shard, shard_count; // from 0, and at least 1
   bool reduces;
 
+  bool has_baseline;
+  // Known defects that both builds have are counted, and neither reduced nor stored.
+  bool only_changes;
+  // Both NULL, or an entry for each edge of the subject: its Nearness (targets/patch.h), and a flag
+  // that the campaign sets if the edge has run.
+  const uint8_t *nearness;
+  uint8_t *edges_reached;
+
   // All three are called in the calling process.
   bool (*should_stop)(void *context);
-  void (*on_finding)(const Posting *posting, void *context); // once for each signature and target
+  void (*on_finding)(const Posting *posting, void *context);      // once for each posting
   void (*on_status)(const CampaignStatus *status, void *context); // about ten times a second
   void *context;
 } Campaign;
 
 bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error);
+
+static inline const Target *campaign_target(const Campaign *campaign, unsigned index) {
+  return campaign->targets->pdata[index];
+}
+
+static inline bool campaign_compares_one_release(const Campaign *campaign) {
+  return campaign->has_baseline && campaign_target(campaign, SUBJECT)->release ==
+                                       campaign_target(campaign, BASELINE)->release;
+}

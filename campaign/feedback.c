@@ -26,7 +26,7 @@ static uint64_t describe(const Node *node) {
 void feedback_observe(void *context, const World *world, const Action *action) {
   _Static_assert(FEEDBACK_COMBINATIONS == 1 << 16, "note() keeps 16 bits");
   Feedback *feedback = context;
-  note(feedback, (uint64_t)steering_situation(action) << 2 | world->prediction.success);
+  note(feedback, (uint64_t)steering_situation(action) << 2 | (world->prediction.error != NULL));
   if (action->kind == STEP_LOAD) // that would only describe the generator
     return;
   FOR_NODES(node, world->graph.changed)

@@ -1,133 +1,348 @@
 // The worker's loop: no process, file or system call for a case that finds nothing new.
 #include "campaign/relay.h"
+#include "campaign/sampling.h"
+#include "runner/watchdog.h"
+#include "triage/vary.h"
 
 #include <unistd.h>
 
-enum { MUTATION_PERCENT = 25, HANG_MILLISECONDS = 20, CASES_BETWEEN_PAUSES = 256 };
+enum { HANG_MILLISECONDS = 20, CASES_BETWEEN_PAUSES = 256 };
+
+// How the next case is chosen, and what is kept.
+enum {
+  MUTATION_PERCENT = 25,
+  NEAR_PERCENT = 50,     // of genomes, from those that have run the patch's code
+  VARIANT_PERCENT = 50,  // of the cases against a baseline
+  ORIGINAL_PERCENT = 25, // of the variants around a case, from that case itself
+  KEPT_PERCENT = 5,      // of the cases that run a changed line and nothing rare
+  FAR_PERCENT = 10,      // of the cases that run no changed function, on the baseline too
+  COPIES_OF_A_CHANGE = 32
+};
 
 typedef struct Fuzzer {
   const Lane *lane;
+  const Campaign *campaign;
+  Logbook *logbook;
   Worker *worker;
+  Flight *flight;
   Execution execution;
   Trial trial;
   Feedback feedback;
+  Verdict subject; // the subject's, while the baseline has the flight
+
+  // Of the case in hand.
+  Random random;
+  Case *test_case; // NULL for a generated one, until it is needed
+  bool has_filter;
+  IngredientFilter filter;
+  FocusSums sums;
 } Fuzzer;
 
-static Genome next_genome(const Lane *lane) {
-  const Learning *learning = &lane->logbook->learning;
-  uint64_t seed = lane_case_seed(lane);
-  Random random = {seed};
-  uint32_t pooled = MIN(learning->pool_count, POOL_CAPACITY);
-  if (!pooled || !random_percent(&random, MUTATION_PERCENT))
-    return genome_from_seed(seed);
-  Genome genome = learning->pool[random_below(&random, pooled)];
-  if (random_percent(&random, 20))
-    genome_cross(&genome, &learning->pool[random_below(&random, pooled)], &random);
+// --- Choosing a case
+
+static void add_genome(GenomePool *pool, const Genome *genome) {
+  pool->genomes[pool->count++ % POOL_CAPACITY] = *genome;
+}
+
+static const Genome *pick_genome(const GenomePool *pool, Random *random) {
+  return &pool->genomes[random_below(random, MIN(pool->count, POOL_CAPACITY))];
+}
+
+static Genome next_genome(Fuzzer *fuzzer) {
+  Random *random = &fuzzer->random;
+  const GenomePool *pool = &fuzzer->logbook->near;
+  if (!pool->count || !random_percent(random, NEAR_PERCENT)) {
+    pool = &fuzzer->logbook->learning.pool;
+    if (!pool->count || !random_percent(random, MUTATION_PERCENT))
+      return genome_from_seed(lane_case_seed(fuzzer->lane));
+  }
+  Genome genome = *pick_genome(pool, random);
+  if (random_percent(random, 20))
+    genome_cross(&genome, pick_genome(pool, random), random);
   do
-    genome_mutate(&genome, &random);
-  while (random_percent(&random, 50));
+    genome_mutate(&genome, random);
+  while (random_percent(random, 50));
   return genome;
 }
 
+static const Case *pick_donor(Fuzzer *fuzzer) {
+  const GPtrArray *known = fuzzer->campaign->known;
+  return known->len && random_percent(&fuzzer->random, 25)
+             ? known->pdata[random_below(&fuzzer->random, known->len)]
+             : NULL;
+}
+
+// A variant of a seed or of the case that the campaign is around; NULL if a genome's turn has come.
+static Case *next_variant(Fuzzer *fuzzer) {
+  const Case *around = fuzzer->campaign->recipe.around;
+  const SeedPool *seeds = &fuzzer->logbook->seeds;
+  Random *random = &fuzzer->random;
+  if (!around && (!seeds->count || !random_percent(random, VARIANT_PERCENT)))
+    return NULL;
+  g_autoptr(Case) seed =
+      around && random_percent(random, ORIGINAL_PERCENT) ? NULL : seeds_pick(seeds, random);
+  return seed || around ? case_vary(seed ? seed : around, pick_donor(fuzzer), random) : NULL;
+}
+
+// Against a baseline, the corpus shows at once what is fixed, and which of its cases are near.
+static Case *next_known(Fuzzer *fuzzer) {
+  const Campaign *campaign = fuzzer->campaign;
+  while (campaign->has_baseline && fuzzer->logbook->next_known < campaign->known->len) {
+    const Case *known = campaign->known->pdata[fuzzer->logbook->next_known++];
+    if (campaign_target(campaign, SUBJECT)->passes || !case_has_passes(known))
+      return case_copy(known);
+  }
+  return NULL;
+}
+
+// --- Following up
+
 static void summon(const Fuzzer *fuzzer, Summons summons) {
-  fuzzer->lane->logbook->worker_cpu_seconds = cpu_seconds_used();
+  fuzzer->logbook->worker_cpu_seconds = cpu_seconds_used();
   char reply = 0;
   if (!worker_send(fuzzer->worker, &summons, sizeof summons) ||
       !worker_receive(fuzzer->worker, &reply, 1))
     _exit(0);
 }
 
-// A suspicion that is not on the board is put to the full test first, here and now.
-static void follow_up(Fuzzer *fuzzer, GuardReport report) {
-  const Lane *lane = fuzzer->lane;
-  Flight *flight = fuzzer->worker->flight;
-  bool known = lane_count(lane, flight);
-  if (!known && (flight->verdict.outcome == OUTCOME_FINDING || report.fault)) {
-    g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
-    fuzzer->execution.observer = NULL;
-    // A fault of the heap has no name until it is traced, and is mostly a table of LLVM's own.
-    Scrutiny scrutiny = report.fault ? SCRUTINY_QUICK : SCRUTINY_FULL;
-    if (test_case)
-      execution_replay(&fuzzer->execution, lane->campaign->targets->pdata[flight->target], flight,
-                       test_case, scrutiny, flight->policy);
-    known = lane_count(lane, flight);
+// NULL if it has no step.
+static const Case *case_in_hand(Fuzzer *fuzzer) {
+  if (!fuzzer->test_case)
+    fuzzer->test_case = transcript_case(lane_transcript(fuzzer->lane, 0));
+  return fuzzer->test_case;
+}
+
+static void replay(Fuzzer *fuzzer, unsigned target, Scrutiny scrutiny, GuardPolicy last_policy) {
+  fuzzer->flight->target = target;
+  execution_replay(&fuzzer->execution, campaign_target(fuzzer->campaign, target), fuzzer->flight,
+                   fuzzer->test_case, scrutiny, last_policy);
+}
+
+// False once the hit is counted. A fault of the heap has no symptom until the lane has traced it.
+static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
+  if (fuzzer->flight->memory_fault)
+    return true;
+  if (!hit->symptom)
+    return false;
+  if (!fuzzer->has_filter)
+    fuzzer->filter = ingredient_filter_of_case(fuzzer->test_case);
+  fuzzer->has_filter = true;
+  Sorting sorting;
+  if (sampling_selects(fuzzer->lane, hit, &fuzzer->filter, &sorting))
+    return true;
+  if (hit->change == CHANGE_NONE)
+    sampling_note_cost(fuzzer->lane, &fuzzer->flight->verdict);
+  return false;
+}
+
+// The flight holds a target's verdict. With `compares`, the baseline runs next.
+static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
+  Flight *flight = fuzzer->flight;
+  if (!compares || flight->memory_fault)
+    return sampling_hit(fuzzer->campaign, flight->target, &flight->verdict, NULL);
+  fuzzer->subject = flight->verdict;
+  replay(fuzzer, BASELINE, scrutiny,
+         flight->verdict.outcome == OUTCOME_PASS ? GUARD_QUARANTINE : flight->policy);
+  return sampling_hit(fuzzer->campaign, SUBJECT, &fuzzer->subject, &flight->verdict);
+}
+
+// A hit that is wanted is put to the full test first, here and now. Returns the change.
+static ChangeKind follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
+  Flight *flight = fuzzer->flight;
+  const unsigned target = flight->target;
+  const GuardPolicy policy = flight->policy;
+  Scrutiny scrutiny = fuzzer->execution.scrutiny;
+  Outcome outcome = flight->verdict.outcome;
+  fuzzer->logbook->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
+  if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !case_in_hand(fuzzer))
+    return CHANGE_NONE;
+  fuzzer->execution.observer = NULL;
+  // Such a fault is mostly a table that LLVM builds once, which a second run tells.
+  if (report.fault)
+    replay(fuzzer, target, scrutiny, policy);
+  Hit hit = find_hit(fuzzer, compares, scrutiny);
+  if (!is_wanted(fuzzer, &hit))
+    return hit.change;
+  if (scrutiny == SCRUTINY_QUICK && !flight->memory_fault) {
+    replay(fuzzer, target, SCRUTINY_FULL, policy);
+    hit = find_hit(fuzzer, compares, SCRUTINY_FULL);
+    if (!is_wanted(fuzzer, &hit))
+      return hit.change;
   }
-  if (known)
-    lane_note_known(lane, &flight->verdict);
-  else if (flight->verdict.outcome == OUTCOME_FINDING)
-    summon(fuzzer, SUMMONS_FINDING);
-  else if (flight->verdict.outcome != OUTCOME_PASS)
-    lane->logbook->totals.invalid++;
+  summon(fuzzer, SUMMONS_FINDING);
+  return hit.change;
+}
+
+// --- Running a case
+
+static void count_gaps(Totals *totals, const Prediction *prediction) {
+  for (Gap gap = GAP_NONE + 1; prediction->gaps && gap < GAP_COUNT; gap++)
+    totals->gaps[gap] += prediction->gaps >> gap & 1;
+}
+
+static void note_reach(Fuzzer *fuzzer, StepKind kind) {
+  FocusSums sums = focus_sums(fuzzer->lane->focus);
+  if (!fuzzer->test_case)
+    steering_note_reach(&fuzzer->logbook->learning.steering, kind,
+                        sums.functions != fuzzer->sums.functions, sums.lines != fuzzer->sums.lines);
+  fuzzer->sums = sums;
 }
 
 static void observe(void *context, const World *world, const Action *action) {
   Fuzzer *fuzzer = context;
-  Totals *totals = &fuzzer->lane->logbook->totals;
+  Totals *totals = &fuzzer->logbook->totals;
+  const Prediction *prediction = &world->prediction;
   totals->steps++;
   totals->steps_by_kind[action->kind]++;
+  if (!prediction_lacks(prediction, EXTENT_RESULT))
+    ++*(prediction_lacks(prediction, EXTENT_PART) ? &totals->partial_steps : &totals->exact_steps);
+  count_gaps(totals, prediction);
   feedback_observe(&fuzzer->feedback, world, action);
+  if (fuzzer->lane->focus)
+    note_reach(fuzzer, action->kind);
 }
 
-static void run_case(Fuzzer *fuzzer) {
-  const Lane *lane = fuzzer->lane;
-  const GPtrArray *targets = lane->campaign->targets;
-  Logbook *logbook = lane->logbook;
-  Flight *flight = fuzzer->worker->flight;
-  bool is_builtin = lane->campaign->engine.kind == ENGINE_BUILTIN;
-  Genome genome;
-  if (is_builtin) {
-    genome = next_genome(lane);
-  } else if (!relay_next(lane, &genome)) {
-    flight->progress++; // waiting is no hang
+// The observer sees only the steps that pass.
+static void count_last_step(const Fuzzer *fuzzer) {
+  const World *world = &fuzzer->execution.world;
+  Outcome outcome = fuzzer->flight->verdict.outcome;
+  if (outcome == OUTCOME_SKIPPED && world->refusal.gap)
+    fuzzer->logbook->totals.gaps[world->refusal.gap]++;
+  else if (outcome == OUTCOME_SKIPPED || outcome == OUTCOME_MISUSE)
+    count_gaps(&fuzzer->logbook->totals, &world->prediction);
+}
+
+// A variant's IR may be invalid, which only full scrutiny tells.
+static GuardReport run_written_case(Fuzzer *fuzzer, const Target *target) {
+  execution_begin(&fuzzer->execution, target, fuzzer->flight, fuzzer->test_case, SCRUTINY_FULL,
+                  GUARD_QUARANTINE);
+  execution_run_steps(&fuzzer->execution, fuzzer->test_case);
+  return execution_end(&fuzzer->execution);
+}
+
+// `genome` is NULL for a written case.
+static void keep_if_useful(Fuzzer *fuzzer, const Genome *genome, Approach approach, bool is_known) {
+  Logbook *logbook = fuzzer->logbook;
+  Outcome outcome = fuzzer->flight->verdict.outcome;
+  bool is_news = fuzzer->feedback.news && outcome == OUTCOME_PASS;
+  bool is_near = approach.is_rare || (approach.nearness == NEAR_CHANGED_LINE &&
+                                      random_percent(&fuzzer->random, KEPT_PERCENT));
+  if (genome && is_news)
+    add_genome(&logbook->learning.pool, genome);
+  if (genome && is_near)
+    add_genome(&logbook->near, genome);
+  if (genome || (outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING))
     return;
+  if (fuzzer->lane->focus ? is_near || (approach.nearness && (is_known || is_news))
+                          : is_known || is_news)
+    seeds_add(&logbook->seeds, fuzzer->test_case);
+}
+
+static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrutiny) {
+  const unsigned count = fuzzer->campaign->targets->len;
+  for (unsigned i = 1; i < count && case_in_hand(fuzzer); i++) {
+    fuzzer->execution.observer = observe;
+    replay(fuzzer, (leader + i) % count, scrutiny, GUARD_QUARANTINE);
+    if (fuzzer->flight->verdict.outcome == OUTCOME_FINDING)
+      follow_up(fuzzer, (GuardReport){0}, false);
   }
+}
+
+// `genome` is NULL if the case in hand is written already.
+static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
+  const Lane *lane = fuzzer->lane;
+  const Campaign *campaign = fuzzer->campaign;
+  Logbook *logbook = fuzzer->logbook;
+  Flight *flight = fuzzer->flight;
+  bool is_builtin = campaign->engine.kind == ENGINE_BUILTIN;
   // An engine's input must make the same case each time.
-  unsigned leader = is_builtin ? (unsigned)(logbook->next_case % targets->len) : 0;
+  const unsigned leader = flight->target =
+      is_builtin && !campaign->has_baseline ? logbook->next_case % campaign->targets->len : SUBJECT;
+  const Target *target = campaign_target(campaign, leader);
   logbook->next_case++;
   Transcript *transcript = lane_transcript(lane, 0);
+  if (!genome && !transcript_write(transcript, &campaign->recipe, fuzzer->test_case))
+    return;
   logbook->totals.programs++;
-  feedback_begin(&fuzzer->feedback, targets->pdata[leader]);
+  feedback_begin(&fuzzer->feedback, target);
+  fuzzer->sums = (FocusSums){0};
   fuzzer->execution.observer = observe;
-  flight->target = leader;
-  GuardReport report = trial_run(&fuzzer->trial, &genome, targets->pdata[leader], flight,
-                                 SCRUTINY_QUICK, transcript);
-  feedback_end(&fuzzer->feedback, targets->pdata[leader], leader);
-  if (is_builtin)
+  GuardReport report =
+      genome ? trial_run(&fuzzer->trial, genome, target, flight, SCRUTINY_QUICK, transcript)
+             : run_written_case(fuzzer, target);
+  feedback_end(&fuzzer->feedback, target, leader);
+  count_last_step(fuzzer);
+  if (genome && is_builtin)
     steering_note_case(&logbook->learning.steering, &transcript->track);
-  else if (flight->verdict.outcome == OUTCOME_PASS) // so that an engine does not breed defects
+  else if (genome && flight->verdict.outcome == OUTCOME_PASS) // so that it does not breed defects
     relay_report(lane, fuzzer->feedback.of_case);
-  if (fuzzer->feedback.news && flight->verdict.outcome == OUTCOME_PASS)
-    logbook->learning.pool[logbook->learning.pool_count++ % POOL_CAPACITY] = genome;
-  follow_up(fuzzer, report);
+  Approach approach = lane->focus ? focus_note_case(lane->focus) : (Approach){0};
+  logbook->totals.near_cases += approach.nearness != NEAR_NOTHING;
+  keep_if_useful(fuzzer, genome, approach, is_known);
 
-  g_autoptr(Case) test_case = targets->len > 1 ? transcript_case(transcript) : NULL;
-  for (unsigned i = 1; test_case && i < targets->len; i++) {
-    flight->target = (leader + i) % targets->len;
-    fuzzer->execution.observer = observe;
-    execution_replay(&fuzzer->execution, targets->pdata[flight->target], flight, test_case,
-                     SCRUTINY_QUICK, GUARD_QUARANTINE);
-    if (flight->verdict.outcome == OUTCOME_FINDING)
-      follow_up(fuzzer, (GuardReport){0});
+  // A changed table or constant acts in functions that have not changed.
+  bool compares = campaign->has_baseline &&
+                  (!lane->focus || approach.nearness || is_known || report.fault ||
+                   flight->verdict.outcome == OUTCOME_FINDING || !logbook->totals.near_cases ||
+                   random_percent(&fuzzer->random, FAR_PERCENT));
+  ChangeKind change = follow_up(fuzzer, report, compares);
+  for (unsigned i = 0; is_known && change && i < COPIES_OF_A_CHANGE; i++)
+    seeds_add(&logbook->seeds, fuzzer->test_case);
+  if (!campaign->has_baseline)
+    run_on_other_targets(fuzzer, leader, genome ? SCRUTINY_QUICK : SCRUTINY_FULL);
+}
+
+static void run_next_case(Fuzzer *fuzzer) {
+  g_clear_pointer(&fuzzer->test_case, case_free);
+  fuzzer->has_filter = false;
+  fuzzer->random = (Random){~lane_case_seed(fuzzer->lane)};
+  fuzzer->flight->progress++; // choosing a case, or waiting for one, is no hang
+  Genome genome;
+  if ((fuzzer->test_case = next_known(fuzzer))) {
+    run_case(fuzzer, NULL, true);
+  } else if (fuzzer->campaign->engine.kind != ENGINE_BUILTIN) {
+    if (relay_next(fuzzer->lane, &genome))
+      run_case(fuzzer, &genome, false);
+  } else if ((fuzzer->test_case = next_variant(fuzzer))) {
+    run_case(fuzzer, NULL, false);
+  } else {
+    genome = next_genome(fuzzer);
+    run_case(fuzzer, &genome, false);
   }
+}
+
+// The lines that a case has run before it crashed have been reached too.
+static void note_last_edges(void *focus) {
+  focus_note_case(focus);
 }
 
 void fuzzer_serve(Worker *worker, void *context) {
   static Fuzzer fuzzer;
   const Lane *lane = context;
   const Recipe *recipe = &lane->campaign->recipe;
-  fuzzer = (Fuzzer){
-      .lane = lane,
-      .worker = worker,
-      .trial = {.recipe = recipe, .execution = &fuzzer.execution, .steering = lane_steering(lane)},
-      .feedback = {.counters = lane->logbook->learning.counters}};
+  fuzzer.lane = lane;
+  fuzzer.campaign = lane->campaign;
+  fuzzer.logbook = lane->logbook;
+  fuzzer.worker = worker;
+  fuzzer.flight = worker->flight;
+  fuzzer.trial = (Trial){.recipe = recipe,
+                         .execution = &fuzzer.execution,
+                         .steering = lane_steering(lane),
+                         .gaps = lane->logbook->totals.gaps};
+  fuzzer.feedback.counters = lane->logbook->learning.counters;
   if (lane->campaign->engine.kind != ENGINE_BUILTIN)
     fuzzer.feedback.of_case = g_malloc(FEEDBACK_COUNTERS);
   fuzzer.execution.observer_context = &fuzzer;
-  worker->flight->patience_ticks = worker_patience(
-      HANG_MILLISECONDS, recipe->modules ? transcript_size(recipe) / GENOME_MODULES : 0);
+  fuzzer.execution.digests = campaign_compares_one_release(lane->campaign);
+  if (lane->focus)
+    watchdog_on_death(note_last_edges, lane->focus);
+  worker->flight->patience_ticks =
+      worker_patience(HANG_MILLISECONDS, recipe->modules  ? transcript_size(recipe) / GENOME_MODULES
+                                         : recipe->around ? case_size(recipe->around)
+                                                          : 0);
   size_t pinned = 0;
   for (unsigned count = 1;; count++) {
-    run_case(&fuzzer);
+    run_next_case(&fuzzer);
     if (guard_pinned_bytes() != pinned && (pinned = guard_pinned_bytes(), worker_is_worn()))
       summon(&fuzzer, SUMMONS_WORN);
     if (lane->board->stopping || count % CASES_BETWEEN_PAUSES == 0)

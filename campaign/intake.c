@@ -1,210 +1,311 @@
 #include "campaign/intake.h"
 
-#include "triage/reduce.h"
+#include "campaign/posting.h"
+#include "campaign/sampling.h"
+#include "triage/compare.h"
+#include "triage/identify.h"
 
-// Reduction may take this share of a lane's time, with an advance so that short campaigns get some.
-static const double reduction_share = 0.3;
-static const double reduction_advance_s = 3;
+#include <stdio.h>
+#include <string.h>
+
 static const double longest_reduction_s = 20;
-
-enum { ATTEMPTS_FOR_THE_ELUSIVE = 8 };
-
-typedef struct Waiting {
-  Case *test_case;
-  unsigned target;
-} Waiting;
+// For a hit that may be a new defect, once the campaign is over.
+static const double overtime_s = 3;
 
 struct Intake {
   const Lane *lane;
+  const Campaign *campaign;
   Store *store;
-  GHashTable *known; // what the database held at the start
   Runner *runners[CAMPAIGN_MAX_TARGETS];
-  GQueue waiting;
-  double reducing_s, deadline_s;
+  Builds builds;
+  // Of the hit in hand.
+  Verdict verdict, baseline_verdict;
+  bool is_explained;
+  double deadline_s;
 };
+
+static bool is_time_up(void *context) {
+  Intake *intake = context;
+  double now = lane_elapsed(intake->lane);
+  if (intake->lane->board->stopping)
+    intake->deadline_s = MIN(intake->deadline_s, now + (intake->is_explained ? 0 : overtime_s));
+  return now >= intake->deadline_s;
+}
 
 Intake *intake_new(const Lane *lane, GError **error) {
   g_autoptr(Intake) intake = g_new0(Intake, 1);
+  const Campaign *campaign = intake->campaign = lane->campaign;
   intake->lane = lane;
-  intake->store = store_open(lane->campaign->database, STORE_EDIT, error);
-  intake->known = intake->store ? store_load_known(intake->store, error) : NULL;
-  for (unsigned i = 0; i < lane->campaign->targets->len; i++)
-    intake->runners[i] = runner_new(lane->campaign->targets->pdata[i]);
-  return intake->known ? g_steal_pointer(&intake) : NULL;
-}
-
-static void waiting_free(void *pointer) {
-  Waiting *waiting = pointer;
-  case_free(waiting->test_case);
-  g_free(waiting);
+  intake->store = store_open(campaign->database, STORE_EDIT, error);
+  for (unsigned i = 0; i < campaign->targets->len; i++)
+    intake->runners[i] = runner_new(campaign_target(campaign, i));
+  intake->builds = (Builds){intake->runners[SUBJECT], intake->runners[BASELINE],
+                            campaign_compares_one_release(campaign)};
+  return intake->store ? g_steal_pointer(&intake) : NULL;
 }
 
 void intake_free(Intake *intake) {
   for (unsigned i = 0; i < CAMPAIGN_MAX_TARGETS; i++)
     runner_free(intake->runners[i]);
-  g_queue_clear_full(&intake->waiting, waiting_free);
-  g_clear_pointer(&intake->known, g_hash_table_unref);
   g_clear_pointer(&intake->store, store_close);
   g_free(intake);
 }
 
-static const Verdict *run_alone(Runner *runner, const Case *test_case, const GPtrArray *history,
-                                Patience patience) {
-  runner_restart(runner);
-  for (unsigned i = 0; history && i < history->len; i++)
-    runner_run(runner, history->pdata[i], PATIENCE_SHORT);
-  return runner_run(runner, test_case, patience);
-}
+// --- Confirming
 
-static bool compare_releases(Intake *intake, const Case *test_case, Posting *posting,
-                             GError **error) {
-  const GPtrArray *targets = intake->lane->campaign->targets;
-  for (unsigned i = 0; i < targets->len; i++) {
-    if (i == posting->target)
-      continue;
-    const Verdict *verdict = intake_replay(intake, test_case, i);
-    bool passes = verdict->outcome == OUTCOME_PASS;
-    bool fails = strcmp(verdict->signature, posting->signature) == 0;
-    posting->passes_on |= (uint64_t)passes << i;
-    posting->fails_on |= (uint64_t)fails << i;
-    if ((passes || fails) &&
-        !store_set_release_verdict(intake->store, posting->id,
-                                   ((const Target *)targets->pdata[i])->release,
-                                   fails ? RELEASE_FAILS : RELEASE_PASSES, error))
-      return false;
-  }
-  return true;
-}
-
-static bool store(Intake *intake, Posting *posting, const Case *test_case, Reproducer reproducer,
-                  GError **error) {
-  const Lane *lane = intake->lane;
+static void note_own_fault(const Intake *intake, const Case *test_case) {
+  intake->lane->logbook->totals.own_faults++;
   g_autoptr(GString) text = g_string_new(NULL);
   case_print(test_case, text);
-  reproducer.text = text->str;
-  reproducer.target = lane->target_ids[posting->target];
-  Recorded recorded;
-  if (!store_record(intake->store, lane->campaign_id, posting->first_seen_s, &reproducer, &recorded,
-                    error))
-    return false;
-  posting->id = recorded.id;
-  posting->is_new |= recorded.is_new;
-  const KnownFinding *known = g_hash_table_lookup(intake->known, posting->signature);
-  bool is_reproducible = reproducer.reproducibility == REPRO_REPRODUCIBLE;
-  bool is_reduced = known && known->reduced && !posting->is_new;
-  if (!is_reproducible)
-    posting->wanted_below = posting->attempts < ATTEMPTS_FOR_THE_ELUSIVE ? SIZE_MAX : 0;
-  else if (is_reduced || lane->campaign->reduces)
-    posting->wanted_below = 0;
+  g_autofree char *path = g_strconcat(intake->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX, NULL);
+  g_file_set_contents(path, text->str, (gssize)text->len, NULL);
+}
+
+// Counts a case that has given no verdict on LLVM.
+static void note_no_verdict(const Intake *intake, const Case *test_case, unsigned target,
+                            const Verdict *verdict) {
+  const Lane *lane = intake->lane;
+  bool lacks_memory = g_str_has_prefix(verdict->rule, "out of memory");
+  if (runner_was_stopped(intake->runners[target]))
+    lane->logbook->totals.unconfirmed++;
+  else if (g_str_has_prefix(verdict->rule, "irshake itself"))
+    note_own_fault(intake, test_case);
   else
-    posting->wanted_below = known ? MIN(known->case_bytes, text->len) : text->len;
-  if (is_reproducible && lane->campaign->reduces && !is_reduced)
-    g_queue_push_tail(&intake->waiting, g_memdup2(&(Waiting){case_copy(test_case), posting->target},
-                                                  sizeof(Waiting)));
-  bool stored = compare_releases(intake, test_case, posting, error);
-  board_publish(lane->board, posting);
-  return stored;
+    lane->logbook->totals.invalid++;
+  if (lacks_memory && !atomic_exchange(&lane->board->lacks_memory, true))
+    fprintf(stderr, "irshake: some cases are passed over: %s\n", verdict->rule);
+}
+
+static void run_into(Intake *intake, unsigned target, const Case *test_case, Patience patience,
+                     Verdict *verdict) {
+  runner_stop_when(intake->runners[target], lane_is_stopping, (void *)intake->lane);
+  *verdict = *runner_run(intake->runners[target], test_case, patience);
+}
+
+static Hit hit_in_hand(const Intake *intake, unsigned target) {
+  return sampling_hit(intake->campaign, target, &intake->verdict,
+                      intake->campaign->has_baseline ? &intake->baseline_verdict : NULL);
+}
+
+// Runs the case alone, in fresh processes.
+static Hit confirm(Intake *intake, const Case *test_case, unsigned target, Patience patience) {
+  runner_restart(intake->runners[target]);
+  run_into(intake, target, test_case, patience, &intake->verdict);
+  if (intake->campaign->has_baseline) {
+    runner_restart(intake->runners[BASELINE]);
+    run_into(intake, BASELINE, test_case, patience, &intake->baseline_verdict);
+  }
+  bool is_bad = intake->verdict.outcome == OUTCOME_BAD_CASE;
+  if (!is_bad && intake->baseline_verdict.outcome != OUTCOME_BAD_CASE)
+    return hit_in_hand(intake, target);
+  note_no_verdict(intake, test_case, is_bad ? target : BASELINE,
+                  is_bad ? &intake->verdict : &intake->baseline_verdict);
+  return (Hit){0};
+}
+
+// --- Storing
+
+static bool publish(const Intake *intake, const Sample *sample, Bucket *bucket, GError **error) {
+  Posting *posting = NULL;
+  if (!posting_publish(intake->lane, intake->store, intake->runners, sample, &posting, error))
+    return false;
+  bucket->posting = posting;
+  return true;
 }
 
 // The case passes alone. It may need what ran before it, or luck.
-static bool store_elusive(Intake *intake, Posting *posting, const Case *test_case,
-                          const Verdict *suspicion, const GPtrArray *history, GError **error) {
-  Reproducer reproducer = {.verdict = suspicion, .reproducibility = REPRO_FLAKY};
+static bool store_elusive(Intake *intake, const Case *test_case, unsigned target,
+                          const Verdict *suspicion, Bucket *bucket, GError **error) {
+  g_autoptr(GPtrArray) history = lane_history(intake->lane);
   g_autoptr(GString) earlier = g_string_new(NULL);
-  for (unsigned i = 0; history && i < history->len; i++) {
+  Runner *runner = intake->runners[target];
+  runner_restart(runner);
+  for (unsigned i = 0; i < history->len; i++) {
+    runner_run(runner, history->pdata[i], PATIENCE_SHORT);
     case_print(history->pdata[i], earlier);
     g_string_append(earlier, CASE_SEPARATOR);
   }
-  reproducer.history = earlier->len ? earlier->str : NULL;
-  const Verdict *again =
-      run_alone(intake->runners[posting->target], test_case, history, PATIENCE_FULL);
-  if (earlier->len && strcmp(again->signature, suspicion->signature) == 0)
-    reproducer.reproducibility = REPRO_NEEDS_HISTORY;
-  return store(intake, posting, test_case, reproducer, error);
+  const Verdict *again = runner_run(runner, test_case, PATIENCE_FULL);
+  bool needs_history = earlier->len && strcmp(again->symptom, suspicion->symptom) == 0;
+  g_autoptr(Case) copy = case_copy(test_case);
+  intake->verdict = *suspicion;
+  const Sample sample = {{CHANGE_NONE, target, suspicion->symptom, suspicion->place},
+                         copy,
+                         &intake->verdict,
+                         lane_elapsed(intake->lane),
+                         {.reproducibility = needs_history ? REPRO_NEEDS_HISTORY : REPRO_FLAKY,
+                          .history = earlier->len ? earlier->str : NULL}};
+  return publish(intake, &sample, bucket, error);
+}
+
+// --- Identifying
+
+// What a reduced case shows of the two builds, which need not be what its original did. False if it
+// is not to be stored.
+static bool judge_change(Intake *intake, Sample *sample) {
+  Catalog *const *catalogs = intake->campaign->catalogs;
+  Verdict *verdict = sample->verdict;
+  ChangeKind change = compare_builds(&intake->builds, sample->test_case, PATIENCE_SHORT).change;
+  if (change && !compare_is_steady(&intake->builds, sample->test_case, change))
+    return false;
+  if ((change == CHANGE_FIXED) != (sample->hit.change == CHANGE_FIXED) ||
+      (!change && strcmp(verdict->oracle, "baseline") == 0))
+    return false;
+  sample->hit.change = change;
+  if (!is_identified(verdict))
+    return true;
+  // The baseline has that defect and passes this case, so the patch has made another.
+  if (change == CHANGE_REGRESSION && *verdict->known &&
+      catalog_is_live(catalogs[BASELINE], verdict->known))
+    identify(NULL, sample->test_case, verdict);
+  if (change == CHANGE_FIXED || change == CHANGE_REGRESSION)
+    return true;
+  // The patch may have fixed the corpus's case of this defect, and not this one.
+  if (!*verdict->known)
+    identify(catalogs[BASELINE], sample->test_case, verdict);
+  const Hit fix = {CHANGE_FIXED, BASELINE, "", ""};
+  return change || !intake->campaign->only_changes || !*verdict->known ||
+         !catalog_is_live(catalogs[SUBJECT], verdict->known) ||
+         board_find_posting(intake->lane->board, &fix, verdict->signature);
+}
+
+static Reduction reduce_hit(Intake *intake, const Case *test_case, const Hit *hit,
+                            Verdict *verdict) {
+  const ReduceOptions options = {.should_stop = is_time_up, .context = intake};
+  if (strcmp(hit->symptom, SYMPTOM_OF_CHANGE) == 0) {
+    Reduction reduction = compare_reduce(&intake->builds, test_case, &options, verdict);
+    if (reduction.finished)
+      identify(NULL, reduction.best, verdict);
+    return reduction;
+  }
+  const Verdict *confirmed =
+      hit->change == CHANGE_FIXED ? &intake->baseline_verdict : &intake->verdict;
+  Witnesses witnesses = {intake->runners[hit->target], NULL,
+                         strcmp(confirmed->oracle, "hang") == 0 ? PATIENCE_SHORT : PATIENCE_FULL};
+  if (hit->change == CHANGE_REGRESSION || hit->change == CHANGE_FIXED)
+    witnesses.passing = intake->runners[hit->target == SUBJECT ? BASELINE : SUBJECT];
+  return identify_by_reduction(&witnesses, intake->campaign->catalogs[hit->target], test_case,
+                               &options, verdict);
+}
+
+// A reduction waits only briefly for each candidate, so it may end on one that is just slow.
+static bool still_hangs(Intake *intake, const Sample *sample) {
+  Runner *runner = intake->runners[sample->hit.target];
+  runner_stop_when(runner, is_time_up, intake);
+  return strcmp(runner_run(runner, sample->test_case, PATIENCE_FULL)->oracle, "hang") == 0;
+}
+
+// The hit is confirmed, and its strings are those of the intake's verdicts.
+static bool examine(Intake *intake, const Case *test_case, const Hit *hit, Bucket *bucket,
+                    GError **error) {
+  const Campaign *campaign = intake->campaign;
+  const Verdict *confirmed =
+      hit->change == CHANGE_FIXED ? &intake->baseline_verdict : &intake->verdict;
+  g_autofree Verdict *verdict = g_memdup2(confirmed, sizeof *confirmed);
+  g_autoptr(Case) whole = case_copy(test_case);
+  const double start = lane_elapsed(intake->lane);
+  Sample sample = {*hit, whole, verdict, start, {.reproducibility = REPRO_REPRODUCIBLE}};
+  if (!campaign->reduces)
+    return publish(intake, &sample, bucket, error);
+
+  intake->deadline_s = start + longest_reduction_s;
+  Reduction reduction = reduce_hit(intake, test_case, hit, verdict);
+  g_autoptr(Case) reduced = reduction.best;
+  sample.test_case = reduced;
+  sample.reproducer.reduced = reduction.finished;
+  sample.reproducer.reduce_seconds = lane_elapsed(intake->lane) - start;
+  bool is_hang = strcmp(confirmed->oracle, "hang") == 0;
+  if (verdict->outcome != OUTCOME_FINDING ||
+      (is_hang && !*verdict->known && !still_hangs(intake, &sample))) {
+    *verdict = *confirmed;
+    sample.test_case = whole;
+    sample.reproducer.reduced = false;
+  }
+  // What cannot be reduced in time holds the ingredients of many a defect, and says nothing new.
+  if (!is_identified(verdict) && intake->is_explained)
+    return true;
+  return (campaign->has_baseline && !judge_change(intake, &sample)) ||
+         publish(intake, &sample, bucket, error);
+}
+
+static bool sample_hit(Intake *intake, const Case *test_case, const Hit *hit,
+                       const Sorting *sorting, GError **error) {
+  Totals *totals = &intake->lane->logbook->totals;
+  totals->hits++;
+  totals->samples++;
+  sorting->bucket->hits++;
+  sorting->bucket->samples++;
+  intake->is_explained = sorting->pattern;
+  return examine(intake, test_case, hit, sorting->bucket, error);
+}
+
+// --- Taking in
+
+// The worker's word stands for the target that it has died on. Anything else is run again.
+static Hit first_look(Intake *intake, const Case *test_case, unsigned target,
+                      const Verdict *suspicion) {
+  if (!intake->campaign->has_baseline) {
+    intake->verdict = *suspicion;
+    return hit_in_hand(intake, target);
+  }
+  Verdict *const verdicts[] = {
+      [SUBJECT] = &intake->verdict, [BASELINE] = &intake->baseline_verdict};
+  for (unsigned side = SUBJECT; side <= BASELINE; side++)
+    if (side == target && suspicion->outcome == OUTCOME_FINDING)
+      *verdicts[side] = *suspicion;
+    else
+      run_into(intake, side, test_case, PATIENCE_SHORT, verdicts[side]);
+  return hit_in_hand(intake, SUBJECT);
+}
+
+static bool take_in(Intake *intake, const Case *test_case, unsigned target,
+                    const Verdict *suspicion, GError **error) {
+  const Campaign *campaign = intake->campaign;
+  const IngredientFilter filter = ingredient_filter_of_case(test_case);
+  Hit hit = first_look(intake, test_case, target, suspicion);
+  Sorting first = {0};
+  if (suspicion->outcome != OUTCOME_BAD_CASE &&
+      (!hit.symptom || !sampling_selects(intake->lane, &hit, &filter, &first)))
+    return true;
+  // The corpus's case hangs here, so a hit that looks like it need not be sat out.
+  bool is_hang = strcmp(suspicion->oracle, "hang") == 0;
+  bool is_known_hang = is_hang && first.pattern && first.pattern->is_known && !hit.change;
+  hit = confirm(intake, test_case, campaign->has_baseline ? SUBJECT : target,
+                is_known_hang ? PATIENCE_SHORT : PATIENCE_FULL);
+  Sorting sorting;
+  if (hit.symptom)
+    return !sampling_selects(intake->lane, &hit, &filter, &sorting) ||
+           sample_hit(intake, test_case, &hit, &sorting, error);
+  // A known defect that spoils memory comes and goes too, and says nothing new by that.
+  if (suspicion->outcome != OUTCOME_FINDING || intake->verdict.outcome != OUTCOME_PASS || is_hang ||
+      first.pattern || campaign->has_baseline)
+    return true;
+  first.bucket->hits++;
+  first.bucket->samples++;
+  return store_elusive(intake, test_case, target, suspicion, first.bucket, error);
 }
 
 bool intake_suspicion(Intake *intake, const Case *test_case, unsigned target,
-                      const Verdict *suspicion, const GPtrArray *history, GError **error) {
-  Board *board = intake->lane->board;
-  Posting *posting = board_claim(board, suspicion->signature, target);
-  if (!posting)
-    return true;
-  double now = lane_elapsed(intake->lane);
-  if (!posting->attempts)
-    posting->first_seen_s = now;
-  // A hang that the database knows need not be sat out again.
-  Patience patience =
-      g_hash_table_contains(intake->known, suspicion->signature) ? PATIENCE_SHORT : PATIENCE_FULL;
-  const Verdict *verdict = run_alone(intake->runners[target], test_case, NULL, patience);
-  if (verdict->outcome == OUTCOME_PASS && strcmp(suspicion->oracle, "hang") != 0)
-    return store_elusive(intake, posting, test_case, suspicion, history, error);
-  if (verdict->outcome != OUTCOME_FINDING) { // it was slow, or the case had gone wrong before
-    board_release(posting);
-    return true;
-  }
-  Posting *confirmed = posting;
-  if (strcmp(verdict->signature, posting->signature) != 0) {
-    // What this case shows says nothing certain of the next that looks the same.
-    confirmed = board_claim(board, verdict->signature, target);
-    board_release(posting);
-    if (!confirmed) {
-      board_count(board, verdict->signature, target, SIZE_MAX);
-      return true;
-    }
-    if (!confirmed->attempts)
-      confirmed->first_seen_s = now;
-  }
-  return store(intake, confirmed, test_case,
-               (Reproducer){.verdict = verdict, .reproducibility = REPRO_REPRODUCIBLE}, error);
-}
-
-const Verdict *intake_replay(Intake *intake, const Case *test_case, unsigned target) {
-  return runner_run(intake->runners[target], test_case, PATIENCE_SHORT);
+                      const Verdict *suspicion, GError **error) {
+  const double start = lane_elapsed(intake->lane);
+  Logbook *logbook = intake->lane->logbook;
+  const uint64_t samples = logbook->totals.samples;
+  bool fine = take_in(intake, test_case, target, suspicion, error);
+  if (logbook->totals.samples != samples)
+    logbook->reducing_s += lane_elapsed(intake->lane) - start;
+  return fine;
 }
 
 bool intake_case(Intake *intake, const Case *test_case, GError **error) {
-  for (unsigned i = 0; i < intake->lane->campaign->targets->len; i++) {
-    g_autofree Verdict *verdict = g_memdup2(intake_replay(intake, test_case, i), sizeof(Verdict));
-    if (verdict->outcome == OUTCOME_FINDING &&
-        !board_count(intake->lane->board, verdict->signature, i, 0) &&
-        !intake_suspicion(intake, test_case, i, verdict, NULL, error))
+  const Campaign *campaign = intake->campaign;
+  const IngredientFilter filter = ingredient_filter_of_case(test_case);
+  for (unsigned i = 0; i < (campaign->has_baseline ? 1 : campaign->targets->len); i++) {
+    Hit hit = confirm(intake, test_case, i, PATIENCE_FULL);
+    if (!hit.symptom)
+      continue;
+    Sorting sorting = board_sort(intake->lane->board, &hit, &filter);
+    if (!sample_hit(intake, test_case, &hit, &sorting, error))
       return false;
   }
   return true;
-}
-
-static bool is_time_up(void *context) {
-  const Intake *intake = context;
-  return intake->lane->board->stopping || lane_elapsed(intake->lane) > intake->deadline_s;
-}
-
-static bool reduce_one(Intake *intake, const Waiting *waiting, GError **error) {
-  double start = lane_elapsed(intake->lane);
-  intake->deadline_s = start + longest_reduction_s;
-  g_autofree Verdict *verdict = g_new(Verdict, 1);
-  Reduction reduction =
-      reduce_finding(intake->runners[waiting->target], waiting->test_case,
-                     &(ReduceOptions){.should_stop = is_time_up, .context = intake}, verdict);
-  g_autoptr(Case) best = reduction.best;
-  double seconds = lane_elapsed(intake->lane) - start;
-  intake->reducing_s += seconds;
-  if (!board_find(intake->lane->board, verdict->signature, waiting->target))
-    return true;
-  g_autoptr(GString) text = g_string_new(NULL);
-  case_print(best, text);
-  return store_offer(intake->store,
-                     &(Reproducer){text->str, intake->lane->target_ids[waiting->target], verdict,
-                                   reduction.finished, seconds, REPRO_REPRODUCIBLE, NULL},
-                     error);
-}
-
-bool intake_reduce(Intake *intake, GError **error) {
-  bool fine = true;
-  while (fine && intake->waiting.length && !intake->lane->board->stopping &&
-         intake->reducing_s < reduction_advance_s + reduction_share * lane_elapsed(intake->lane)) {
-    Waiting *waiting = g_queue_pop_head(&intake->waiting);
-    fine = reduce_one(intake, waiting, error);
-    waiting_free(waiting);
-  }
-  return fine;
 }

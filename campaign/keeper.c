@@ -148,11 +148,11 @@ static bool furnish(Keeper *keeper, GError **error) {
     return fail(error, "%s: %s", log, g_strerror(errno));
   // The newest of what earlier campaigns have learned.
   const Learning *learning = &keeper->lane->logbook->learning;
-  uint32_t pooled = learning->pool_count;
+  uint32_t pooled = learning->pool.count;
   Genome seeds[POOL_SEEDS];
   unsigned count = MIN(pooled, POOL_SEEDS);
   for (unsigned i = 0; i < count; i++)
-    seeds[i] = learning->pool[(pooled - 1 - i) % POOL_CAPACITY];
+    seeds[i] = learning->pool.genomes[(pooled - 1 - i) % POOL_CAPACITY];
   return engine_write_seeds(keeper->folder, seeds, count, random_next(&keeper->random), error);
 }
 

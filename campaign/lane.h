@@ -1,25 +1,36 @@
-// One core's share of a campaign. lane.c supervises, fuzzer.c is its worker, intake.c stores.
+// One core's share of a campaign. lane.c supervises, fuzzer.c is its worker, and intake.c confirms,
+// reduces and stores.
 #pragma once
 
 #include "campaign/campaign.h"
 #include "campaign/feedback.h"
+#include "campaign/focus.h"
+#include "campaign/seeds.h"
 #include "harness/protocol.h"
 #include "runner/worker.h"
 
 enum { POOL_CAPACITY = 2048, HISTORY_CASES = 8 };
 
+typedef struct GenomePool {
+  uint32_t count; // ever added; the oldest give way
+  Genome genomes[POOL_CAPACITY];
+} GenomePool;
+
 // What a lane has learned. It is stored, so that the next campaign goes on from there.
 typedef struct Learning {
   Steering steering;
   uint8_t counters[FEEDBACK_COUNTERS];
-  uint32_t pool_count; // of genomes that have met something new; the oldest give way
-  Genome pool[POOL_CAPACITY];
+  GenomePool pool; // those that have met something new
 } Learning;
 
 // In memory that the campaign, the lane and its worker share.
 typedef struct Logbook {
   Totals totals;
   Learning learning;
+  GenomePool near; // those that have run the patch's code
+  SeedPool seeds;
+  uint32_t next_known; // of Campaign.known, which a campaign with a baseline runs first
+  double reducing_s;
   uint64_t next_case;
   uint64_t first_case_of_worker;
   double lane_cpu_seconds;         // with those of its workers that have ended
@@ -34,6 +45,7 @@ typedef struct Lane {
   const Campaign *campaign;
   unsigned index;
   Board *board;
+  Focus *focus; // or NULL
   Logbook *logbook;
   size_t transcript_size;
   int64_t campaign_id;
@@ -46,6 +58,8 @@ typedef struct Lane {
 size_t logbook_size(const Recipe *recipe);
 // The case that many before the one in flight.
 Transcript *lane_transcript(const Lane *lane, unsigned age);
+// Of Case: those that its worker ran before the one in flight, oldest first.
+GPtrArray *lane_history(const Lane *lane);
 // Of this process, and of the children that it has reaped.
 double cpu_seconds_used(void);
 double lane_elapsed(const Lane *lane);
@@ -53,10 +67,8 @@ double lane_elapsed(const Lane *lane);
 uint64_t lane_case_seed(const Lane *lane);
 // NULL with libFuzzer and AFL++: their feedback and crash files need the genome alone to decide.
 Steering *lane_steering(const Lane *lane);
-// board_count for the case in flight; false if it has no finding.
-bool lane_count(const Lane *lane, const Flight *flight);
-// Tells the steering that the case in flight has ended on a known defect.
-void lane_note_known(const Lane *lane, const Verdict *verdict);
+// A callback whose context is the Lane.
+bool lane_is_stopping(void *lane);
 
 // Runs in the lane's own process until the board says stop.
 bool lane_run(Lane *lane, GError **error);

@@ -10,7 +10,7 @@ _Static_assert((int)FEEDBACK_COUNTERS == (int)PROTOCOL_COUNTERS, "the engines ge
 
 static void add_hit(Answer *answer, size_t counter, uint8_t count) {
   if (answer->hit_count < PROTOCOL_MAX_HITS)
-    answer->hits[answer->hit_count++] = (Hit){counter % PROTOCOL_COUNTERS, count};
+    answer->hits[answer->hit_count++] = (Counter){counter % PROTOCOL_COUNTERS, count};
 }
 
 void relay_report(const Lane *lane, const uint8_t *counters) {
@@ -22,8 +22,8 @@ void relay_report(const Lane *lane, const uint8_t *counters) {
 // AFL++ keeps a crash only if its counters are new, so each finding sets one of its own.
 static void add_new_findings(const Lane *lane) {
   Logbook *logbook = lane->logbook;
-  for (const Board *board = lane->board; logbook->findings_told < board->stored_count;) {
-    uint32_t place = board->stored[logbook->findings_told++] - 1;
+  for (const Board *board = lane->board; logbook->findings_told < board->posting_count;) {
+    uint32_t place = logbook->findings_told++;
     if (board->postings[place].is_new) {
       logbook->answer.is_new_finding = true;
       add_hit(&logbook->answer, place, 1);
@@ -37,7 +37,8 @@ static void send_answer(const Lane *lane) {
     add_new_findings(lane);
   // If the harness is gone, the next read shows it.
   TEMP_FAILURE_RETRY(send(lane->channel, answer,
-                          offsetof(Answer, hits) + answer->hit_count * sizeof(Hit), MSG_NOSIGNAL));
+                          offsetof(Answer, hits) + answer->hit_count * sizeof(Counter),
+                          MSG_NOSIGNAL));
   TEMP_FAILURE_RETRY(recv(lane->channel, &(char){0}, 1, 0)); // drops the question
 }
 

@@ -7,6 +7,8 @@ static const float feature_tolerance = 2;
 static const float situation_tolerance = 12;
 static const float lowest_share = 0.01F;
 static const float prior_tries = 20;
+// Added to the weight of the step that comes nearest to a patch; about a third of all weights.
+static const float nearest_bonus = 2500;
 
 static float share_of(const Experience *experience, float tolerance) {
   float mean_cost = experience->cost / (experience->tries + prior_tries);
@@ -51,8 +53,21 @@ Features steering_features(const Steering *steering, Features features, Random *
   return features;
 }
 
+static float mean_reach(const Steering *steering, StepKind kind) {
+  const Experience *reach = &steering->reach[kind];
+  return kind == STEP_LOAD ? 0 : reach->cost / (reach->tries + prior_tries);
+}
+
 void steering_adjust(const Steering *steering, Features features, Taste *taste) {
+  float nearest = 0;
+  for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
+    nearest = MAX(nearest, mean_reach(steering, kind));
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
+    if (mean_reach(steering, kind) > 0) {
+      // A step that is rare as it is gets as much more as a common one.
+      taste->weights[kind] += (uint32_t)(nearest_bonus * mean_reach(steering, kind) / nearest);
+      continue;
+    }
     const Experience *row = steering->by_feature[kind];
     // What a step costs whatever the features is for its situations to answer for.
     float best = 0;
@@ -87,7 +102,13 @@ void steering_note_case(Steering *steering, const Track *track) {
   }
 }
 
+void steering_note_reach(Steering *steering, StepKind kind, bool function, bool line) {
+  add(&steering->reach[kind], 1, line ? 8 : function ? 1 : 0);
+}
+
 void steering_note_cost(Steering *steering, const Track *track, float cost) {
+  if (track->last_kind != STEP_KIND_COUNT && mean_reach(steering, track->last_kind) > 0)
+    return;
   if (track->last_kind != STEP_KIND_COUNT)
     add(&steering->by_situation[track->last_situation], 0, cost);
   for (Features left = track->features; left; left &= left - 1)

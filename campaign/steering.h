@@ -1,5 +1,6 @@
 // Learns which steps, on which kinds of IR, run into defects that are known already, and makes
-// those rarer, so that they neither eat the campaign nor hide what lies behind them.
+// those rarer, so that they neither eat the campaign nor hide what lies behind them. Steps that run
+// a patch's code are made more frequent instead, whatever they run into.
 #pragma once
 
 #include "core/model/world.h"
@@ -17,6 +18,7 @@ typedef struct Experience {
 typedef struct Steering {
   Experience by_feature[STEP_KIND_COUNT + 1][FEATURE_COUNT]; // the last row is the teardown
   Experience by_situation[STEERING_SITUATIONS];
+  Experience reach[STEP_KIND_COUNT]; // the "cost" is how near to a patch the step has come
 } Steering;
 
 // A step with the kinds of its operands.
@@ -38,5 +40,7 @@ typedef struct Track {
 
 void steering_note_step(Steering *steering, Track *track, const Action *action, uint32_t situation);
 void steering_note_case(Steering *steering, const Track *track);
+// A step has run, or has not run, a function and a line that a patch changes.
+void steering_note_reach(Steering *steering, StepKind kind, bool function, bool line);
 // The case has ended on a known defect.
 void steering_note_cost(Steering *steering, const Track *track, float cost);

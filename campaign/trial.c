@@ -10,15 +10,45 @@ static size_t parts_capacity(const Recipe *recipe) {
   size_t largest = GENERATED_MODULE_BYTES;
   for (unsigned i = 0; recipe->modules && i < recipe->modules->len; i++)
     largest = MAX(largest, ((const GString *)recipe->modules->pdata[i])->len);
-  return GENOME_MODULES * (largest + sizeof ";--- a.ll\n");
+  if (recipe->around)
+    largest = MAX(largest, case_size(recipe->around));
+  return GENOME_MODULES * (largest + sizeof ";--- a.ll\n\n");
 }
 
 size_t transcript_size(const Recipe *recipe) {
   return (sizeof(Transcript) + parts_capacity(recipe) + 63) / 64 * 64;
 }
 
-size_t transcript_length(const Transcript *transcript) {
-  return transcript->parts_length + strlen(steps_marker) + transcript->steps_length;
+static void add_part(Transcript *transcript, const char *name, const GString *text) {
+  char *end = g_stpcpy(
+      g_stpcpy(g_stpcpy(transcript->parts + transcript->parts_length, ";--- "), name), ".ll\n");
+  memcpy(end, text->str, text->len);
+  end += text->len;
+  if (end[-1] != '\n')
+    *end++ = '\n';
+  transcript->parts_length = (size_t)(end - transcript->parts);
+}
+
+bool transcript_write(Transcript *transcript, const Recipe *recipe, const Case *test_case) {
+  transcript->parts_length = transcript->steps_length = 0;
+  transcript->track = (Track){.last_kind = STEP_KIND_COUNT};
+  const size_t capacity = parts_capacity(recipe);
+  for (unsigned i = 0; i < test_case->modules->len; i++) {
+    const CaseModule *module = test_case->modules->pdata[i];
+    if (strlen(module->name) + module->text->len + sizeof ";--- .ll\n\n" >
+        capacity - transcript->parts_length)
+      return false;
+    add_part(transcript, module->name, module->text);
+  }
+  for (unsigned i = 0; i < test_case->steps->len; i++) {
+    const char *line = ((const CaseStep *)test_case->steps->pdata[i])->text;
+    if (strlen(line) >= sizeof transcript->steps - transcript->steps_length)
+      return false;
+    char *end = g_stpcpy(transcript->steps + transcript->steps_length, line);
+    *end = '\n';
+    transcript->steps_length = (size_t)(end + 1 - transcript->steps);
+  }
+  return true;
 }
 
 void transcript_print(const Transcript *transcript, GString *out) {
@@ -59,11 +89,7 @@ static void provide_part(const Run *run, const char *name) {
     module_generate(&run->plan, seed, genome_module_size(run->genome, index), text);
     g_assert(text->len <= GENERATED_MODULE_BYTES);
   }
-  Transcript *transcript = run->transcript;
-  char *end = g_stpcpy(
-      g_stpcpy(g_stpcpy(transcript->parts + transcript->parts_length, ";--- "), name), ".ll\n");
-  memcpy(end, text->str, text->len);
-  transcript->parts_length = (size_t)(end - transcript->parts) + text->len;
+  add_part(run->transcript, name, text);
 }
 
 // Looking up a step's operands can call LLVM, so the line is written down first.
@@ -78,6 +104,9 @@ static bool prepare(const Run *run, size_t start, Action *action) {
   bool is_legal = execution_prepare(run->trial->execution, line->str, action);
   if (!is_legal)
     transcript->steps_length = start;
+  Gap gap = is_legal ? GAP_NONE : run->trial->execution->world.refusal.gap;
+  if (gap && run->trial->gaps)
+    run->trial->gaps[gap]++;
   return is_legal;
 }
 

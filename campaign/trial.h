@@ -10,6 +10,7 @@ typedef struct Recipe {
   Traits syntax;      // what all of the targets accept
   GPtrArray *modules; // of GString: the user's own; or NULL
   Transforms transforms;
+  const Case *around; // if not NULL, every case is a variant of this one
 } Recipe;
 
 enum { LONGEST_STEP = 1 << 14 }; // room for all of default<O3>, written out
@@ -23,17 +24,19 @@ typedef struct Transcript {
 } Transcript;
 
 size_t transcript_size(const Recipe *recipe);
-size_t transcript_length(const Transcript *transcript);
+// For a case that is not generated. False if it does not fit.
+bool transcript_write(Transcript *transcript, const Recipe *recipe, const Case *test_case);
 // Appends the case file.
 void transcript_print(const Transcript *transcript, GString *out);
 // NULL if it has no step yet.
 Case *transcript_case(const Transcript *transcript);
 
-// All zeros but for the first three, before the first case.
+// All zeros but for the first four, before the first case.
 typedef struct Trial {
   const Recipe *recipe;
   Execution *execution;
   Steering *steering; // NULL: the genome alone decides the case
+  uint64_t *gaps;     // NULL, or counts for each Gap the steps that were drafted and not run
   Case *parts;
   GString *line;
 } Trial;

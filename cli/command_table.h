@@ -4,6 +4,7 @@
 // clang-format off
 #define COMMAND_TABLE(COMMAND) \
   COMMAND(fuzz) \
+  COMMAND(review) \
   COMMAND(generate) \
   COMMAND(targets) \
   COMMAND(replay) \
@@ -15,6 +16,7 @@
   COMMAND(mark) \
   COMMAND(report) \
   COMMAND(merge) \
+  COMMAND(upgrade) \
   COMMAND(harness) \
   COMMAND(steps) \
   /* end */

@@ -1,6 +1,7 @@
 #include "cli/fuzz_display.h"
 
 #include "cli/output.h"
+#include "cli/review_summary.h"
 #include "core/printable.h"
 
 #include <errno.h>
@@ -26,8 +27,14 @@ void display_start(const Display *display) {
   if (display->json || campaign->engine.is_caller)
     return;
   printf("Fuzzing LLVM");
-  for (unsigned i = 0; i < campaign->targets->len; i++)
-    printf("%s %s", i ? "," : "", ((const Target *)campaign->targets->pdata[i])->version);
+  for (unsigned i = 0; i < campaign->targets->len && !display->patch; i++)
+    printf("%s %s",
+           !i                       ? ""
+           : campaign->has_baseline ? " against"
+                                    : ",",
+           campaign_target(campaign, i)->version);
+  if (display->patch)
+    printf(" %s with and without the patch", display->patch->subject->version);
   printf(" for ");
   print_duration(stdout, campaign->seconds);
   printf(" with %u worker%s, seed %" PRIu64 "\n", campaign->jobs, campaign->jobs == 1 ? "" : "s",
@@ -43,30 +50,58 @@ static json_t *target_names(const Display *display, uint64_t targets) {
   return names;
 }
 
-void display_finding(const Posting *posting, void *context) {
-  const Display *display = context;
-  clear_line(display);
-  const char *target = target_name(display, posting->target);
-  if (display->json) {
-    output_json(json_pack("{s:I, s:o, s:o, s:f, s:b, s:o}", "id", (json_int_t)posting->id,
-                          "signature", output_string(posting->signature), "llvm",
-                          output_string(target), "first_seen_s", posting->first_seen_s, "new",
-                          posting->is_new, "passes_on", target_names(display, posting->passes_on)));
-  } else {
-    g_autofree char *signature = printable_line(posting->signature);
-    printf("%7.1fs  %-5s %3" PRId64 "  %s", posting->first_seen_s,
-           posting->is_new ? "new" : "known", posting->id, signature);
-    if (display->campaign->targets->len > 1)
-      printf("  (fails on %s", target);
+static void print_json(const Display *display, const Posting *posting) {
+  output_json(json_pack("{s:I, s:o, s:o, s:f, s:b, s:o, s:o, s:o, s:o, s:s?}", "id",
+                        (json_int_t)posting->id, "signature", output_string(posting->signature),
+                        "llvm", output_string(target_name(display, posting->target)),
+                        "first_seen_s", posting->first_seen_s, "new", posting->is_new, "passes_on",
+                        target_names(display, posting->passes_on), "symptom",
+                        output_string(posting->symptom), "known",
+                        output_string(*posting->known ? posting->known : NULL), "report",
+                        output_string(*posting->report ? posting->report : NULL), "change",
+                        change_name(posting->change)));
+}
+
+static void print_line(const Display *display, const Posting *posting) {
+  const Campaign *campaign = display->campaign;
+  g_autoptr(GString) line = g_string_new(NULL);
+  g_string_printf(line, "%7.1fs  %-*s %3" PRId64 "  %s", posting->first_seen_s,
+                  campaign->has_baseline ? (int)strlen("regression") : (int)strlen("known"),
+                  posting->change   ? change_name(posting->change)
+                  : *posting->known ? "known"
+                  : posting->is_new ? "new"
+                                    : "seen",
+                  posting->id, posting->signature);
+  if (campaign->has_baseline && !posting->change) {
+    g_string_append(line, "  (on the baseline too)");
+  } else if (campaign->targets->len > 1 && !campaign->has_baseline) {
+    g_string_append_printf(line, "  (fails on %s", target_name(display, posting->target));
     for (uint64_t left = posting->passes_on; left; left &= left - 1)
-      printf(", passes on %s", target_name(display, (unsigned)__builtin_ctzll(left)));
-    puts(display->campaign->targets->len > 1 ? ")" : "");
+      g_string_append_printf(line, ", passes on %s",
+                             target_name(display, (unsigned)__builtin_ctzll(left)));
+    g_string_append_c(line, ')');
   }
+  if (*posting->report)
+    g_string_append_printf(line, "  %s", posting->report);
+  g_autofree char *printable = printable_line(line->str);
+  puts(printable);
+}
+
+static bool waits_for_the_end(const Posting *posting) {
+  return *posting->known && !posting->change;
+}
+
+void display_finding(Display *display, const Posting *posting) {
+  g_ptr_array_add(display->postings, g_memdup2(posting, sizeof *posting));
+  clear_line(display);
+  if (display->json)
+    print_json(display, posting);
+  else if (!waits_for_the_end(posting))
+    print_line(display, posting);
   fflush(stdout);
 }
 
-void display_status(const CampaignStatus *status, void *context) {
-  Display *display = context;
+void display_status(Display *display, const CampaignStatus *status) {
   if (display->campaign->engine.is_caller) // it shows its own
     return;
   // Plain lines thin out, so that a night's log stays short.
@@ -81,35 +116,84 @@ void display_status(const CampaignStatus *status, void *context) {
           status->findings, status->new_findings, display->live ? "" : "\n");
 }
 
-static void print_json_end(const CampaignStatus *status) {
+static double percent_of_steps(const Totals *totals, uint64_t steps) {
+  return totals->steps ? 100 * (double)steps / (double)totals->steps : 0;
+}
+
+static json_t *json_of_end(const CampaignStatus *status) {
   const Totals *totals = &status->totals;
-  json_t *mix = json_object();
+  json_t *mix = json_object(), *gaps = json_object();
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
     json_object_set_new(mix, step_row(kind)->name,
                         json_integer((json_int_t)totals->steps_by_kind[kind]));
-  output_json(json_pack("{s:I, s:I, s:f, s:i, s:i, s:f, s:I, s:I, s:i, s:i, s:o}", "programs",
-                        (json_int_t)totals->programs, "steps", (json_int_t)totals->steps,
-                        "cpu_seconds", status->cpu_seconds, "findings", (int)status->findings,
-                        "new_findings", (int)status->new_findings, "elapsed_s", status->elapsed_s,
-                        "invalid", (json_int_t)totals->invalid, "own_faults",
-                        (json_int_t)totals->own_faults, "combinations", (int)status->combinations,
-                        "edges", (int)status->edges, "mix", mix));
+  for (Gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++)
+    json_object_set_new(gaps, gap_row(gap)->name, json_integer((json_int_t)totals->gaps[gap]));
+  return json_pack(
+      "{s:I, s:I, s:f, s:i, s:i, s:f, s:I, s:I, s:i, s:i, s:o, s:I, s:I, s:o, s:I, s:I, s:I}",
+      "programs", (json_int_t)totals->programs, "steps", (json_int_t)totals->steps, "cpu_seconds",
+      status->cpu_seconds, "findings", (int)status->findings, "new_findings",
+      (int)status->new_findings, "elapsed_s", status->elapsed_s, "invalid",
+      (json_int_t)totals->invalid, "own_faults", (json_int_t)totals->own_faults, "combinations",
+      (int)status->combinations, "edges", (int)status->edges, "mix", mix, "predicted_steps",
+      (json_int_t)totals->exact_steps, "partly_predicted_steps", (json_int_t)totals->partial_steps,
+      "gaps", gaps, "hits", (json_int_t)totals->hits, "reduced_hits", (json_int_t)totals->samples,
+      "unconfirmed", (json_int_t)totals->unconfirmed);
 }
 
-void display_end(const Display *display, const CampaignStatus *status) {
-  clear_line(display);
-  g_autofree char *database = g_shell_quote(display->campaign->database);
-  if (status->totals.own_faults)
-    fprintf(stderr, "irshake: irshake itself crashed on %" PRIu64 " cases; please report %s%s\n",
-            status->totals.own_faults, display->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX);
-  if (display->json)
-    return print_json_end(status);
-  printf("%" PRIu64 " cases and %" PRIu64
-         " steps in %.0f CPU-seconds: %u findings, %u of them new.\n",
+static void print_predicted_share(const Totals *totals) {
+  printf("The model predicted %.1f%% of the steps, and %.1f%% more in part",
+         percent_of_steps(totals, totals->exact_steps),
+         percent_of_steps(totals, totals->partial_steps));
+  Gap commonest = GAP_NONE;
+  for (Gap gap = GAP_NONE + 1; gap < GAP_COUNT; gap++) {
+    Extent extent = gap_row(gap)->extent;
+    if ((extent == EXTENT_ALL || extent == EXTENT_RESULT) &&
+        totals->gaps[gap] > totals->gaps[commonest])
+      commonest = gap;
+  }
+  if (commonest)
+    printf("; its commonest gap was '%s' (%.1f%%)", gap_row(commonest)->name,
+           percent_of_steps(totals, totals->gaps[commonest]));
+  puts(".");
+}
+
+static void print_text_end(const Display *display, const CampaignStatus *status) {
+  g_autoptr(GString) new_ids = g_string_new(NULL);
+  for (unsigned i = 0; i < display->postings->len; i++) {
+    const Posting *posting = display->postings->pdata[i];
+    if (waits_for_the_end(posting))
+      print_line(display, posting);
+    if (posting->is_new)
+      g_string_append_printf(new_ids, "%s%" PRId64, new_ids->len ? ", " : " (", posting->id);
+  }
+  enum { LONGEST_LIST = 60 };
+  printf("%" PRIu64 " cases and %" PRIu64 " steps in %.0f CPU-seconds: %u findings, %u of them new",
          status->totals.programs, status->totals.steps, status->cpu_seconds, status->findings,
          status->new_findings);
+  if (new_ids->len && new_ids->len < LONGEST_LIST)
+    printf("%s)", new_ids->str);
+  puts(".");
+  print_predicted_share(&status->totals);
+  g_autofree char *database = g_shell_quote(display->campaign->database);
   bool is_default = strcmp(display->campaign->database, STORE_DEFAULT_PATH) == 0;
   if (status->findings)
     printf("List them with '%s findings%s%s', and read one with 'show ID'.\n",
            program_invocation_name, is_default ? "" : " --db ", is_default ? "" : database);
+}
+
+void display_end(const Display *display, const CampaignStatus *status, bool tested) {
+  clear_line(display);
+  const Totals *totals = &status->totals;
+  if (totals->own_faults)
+    fprintf(stderr, "irshake: irshake itself crashed on %" PRIu64 " cases; please report %s%s\n",
+            totals->own_faults, display->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX);
+  if (totals->unconfirmed)
+    fprintf(stderr, "irshake: a step was slow or hung as the campaign ended, and was not judged\n");
+  json_t *end = display->json ? json_of_end(status) : NULL;
+  if (!end)
+    print_text_end(display, status);
+  if (display->campaign->has_baseline && tested)
+    review_summary_print(display, status, end);
+  if (end)
+    output_json(end);
 }

@@ -1,16 +1,20 @@
-// What `irshake fuzz` prints: a live line on a terminal, plain lines elsewhere, or JSON.
+// What a campaign prints: a live line on a terminal, plain lines elsewhere, or JSON.
 #pragma once
 
 #include "campaign/campaign.h"
+#include "targets/patch.h"
 
 typedef struct Display {
   const Campaign *campaign;
-  bool json, live;
+  const Patch *patch; // of a review, or NULL
+  bool json, live, nfc;
+  GPtrArray *postings; // copies of those so far
   double last_line_s;
 } Display;
 
 void display_start(const Display *display);
-// A Campaign's callbacks; the context is a Display.
-void display_finding(const Posting *posting, void *context);
-void display_status(const CampaignStatus *status, void *context);
-void display_end(const Display *display, const CampaignStatus *status);
+// As text, a known defect waits for the end, so that what is new stands first.
+void display_finding(Display *display, const Posting *posting);
+void display_status(Display *display, const CampaignStatus *status);
+// A campaign that has not `tested` anything gives no verdict on a patch.
+void display_end(const Display *display, const CampaignStatus *status, bool tested);

@@ -22,6 +22,8 @@ static bool holds_other_data(const char *path) {
 }
 
 Junit *junit_open(const char *path, GError **error) {
+  if (strcmp(path, "-") == 0)
+    return fail(error, "--junit takes a file, since the verdicts go to standard output"), NULL;
   if (holds_other_data(path)) {
     fail(error, "%s exists and is not a JUnit report, so --junit will not overwrite it", path);
     return NULL;

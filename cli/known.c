@@ -27,6 +27,7 @@ static bool read_bundled(GPtrArray *cases, GError **error) {
 bool known_read(const Invocation *invocation, Known *known, GError **error) {
   known->cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
   known->catalogs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)catalog_free);
+  known->stock = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
   if (!option_given(invocation, "no-bundled") && !read_bundled(known->cases, error))
     return false;
   const char *variable = g_getenv(KNOWN_VARIABLE);
@@ -43,14 +44,31 @@ bool known_read(const Invocation *invocation, Known *known, GError **error) {
 
 void known_clear(Known *known) {
   g_clear_pointer(&known->catalogs, g_hash_table_unref);
+  g_clear_pointer(&known->stock, g_ptr_array_unref);
   g_clear_pointer(&known->cases, g_ptr_array_unref);
+}
+
+static const Target *load_stock(const Known *known, const Target *overlay) {
+  if (!overlay->source || known->has_baseline || !known->cases->len)
+    return NULL;
+  g_autoptr(GError) error = NULL;
+  Target *stock = target_find(overlay->prefix, &error);
+  if (stock) {
+    g_ptr_array_add(known->stock, stock);
+    stock->passes = overlay->passes;
+    if (target_load(stock, &error))
+      return stock;
+  }
+  g_prefix_error(&error, "a fault of the overlay may be taken for a known defect: ");
+  output_error(error->message);
+  return NULL;
 }
 
 Catalog *known_catalog(Known *known, const Target *target) {
   Catalog *catalog = g_hash_table_lookup(known->catalogs, target);
   if (!catalog)
     g_hash_table_insert(known->catalogs, (void *)target,
-                        catalog = catalog_new(known->cases, target));
+                        catalog = catalog_new(known->cases, target, load_stock(known, target)));
   return catalog;
 }
 

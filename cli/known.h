@@ -16,6 +16,8 @@
 typedef struct Known {
   GPtrArray *cases;     // of Case
   GHashTable *catalogs; // by target
+  GPtrArray *stock;     // of Target: the builds beneath overlays
+  bool has_baseline;    // which then does their job
 } Known;
 
 // `known` is all zeros.

@@ -22,7 +22,7 @@ static const char help[] =
     "\v'irshake COMMAND --help' describes a command.\n\n"
     "The exit status is 0 when done; 1 for a verdict that a case did not expect, a regression, or "
     "a new finding "
-    "under --fail-on-new; 2 for bad usage or input.\n\n"
+    "under --fail-on-new; 2 for bad usage or input, but 128 from bisect.\n\n"
     "Adapters are compiled with $CXX (default c++) and kept in $IRSHAKE_CACHE (default "
     "~/.cache/irshake). Added targets are listed in $IRSHAKE_CONFIG (default ~/.config/irshake). "
     "A worker may use $IRSHAKE_WORKER_MEMORY MiB (default 2048).";
@@ -73,7 +73,7 @@ static void check_stdout(void) {
     return;
   fprintf(stderr, "irshake: cannot write to standard output%s%s\n", errno ? ": " : "",
           errno ? g_strerror(errno) : "");
-  _exit(STATUS_ERROR);
+  _exit(command_error_status());
 }
 
 int main(int argc, char **argv) {

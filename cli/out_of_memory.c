@@ -19,7 +19,7 @@ static void report(const char *domain, GLogLevelFlags level, const char *message
   g_snprintf(text, sizeof text, "%s%sout of memory; 'ulimit -a' shows the limits", blamed,
              *blamed ? ": " : "");
   output_error(text);
-  _exit(STATUS_ERROR);
+  _exit(command_error_status());
 }
 
 void out_of_memory_catch(void) {

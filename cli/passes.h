@@ -18,9 +18,6 @@ void passes_name_plugins(const Invocation *invocation, Case *test_case);
 // NULL. Its plugins are those of the command line: a case or a database never chooses one.
 void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target);
 
-#define passes_equip(invocation, test_case, unused, target)                                        \
-  passes_prepare(invocation, test_case, target)
-
 // Fails if a plugin of the command line cannot be read.
 bool passes_check_plugins(const Invocation *invocation, GError **error);
 

@@ -55,14 +55,13 @@ static bool explain_no_finding(const Subject *subject, const Target *target, con
               origin, verdict->line, target->name, outcome_name(verdict->outcome), rule);
 }
 
-static bool store_result(const char *db, const Target *target, Reproducer *reproducer,
-                         GError **error) {
-  const StoredTarget stored = {.name = target->name,
-                               .version = target->version,
-                               .release = target->release,
-                               .assertions = target->assertions};
+// A finding that was stored unreduced gets its defect's signature now.
+static bool store_result(const char *db, const Finding *finding, const Target *target,
+                         Reproducer *reproducer, GError **error) {
   g_autoptr(Store) store = store_open(db, STORE_EDIT, error);
-  return store && store_add_target(store, &stored, &reproducer->target, error) &&
+  return store && store_add_target(store, &STORED_TARGET(target), &reproducer->target, error) &&
+         (strcmp(finding->verdict.signature, reproducer->verdict->signature) == 0 ||
+          store_rename(store, finding->id, finding->case_id, reproducer->verdict, NULL, error)) &&
          store_offer(store, reproducer, error);
 }
 
@@ -98,10 +97,18 @@ static bool deliver(const Invocation *invocation, const Subject *subject, const 
     return false;
   if (!subject->finding)
     return true;
-  if (strcmp(subject_signature(subject), result.verdict->signature) == 0)
-    return store_result(invocation->db, target, &result, error);
+  if (known_is_same_defect(subject, subject_signature(subject), result.verdict))
+    return store_result(invocation->db, subject->finding, target, &result, error);
   output_error("the case now shows another defect than the finding's, so it is not stored");
   return true;
+}
+
+// Only the corpus renames a finding that is identified already.
+static void keep_stored_signature(const Subject *subject, Verdict *verdict) {
+  const Verdict *stored = subject->finding ? &subject->finding->verdict : NULL;
+  if (stored && !*verdict->known && known_is_same_defect(subject, stored->signature, verdict) &&
+      (!is_identified(verdict) || (*stored->symptom && is_identified(stored))))
+    g_strlcpy(verdict->signature, stored->signature, sizeof verdict->signature);
 }
 
 static Status run(const Invocation *invocation, GError **error) {
@@ -120,6 +127,7 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);
   interrupt_catch();
+  runner_stop_when(runner, should_stop, &watch);
   watch.start = watch.last_shown = g_get_monotonic_time();
   const ReduceOptions options = {
       .progress = show_progress, .should_stop = should_stop, .context = &watch};
@@ -132,6 +140,7 @@ static Status run(const Invocation *invocation, GError **error) {
     explain_no_finding(subject, target, verdict, error);
     return STATUS_ERROR;
   }
+  keep_stored_signature(subject, verdict);
   identify_in_header(best, verdict);
   const Reproducer result = {.verdict = verdict,
                              .reduced = reduction.finished,

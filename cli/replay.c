@@ -3,6 +3,7 @@
 #include "cli/known.h"
 #include "cli/material.h"
 #include "cli/replay_report.h"
+#include "cli/target_cache.h"
 #include "runner/runner.h"
 
 // How far the others may run ahead of a slow case. It bounds the memory.
@@ -10,8 +11,7 @@ enum { WINDOW_PER_JOB = 32 };
 
 typedef struct Entry {
   const char *name;
-  Subject *subject;   // NULL if it could not be read
-  GPtrArray *history; // of Case: what must run first, in the same process
+  Subject *subject; // NULL if it could not be read
   GError *error;
   Attempt *attempts;
   unsigned count, started, finished;
@@ -28,8 +28,8 @@ typedef struct Replay {
   const Invocation *invocation;
   GPtrArray *names;
   unsigned next_name;
-  GQueue window;       // of Entry
-  GHashTable *targets; // from inputs_needs to loaded targets
+  GQueue window; // of Entry
+  GHashTable *targets;
   // Workers are started as they are needed. There are more seats than jobs, so that changing
   // between targets seldom costs a new process.
   Runner **runners;
@@ -39,15 +39,8 @@ typedef struct Replay {
   ReplayReport report;
 } Replay;
 
-static const GPtrArray *targets_for(Replay *replay, const Subject *subject, GError **error) {
-  g_autofree char *key = inputs_needs(replay->invocation, subject);
-  GPtrArray *targets = g_hash_table_lookup(replay->targets, key);
-  if (!targets && (targets = inputs_load_targets(replay->invocation, subject, error)))
-    g_hash_table_insert(replay->targets, g_strdup(key), targets);
-  return targets;
-}
-
-static bool read_history(const Subject *subject, GPtrArray *history, GError **error) {
+static bool read_history(const Invocation *invocation, Attempt *attempt, GError **error) {
+  const Subject *subject = attempt->subject;
   if (!subject->finding || !subject->finding->best.history)
     return true;
   g_autofree char *origin = g_strconcat("the history of ", subject->test_case->origin, NULL);
@@ -56,9 +49,34 @@ static bool read_history(const Subject *subject, GPtrArray *history, GError **er
     Case *earlier = case_parse(origin, *text, strlen(*text), error);
     if (!earlier)
       return false;
-    g_ptr_array_add(history, earlier);
+    passes_name_plugins(invocation, earlier);
+    g_ptr_array_add(attempt->history, earlier);
   }
   return true;
+}
+
+// A finding may have a case of its own for each target.
+static bool prepare_attempt(const Invocation *invocation, Subject *subject, Attempt *attempt,
+                            GError **error) {
+  attempt->history = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
+  attempt->subject = subject;
+  if (subject->finding) {
+    g_autoptr(Subject) own = subject_for_target(invocation, subject, attempt->target, error);
+    if (!own)
+      return false;
+    if (attempt->target->passes || !case_has_passes(own->test_case))
+      attempt->subject = g_steal_pointer(&own);
+  }
+  return read_history(invocation, attempt, error);
+}
+
+static void clear_attempts(Entry *entry) {
+  for (Attempt *attempt = entry->attempts; entry->count; entry->count--, attempt++) {
+    if (attempt->subject != entry->subject)
+      subject_free(attempt->subject);
+    g_ptr_array_unref(attempt->history);
+    g_free(attempt->verdict);
+  }
 }
 
 // A case that cannot be read waits for its turn to be reported; a target that fails ends the run.
@@ -67,28 +85,28 @@ static bool read_entry(Replay *replay, GError **error) {
   g_queue_push_tail(&replay->window, entry);
   entry->name = replay->names->pdata[replay->next_name++];
   entry->subject = subject_read(replay->invocation, entry->name, &entry->error);
-  entry->history = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-  if (entry->subject && !read_history(entry->subject, entry->history, &entry->error))
-    g_clear_pointer(&entry->subject, subject_free);
   if (!entry->subject)
     return true;
-  const GPtrArray *targets = targets_for(replay, entry->subject, error);
+  const GPtrArray *targets =
+      target_cache_load(replay->targets, replay->invocation, entry->subject, error);
   if (!targets)
     return false;
-  entry->count = targets->len;
-  entry->attempts = g_new0(Attempt, entry->count);
-  for (unsigned i = 0; i < entry->count; i++)
-    entry->attempts[i].target = targets->pdata[i];
+  entry->attempts = g_new0(Attempt, targets->len);
+  while (entry->count < targets->len && !entry->error) {
+    Attempt *attempt = &entry->attempts[entry->count];
+    attempt->target = targets->pdata[entry->count++];
+    prepare_attempt(replay->invocation, entry->subject, attempt, &entry->error);
+  }
+  if (entry->error)
+    clear_attempts(entry);
   return true;
 }
 
 static void free_entry(void *pointer) {
   Entry *entry = pointer;
-  for (unsigned i = 0; i < entry->count; i++)
-    g_free(entry->attempts[i].verdict);
+  clear_attempts(entry);
   g_free(entry->attempts);
   subject_free(entry->subject);
-  g_ptr_array_unref(entry->history);
   g_clear_error(&entry->error);
   g_free(entry);
 }
@@ -114,11 +132,11 @@ static void start_attempt(Replay *replay, Entry *entry) {
   Attempt *attempt = &entry->attempts[entry->started++];
   unsigned index = find_seat(replay, attempt->target);
   replay->seats[index] = (Seat){attempt->target, entry, attempt, g_get_monotonic_time()};
-  if (entry->history->len)
+  if (attempt->history->len)
     runner_restart(replay->runners[index]);
-  for (unsigned i = 0; i < entry->history->len; i++)
-    runner_run(replay->runners[index], entry->history->pdata[i], PATIENCE_FULL);
-  runner_start(replay->runners[index], entry->subject->test_case, PATIENCE_FULL);
+  for (unsigned i = 0; i < attempt->history->len; i++)
+    runner_run(replay->runners[index], attempt->history->pdata[i], PATIENCE_FULL);
+  runner_start(replay->runners[index], attempt->subject->test_case, PATIENCE_FULL);
   replay->busy++;
 }
 
@@ -133,11 +151,12 @@ static void finish_attempt(Replay *replay) {
 }
 
 static void report_entry(Replay *replay, Entry *entry) {
-  for (const Attempt *attempt = entry->attempts; attempt < entry->attempts + entry->count;
-       attempt++)
-    known_identify(replay->known, attempt->target, entry->subject->test_case, attempt->verdict);
-  if (entry->subject)
-    replay_report_case(&replay->report, entry->subject, entry->attempts, entry->count);
+  for (unsigned i = 0; i < entry->count; i++) {
+    const Attempt *attempt = &entry->attempts[i];
+    known_identify(replay->known, attempt->target, attempt->subject->test_case, attempt->verdict);
+  }
+  if (!entry->error)
+    replay_report_case(&replay->report, entry->attempts, entry->count);
   else
     replay_report_error(&replay->report, entry->name, entry->error->message);
   free_entry(entry);
@@ -201,8 +220,7 @@ static Status run(const Invocation *invocation, GError **error) {
   unsigned seat_limit = 2 * (invocation->jobs + option_values(invocation, "llvm")->len);
   Replay replay = {.invocation = invocation,
                    .names = g_ptr_array_new_with_free_func(g_free),
-                   .targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                    (GDestroyNotify)g_ptr_array_unref),
+                   .targets = target_cache_new(),
                    .runners = g_new(Runner *, seat_limit),
                    .seats = g_new(Seat, seat_limit),
                    .seat_limit = seat_limit,

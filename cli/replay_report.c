@@ -160,12 +160,12 @@ static void report_judgement(ReplayReport *report, const Judgement *judgement) {
   }
 }
 
-void replay_report_case(ReplayReport *report, const Subject *subject, const Attempt *attempts,
-                        unsigned count) {
+void replay_report_case(ReplayReport *report, const Attempt *attempts, unsigned count) {
   bool ran_somewhere = false;
   for (unsigned i = 0; i < count; i++)
     ran_somewhere |= attempts[i].verdict->outcome != OUTCOME_SKIPPED;
   for (const Attempt *attempt = attempts; attempt < attempts + count; attempt++) {
+    const Subject *subject = attempt->subject;
     Outcome expected = subject->finding
                            ? OUTCOME_FINDING
                            : case_expected_outcome(subject->test_case, attempt->target->release);

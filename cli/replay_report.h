@@ -20,7 +20,9 @@ typedef enum Label {
 // One case on one target.
 typedef struct Attempt {
   const Target *target;
-  Verdict *verdict; // NULL until it has run
+  Subject *subject;
+  GPtrArray *history; // of Case: what must run first, in the same process
+  Verdict *verdict;   // NULL until it has run
   double seconds;
 } Attempt;
 
@@ -32,8 +34,7 @@ typedef struct ReplayReport {
   unsigned counts[LABEL_COUNT];
 } ReplayReport;
 
-void replay_report_case(ReplayReport *report, const Subject *subject, const Attempt *attempts,
-                        unsigned count);
+void replay_report_case(ReplayReport *report, const Attempt *attempts, unsigned count);
 // For a case or a path that could not be read. The message names it.
 void replay_report_error(ReplayReport *report, const char *name, const char *message);
 // Prints the totals.

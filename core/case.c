@@ -1,5 +1,6 @@
 #include "core/case.h"
 
+#include "core/encoding.h"
 #include "core/step.h"
 
 #include <errno.h>
@@ -259,12 +260,16 @@ static bool begin_part(Reader *reader, char *name, GError **error) {
   return true;
 }
 
+static bool is_part_marker(const char *line) {
+  const size_t dashes = strlen(part_marker) - 1;
+  return strncmp(line, part_marker, dashes) == 0 && g_ascii_isspace(line[dashes]);
+}
+
 static bool read_line(Reader *reader, const char *start, size_t length, GError **error) {
   if (memchr(start, '\0', length))
     return fail(error, "this line holds a NUL byte; a case is UTF-8 text");
   const size_t dashes = strlen(part_marker) - 1;
-  bool is_marker =
-      length > dashes && memcmp(start, part_marker, dashes) == 0 && g_ascii_isspace(start[dashes]);
+  bool is_marker = length > dashes && is_part_marker(start);
   if (reader->module && !is_marker) {
     g_string_append_len(reader->module->text, start, (gssize)length);
     g_string_append_c(reader->module->text, '\n');
@@ -285,9 +290,9 @@ static bool read_line(Reader *reader, const char *start, size_t length, GError *
 }
 
 static bool read_lines(Reader *reader, const char *text, const char *end, GError **error) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (end - text >= 3 && memcmp(text, byte_order_mark, 3) == 0)
-    text += 3;
+  text = encoding_skip_mark(text, (size_t)(end - text), error);
+  if (!text)
+    return false;
   // Only a file without any LF is taken to end its lines with a lone CR.
   const char line_end = memchr(text, '\n', (size_t)(end - text)) ? '\n' : '\r';
   while (text < end) {
@@ -303,6 +308,28 @@ static bool read_lines(Reader *reader, const char *text, const char *end, GError
   if (!reader->test_case->steps->len)
     return fail(error, "the case has no steps; they go under a line ';--- steps'");
   return true;
+}
+
+void case_text_set_field(GString *text, const char *key, const char *value) {
+  const size_t start = (size_t)(encoding_skip_mark(text->str, text->len, NULL) - text->str);
+  const char *first_end = text->str + strcspn(text->str, "\r\n");
+  g_autofree char *line_end = g_strndup(first_end, g_str_has_prefix(first_end, "\r\n") ? 2 : 1);
+  g_autofree char *line = g_strchomp(g_strdup_printf("; %s: %s", key, value));
+  g_autofree char *pattern = g_strdup_printf("^[ \\t]*;[ \\t]*%s[ \\t]*:", key);
+  bool is_set = false;
+  size_t at = start;
+  for (; text->str[at] && !is_part_marker(text->str + at); at += strspn(text->str + at, "\r\n")) {
+    size_t length = strcspn(text->str + at, "\r\n");
+    g_autofree char *old = g_strndup(text->str + at, length);
+    if (g_regex_match_simple(pattern, old, G_REGEX_RAW, 0)) {
+      g_string_insert(g_string_erase(text, (gssize)at, (gssize)length), (gssize)at, line);
+      length = strlen(line);
+      is_set = true;
+    }
+    at += length;
+  }
+  if (!is_set)
+    g_string_insert(g_string_insert(text, (gssize)at, line_end), (gssize)at, line);
 }
 
 Case *case_parse(const char *origin, const char *text, size_t length, GError **error) {

@@ -66,6 +66,9 @@ const char *case_field(const Case *test_case, const char *key);
 // Replaces or appends a field; a NULL value removes it. Line ends in the value become spaces.
 void case_set_field(Case *test_case, const char *key, const char *value);
 
+// The same in the text of a case file that parses. All other bytes stay as they are.
+void case_text_set_field(GString *text, const char *key, const char *value);
+
 // What the header says of a major version. OUTCOME_PASS if the header lists no version at all;
 // OUTCOME_SKIPPED if it lists some but not this one, in which case it promises nothing.
 Outcome case_expected_outcome(const Case *test_case, unsigned release);

@@ -35,7 +35,7 @@ static void prepare_counters(void) {
   map = dlsym(RTLD_DEFAULT, "__afl_area_ptr");
 }
 
-static void set_counter(Hit hit) {
+static void set_counter(Counter hit) {
   (*map)[places[hit.counter]] = hit.count;
 }
 #else
@@ -46,7 +46,7 @@ static _Alignas(64) uint8_t counters[PROTOCOL_COUNTERS]
 
 static void prepare_counters(void) {}
 
-static void set_counter(Hit hit) {
+static void set_counter(Counter hit) {
   counters[hit.counter] = hit.count;
 }
 #endif

@@ -14,14 +14,14 @@ typedef struct Question {
   Genome genome;
 } Question;
 
-typedef struct Hit {
+typedef struct Counter {
   uint32_t counter : 24, count : 8;
-} Hit;
+} Counter;
 
 // It is sent without the hits that are not used.
 typedef struct Answer {
   uint64_t serial;
   uint32_t is_new_finding;
   uint32_t hit_count;
-  Hit hits[PROTOCOL_MAX_HITS];
+  Counter hits[PROTOCOL_MAX_HITS];
 } Answer;

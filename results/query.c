@@ -124,26 +124,6 @@ void finding_index_free(FindingIndex *index) {
   g_free(index);
 }
 
-GHashTable *store_load_known(Store *store, GError **error) {
-  g_autoptr(GHashTable) table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  sql_begin_read(store);
-  sqlite3_stmt *rows = sql_query(store,
-                                 "SELECT id, bytes, reduced, reproducibility, status, signature "
-                                 "FROM finding_summary WHERE duplicate_of IS NULL",
-                                 NULL);
-  while (sql_next(store, rows)) {
-    SqlRow row = {.rows = rows};
-    KnownFinding *known = g_new(KnownFinding, 1);
-    known->id = row_int(&row);
-    known->case_bytes = (size_t)row_int(&row);
-    known->reduced = row_int(&row);
-    known->reproducibility = row_reproducibility(&row);
-    known->mark = row_mark(&row);
-    g_hash_table_insert(table, g_strdup(row_text(&row)), known);
-  }
-  return sql_end(store, error) ? g_steal_pointer(&table) : NULL;
-}
-
 // The columns are CASE_COLUMNS.
 static void read_case(SqlRow *row, Finding *finding) {
   Verdict *verdict = &finding->verdict;

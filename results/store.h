@@ -131,17 +131,6 @@ typedef struct Progress {
 bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tally_count,
                       const Progress *progress, GError **error);
 
-typedef struct KnownFinding {
-  int64_t id;
-  size_t case_bytes;
-  bool reduced;
-  Reproducibility reproducibility;
-  Mark mark;
-} KnownFinding;
-
-// A table from signature to KnownFinding, which owns both with g_free.
-GHashTable *store_load_known(Store *store, GError **error);
-
 typedef struct IndexedCase {
   int64_t id;
   int64_t target_id;
@@ -215,12 +204,6 @@ const char *target_verdict_name(TargetVerdict verdict);
 // met the finding counts as failing regardless.
 bool store_set_verdict(Store *store, int64_t id, int64_t target, TargetVerdict verdict,
                        GError **error);
-
-// For campaign/intake.c until it calls store_set_verdict.
-#define RELEASE_FAILS VERDICT_FAILS
-#define RELEASE_PASSES VERDICT_PASSES
-#define store_set_release_verdict(store, id, release, verdict, error)                              \
-  ((void)(release), store_set_verdict(store, id, intake->lane->target_ids[i], verdict, error))
 
 // --- What campaigns have learned, as opaque bytes. Merging leaves it alone.
 

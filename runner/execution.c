@@ -5,6 +5,7 @@
 #include "core/model/instructions.h"
 #include "core/model/names.h"
 #include "core/model/steps.h"
+#include "core/pipeline_text.h"
 #include "runner/explain.h"
 #include "runner/judge.h"
 #include "targets/adapter.h"
@@ -65,10 +66,17 @@ bool execution_prepare(Execution *execution, const char *line, Action *action) {
                                .word = execution->step.operands};
     return false;
   }
+  if (action->kind == STEP_PASSES && pipeline_reaches_outside(action->operands[1].text)) {
+    world->refusal =
+        (Refusal){.outcome = OUTCOME_BAD_CASE,
+                  .rule = "irshake runs no pass that touches files or starts a program",
+                  .word = &execution->step.operands[1]};
+    return false;
+  }
   for (unsigned i = 2; action->kind == STEP_PASSES && i < action->count; i++)
     if (!plugins_find(execution->plugins, action->operands[i].text)) {
       world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE,
-                                 .rule = "a case file loads no code by itself; name the plugin "
+                                 .rule = "a case loads no code by itself; name the plugin "
                                          "with --load-pass-plugin",
                                  .word = &execution->step.operands[i]};
       return false;
@@ -136,12 +144,14 @@ static void discard_linkers(Execution *execution, StepKind kind, const NodeList 
       execution->adapter->discard_linker(session_of(execution), module->ref);
 }
 
-static bool skip(Execution *execution, const char *why, const char *message, unsigned line) {
+static bool skip(Execution *execution, Gap gap, const char *message, unsigned line) {
+  const char *reason = gap_row(gap)->reason;
+  give_up(&execution->world, gap);
   Verdict *verdict = &execution->flight->verdict;
   verdict->outcome = OUTCOME_SKIPPED;
   verdict->line = line;
-  g_snprintf(verdict->rule, sizeof verdict->rule, "%s: %.*s", why, (int)strcspn(message, "\n"),
-             message);
+  g_snprintf(verdict->rule, sizeof verdict->rule, "%.*s%s%.*s", (int)strlen(reason) - 1, reason,
+             *message ? ": " : ".", (int)strcspn(message, "\n"), message);
   return false;
 }
 
@@ -149,8 +159,8 @@ static bool skip(Execution *execution, const char *why, const char *message, uns
 static bool reject_module(Execution *execution, const Call *call, const Fault *fault) {
   const CallOperand *part = call->operands;
   execution->abandoned = true;
-  // That stands if LLVM dies of the module on its own.
-  skip(execution, "The module is not valid on this release", fault->report, 0);
+  // If LLVM dies while it reads the module alone, the case stays skipped.
+  skip(execution, GAP_INVALID_INPUT, fault->report, 0);
   if (execution->adapter->print_alone(session_of(execution), part->text, part->length).failed)
     return false;
   return judge_condemn(execution, STEP_LOAD, fault);
@@ -160,7 +170,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
                         const CallResult *result, NodeList *touched) {
   World *world = &execution->world;
   if (result->failed)
-    return skip(execution, "This release cannot parse the module", result->message, result->line);
+    return skip(execution, GAP_UNPARSED, result->message, result->line);
   Node *module = mirror_node(&world->graph, result->made);
   NodeList nodes = mirror_read(&world->graph, &world->probe, &(NodeList){&module, 1, 1});
   FOR_NODES(node, nodes)
@@ -172,8 +182,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
       !judge_request(execution, module, OUTCOME_SKIPPED, &fault))
     return reject_module(execution, call, &fault);
   if (world->odr_types && !oracle_dangling(&world->graph, &(NodeList){&module, 1, 1}, &fault))
-    return skip(execution, "The model cannot follow this",
-                "an ODR type that the modules share names a global", 0);
+    return skip(execution, GAP_SHARED_ODR_TYPE, "", 0);
   if (!lazy)
     return true;
   if (!check_writable(world, module)) {
@@ -202,7 +211,7 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
   FOR_NODES(node, owned)
     node_kill(&world->graph, node);
   *touched = (NodeList){0};
-  world->prediction.unspecified = true;
+  give_up(world, GAP_FAILED_LINK);
 }
 
 static bool names_missing_object(const World *world, const Action *action) {
@@ -239,7 +248,7 @@ bool execution_perform(Execution *execution, const Action *action) {
     if (!finish_load(execution, action, &call, &result, &touched))
       return false;
   } else if (action->kind == STEP_PASSES && result.failed) {
-    return skip(execution, "This release cannot build the pipeline", result.message, 0);
+    return skip(execution, GAP_UNKNOWN_PIPELINE, result.message, 0);
   } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault) ||
              !oracle_returns(&world->prediction, result.listed_returns, &fault)) {
     return judge_condemn(execution, action->kind, &fault);
@@ -295,9 +304,15 @@ static bool drops_discarded_module(const Execution *execution) {
 }
 
 bool execution_run_steps(Execution *execution, const Case *test_case) {
+  bool defers = execution->flight->defers;
+  bool was_dropping = false;
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Action action;
     const char *line = ((const CaseStep *)test_case->steps->pdata[i])->text;
+    bool drops = g_str_has_prefix(line, "drop"); // which would take the evidence away
+    if (defers && drops && !was_dropping && !judge_deferred(execution))
+      return false;
+    was_dropping = drops;
     if (execution_prepare(execution, line, &action)) {
       if (!execution_perform(execution, &action))
         return false;
@@ -308,7 +323,7 @@ bool execution_run_steps(Execution *execution, const Case *test_case) {
       return false;
     }
   }
-  return true;
+  return !defers || judge_deferred(execution);
 }
 
 static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,

@@ -75,7 +75,7 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
   Observation observation = {world, actual, roots, &actual_roots, &fault};
   if (!oracle_dangling(actual, &actual_roots, &fault) ||
       !oracle_unresolved(&observation, &walked) || !oracle_constants(&observation, &walked) ||
-      (!world->prediction.unspecified && !oracle_difference(&observation)) ||
+      (!prediction_lacks(&world->prediction, EXTENT_RESULT) && !oracle_difference(&observation)) ||
       !oracle_uniquing(&world->probe, actual, &actual_roots, &walked,
                        execution->scrutiny == SCRUTINY_FULL, &fault))
     return condemn(execution, kind, &fault, &observation);
@@ -86,7 +86,8 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
 static bool judge_roots(Execution *execution, StepKind kind, const NodeList *roots) {
   World *world = &execution->world;
   NodeList walked;
-  if (world->prediction.unspecified || !mirror_agrees(&world->graph, &world->probe, roots, &walked))
+  if (prediction_lacks(&world->prediction, EXTENT_RESULT) ||
+      !mirror_agrees(&world->graph, &world->probe, roots, &walked))
     return judge_closely(execution, kind, roots);
   Fault fault;
   return oracle_uniquing(&world->probe, &world->graph, roots, &walked,
@@ -100,8 +101,10 @@ static bool changes_are_exact(Execution *execution, const NodeList *roots) {
   World *world = &execution->world;
   NodeList walked;
   Fault fault;
-  return execution->scrutiny == SCRUTINY_QUICK && !world->prediction.unspecified &&
-         (execution->steps_done + 1) % STEPS_BETWEEN_WHOLE_CHECKS &&
+  bool may_suffice =
+      execution->flight->defers || (execution->scrutiny == SCRUTINY_QUICK &&
+                                    (execution->steps_done + 1) % STEPS_BETWEEN_WHOLE_CHECKS);
+  return may_suffice && !prediction_lacks(&world->prediction, EXTENT_RESULT) &&
          mirror_agrees_on_changes(&world->graph, &world->probe, &walked) &&
          oracle_uniquing(&world->probe, &world->graph, roots, &walked, false, &fault);
 }
@@ -129,7 +132,9 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
   World *world = &execution->world;
   // A module that completes an ODR type changes the others that share it, and may not suit them.
   bool completes_types = kind == STEP_LOAD && world->odr_types && world->has_identified_types;
-  bool vouches = world->prediction.caller_vouches || completes_types;
+  if (completes_types)
+    give_up(world, GAP_ODR_MISFIT);
+  bool vouches = prediction_lacks(&world->prediction, EXTENT_VALIDITY);
   if ((kind == STEP_LOAD && !completes_types) || (vouches && execution->scrutiny == SCRUTINY_QUICK))
     return true;
   if (completes_types)
@@ -161,7 +166,8 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
 bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
   NodeList roots = {0};
-  if (execution->scrutiny == SCRUTINY_FULL || world->prediction.unspecified)
+  if ((execution->scrutiny == SCRUTINY_FULL && !execution->flight->defers) ||
+      prediction_lacks(&world->prediction, EXTENT_RESULT))
     roots = all_roots(world);
   else
     add_readable(&world->graph, &roots, touched);
@@ -171,6 +177,8 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   bool merges_types = world->prediction.merges_types;
   if (merges_types)
     reread_structs(&world->graph, &world->probe);
+  if (execution->flight->defers && kind == STEP_LINK)
+    return true;
   // Structs belong to the context, so a change to one can spoil any module.
   bool verifies_all = merges_types && execution->scrutiny == SCRUTINY_FULL;
   return judge_validity(execution, kind, verifies_all ? &world->modules : touched);
@@ -182,4 +190,9 @@ bool judge_everything(Execution *execution) {
   world->prediction = (Prediction){0};
   NodeList roots = all_roots(world);
   return judge_roots(execution, STEP_KIND_COUNT, &roots);
+}
+
+bool judge_deferred(Execution *execution) {
+  return judge_everything(execution) &&
+         judge_validity(execution, STEP_KIND_COUNT, &execution->world.modules);
 }

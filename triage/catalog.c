@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct Catalog {
-  const Target *target;
+  const Target *target, *stock;
   Runner *runner;
   GArray *cases; // of KnownCase; `symptom` is NULL until the case has run
 };
@@ -47,9 +47,9 @@ static void clear_known_case(void *pointer) {
   g_free(known->symptom);
 }
 
-Catalog *catalog_new(const GPtrArray *corpus, const Target *target) {
+Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target *stock) {
   Catalog *catalog = g_new(Catalog, 1);
-  *catalog = (Catalog){target, NULL, g_array_new(false, false, sizeof(KnownCase))};
+  *catalog = (Catalog){target, stock, NULL, g_array_new(false, false, sizeof(KnownCase))};
   g_array_set_clear_func(catalog->cases, clear_known_case);
   for (unsigned i = 0; i < corpus->len; i++) {
     const Case *test_case = corpus->pdata[i];
@@ -109,7 +109,7 @@ static void run_known_case(Catalog *catalog, KnownCase *known) {
 static int fit(const KnownCase *known, const char *ingredients) {
   int best = -1;
   for (char **alternative = known->ingredients; *alternative; alternative++)
-    if (ingredients_include(ingredients, *alternative))
+    if (ingredients_match(ingredients, *alternative))
       best = MAX(best, (int)ingredients_count(*alternative));
   return best;
 }
@@ -129,6 +129,15 @@ const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char
       best = known, best_fit = its_fit;
   }
   return best;
+}
+
+bool catalog_is_overlays_own(const Catalog *catalog, const Case *test_case,
+                             const Verdict *verdict) {
+  // A stock build has no assertions to trip.
+  if (!catalog->stock || strcmp(verdict->oracle, "assertion") == 0)
+    return false;
+  g_autoptr(Runner) runner = runner_new(catalog->stock);
+  return verdict_passes_step(runner_run(runner, test_case, PATIENCE_SHORT), verdict->step_index);
 }
 
 const KnownCase *catalog_find(const Catalog *catalog, const Case *test_case,

@@ -21,14 +21,19 @@ typedef struct KnownCase {
 
 typedef struct Catalog Catalog;
 
-// `corpus` holds Case. It and the loaded target outlive the catalog. No case is run yet.
-Catalog *catalog_new(const GPtrArray *corpus, const Target *target);
+// `corpus` holds Case. If the target is an overlay, `stock` may be the build beneath it; else it is
+// NULL. All three outlive the catalog, and the targets are loaded. No case is run yet.
+Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target *stock);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-// Of the cases with this symptom whose ingredients are all among these, the one that has the most;
+// Of the cases with this symptom whose ingredients match these, the one that has the most;
 // or NULL. It runs only the cases whose ingredients fit.
 const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char *ingredients);
+
+// Whether the finding is the overlay's own, and so no known defect, whatever it looks like: the
+// stock build passes its step.
+bool catalog_is_overlays_own(const Catalog *catalog, const Case *test_case, const Verdict *verdict);
 
 // The corpus case that has the very modules and steps of this one, if the verdict is how it is
 // recorded to fail; or NULL.

@@ -29,8 +29,10 @@ static void set_identity(Verdict *verdict, const char *ingredients, const KnownC
 void identify(Catalog *catalog, const Case *reduced, Verdict *verdict) {
   g_autofree char *ingredients =
       is_in_plugin(verdict) ? g_strdup("") : ingredients_of(reduced, verdict);
-  set_identity(verdict, ingredients,
-               catalog ? catalog_match(catalog, verdict->symptom, ingredients) : NULL);
+  const KnownCase *known = catalog ? catalog_match(catalog, verdict->symptom, ingredients) : NULL;
+  if (known && !is_in_plugin(verdict) && catalog_is_overlays_own(catalog, reduced, verdict))
+    known = NULL;
+  set_identity(verdict, ingredients, known);
 }
 
 bool is_identified(const Verdict *verdict) {

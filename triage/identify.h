@@ -1,5 +1,5 @@
-// Says which defect a finding is: a known one if a corpus case has its symptom and needs nothing
-// that it lacks, and otherwise one of its own, named by its symptom and its ingredients.
+// Says which defect a finding is: a known one if a corpus case has its symptom and its
+// ingredients, and otherwise one of its own, named by its symptom and its ingredients.
 #pragma once
 
 #include "triage/catalog.h"

@@ -7,12 +7,15 @@
 #include <xxhash.h>
 
 static const char place_prefix[] = "in:";
+// For the reducer's names of metadata that means nothing to LLVM.
+static const char any_metadata[] = "!metadata";
 
 typedef void Visit(const char *word, size_t length, void *context);
 
 // These only carry what matters, or follow from it.
-static const char plain_words[] = "global define ret unreachable to x void ptr label null true "
-                                  "false zeroinitializer bitcast type metadata attributes ";
+static const char plain_words[] =
+    "global define external any ret unreachable br phi call load store to x void ptr float double "
+    "label null true false zeroinitializer bitcast type metadata attributes ";
 
 static bool is_ingredient(const Token *token) {
   const char *text = token->text;
@@ -20,24 +23,57 @@ static bool is_ingredient(const Token *token) {
   return !is_number && !token_is_any(token, plain_words);
 }
 
-// The parts of an intrinsic's name that spell types start at the first that holds a digit.
+// The parts of an intrinsic's name that spell types start at the first that holds a digit, or that
+// names a struct.
 static size_t unmangled_length(const Token *token) {
   size_t length = 0;
   for (size_t i = 0; i < token->length; i++)
     if (token->text[i] == '.')
       length = i;
-    else if (g_ascii_isdigit(token->text[i]))
+    else if (g_ascii_isdigit(token->text[i]) || g_str_has_prefix(token->text + i - 1, ".s_"))
       return length;
   return token->length;
 }
 
+// LLVM makes such names itself, to tell namesakes apart.
+static bool has_number_suffix(const Token *token) {
+  size_t length = token->length;
+  while (g_ascii_isdigit(token->text[length - 1]))
+    length--;
+  return length < token->length && token->text[length - 1] == '.';
+}
+
+// A module flag starts with its behaviour and its key, as in !{i32 7, !"key", ...}. `text` follows
+// the brace.
+static void visit_flag(const char *text, Visit *visit, void *context) {
+  Token type = token_read(&text), behaviour = token_read(&text), comma = token_read(&text);
+  char word[] = "flag:?";
+  word[sizeof word - 2] = *behaviour.text;
+  if (token_is(&type, "i32") && behaviour.length == 1 && comma.kind == TOKEN_COMMA &&
+      token_read(&text).kind == TOKEN_STRING)
+    visit(word, strlen(word), context);
+}
+
+static void visit_token(const Token *token, Visit *visit, void *context) {
+  static const char suffixed[] = "@name.N";
+  if (token->kind == TOKEN_GLOBAL && g_str_has_prefix(token->text, "@llvm."))
+    visit(token->text, unmangled_length(token), context);
+  else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
+    visit(suffixed, strlen(suffixed), context);
+  else if (token->kind == TOKEN_NAME && token_is_any(token, "!named !note "))
+    visit(any_metadata, strlen(any_metadata), context);
+  else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_NAME ||
+           token->kind == TOKEN_RECORD)
+    visit(token->text, token->length, context);
+}
+
 static void visit_assembly(const char *text, Visit *visit, void *context) {
+  bool has_flags = strstr(text, "!llvm.module.flags");
   for (Token token; (token = token_read(&text)).kind != TOKEN_END;)
-    if ((token.kind == TOKEN_WORD && is_ingredient(&token)) || token.kind == TOKEN_NAME ||
-        token.kind == TOKEN_RECORD)
-      visit(token.text, token.length, context);
-    else if (token.kind == TOKEN_GLOBAL && g_str_has_prefix(token.text, "@llvm."))
-      visit(token.text, unmangled_length(&token), context);
+    if (has_flags && token_opens(&token, '!'))
+      visit_flag(text, visit, context);
+    else
+      visit_token(&token, visit, context);
 }
 
 static void visit_step_word(const char *word, Visit *visit, void *context) {
@@ -49,7 +85,7 @@ static void visit_step(const char *line, bool is_named, Visit *visit, void *cont
   Step step;
   if (!step_parse(line, &step, NULL))
     return;
-  if (is_named && step.kind != STEP_LOAD)
+  if (is_named && step.kind != STEP_LOAD && step.kind != STEP_NEW)
     visit_step_word(step_row(step.kind)->name, visit, context);
   for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
     if (step_has(&step, keyword))
@@ -97,6 +133,11 @@ unsigned ingredients_count(const char *ingredients) {
   return g_strv_length(words);
 }
 
+bool ingredients_match(const char *found, const char *defect) {
+  unsigned needed = ingredients_count(defect);
+  return ingredients_count(found) <= needed + needed / 2 && ingredients_include(found, defect);
+}
+
 GStrv ingredients_split_alternatives(const char *list) {
   GStrv alternatives = g_strsplit(*list ? list : " ", "|", -1);
   for (char **alternative = alternatives; *alternative; alternative++)
@@ -120,7 +161,7 @@ IngredientFilter ingredient_filter_of_words(const char *ingredients) {
   IngredientFilter filter = {0};
   g_auto(GStrv) words = g_strsplit(ingredients, " ", -1);
   for (char **word = words; *word; word++)
-    if (!g_str_has_prefix(*word, place_prefix))
+    if (!g_str_has_prefix(*word, place_prefix) && strcmp(*word, any_metadata) != 0)
       add_to_filter(*word, strlen(*word), &filter);
   return filter;
 }

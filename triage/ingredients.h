@@ -11,6 +11,9 @@ char *ingredients_of(const Case *test_case, const Verdict *verdict);
 
 // Whether each word of `part` is in `whole`.
 bool ingredients_include(const char *whole, const char *part);
+// Whether a reduced case with the ingredients `found` shows the defect that needs those of
+// `defect`: it has them all, and at most half as many more, which reduction may have left over.
+bool ingredients_match(const char *found, const char *defect);
 unsigned ingredients_count(const char *ingredients);
 // Cuts a header's list at each "|". There is always one alternative at least, which may be empty.
 GStrv ingredients_split_alternatives(const char *list);
@@ -21,7 +24,7 @@ typedef struct IngredientFilter {
 } IngredientFilter;
 
 IngredientFilter ingredient_filter_of_case(const Case *test_case);
-// Takes the result of ingredients_of, and leaves the place out.
+// Takes the result of ingredients_of, and leaves out what only a reduced case has.
 IngredientFilter ingredient_filter_of_words(const char *ingredients);
 // May be true by chance.
 bool ingredient_filter_includes(const IngredientFilter *whole, const IngredientFilter *part);

@@ -51,9 +51,6 @@ bool skip_step(World *world, Gap gap, const Node *culprit) {
 void give_up(World *world, Gap gap) {
   _Static_assert(GAP_COUNT <= 64, "Prediction.gaps has a bit for each");
   world->prediction.gaps |= UINT64_C(1) << gap;
-  world->prediction.unspecified |=
-      prediction_lacks(&world->prediction, EXTENT_RESULT);                     // TRANSITIONAL
-  world->prediction.caller_vouches |= gap_row(gap)->extent == EXTENT_VALIDITY; // TRANSITIONAL
 }
 
 void give_up_on(World *world, Node *node, Gap gap) {
@@ -146,7 +143,6 @@ void world_apply(World *world, const Action *action) {
     world->doubted_rule = gap_row(GAP_MIXED_TARGETS)->reason;
   for (Memo *memo = world->memos; memo && !only_adds(action); memo = memo->next)
     memo->spent = true;
-  world->prediction.success = world->prediction.error != NULL; // TRANSITIONAL
   slots_tidy(world);
 }
 

@@ -41,12 +41,10 @@ typedef struct DueError {
 
 // What the graph alone does not say about a step's result.
 typedef struct Prediction {
-  const DueError *error;            // NULL unless the call must fail
-  uint64_t gaps;                    // a bit for each Gap; only give_up sets them
-  bool unspecified, caller_vouches; // TRANSITIONAL
-  unsigned success;                 // TRANSITIONAL
-  bool merges_types;                // a type may become another of the same structure
-  bool fills_structs;               // and an opaque struct may get a body
+  const DueError *error;   // NULL unless the call must fail
+  uint64_t gaps;           // a bit for each Gap; only give_up sets them
+  bool merges_types;       // a type may become another of the same structure
+  bool fills_structs;      // and an opaque struct may get a body
   bool renames_intrinsics; // one that is named after a struct may become any other of its type
   Node *made, *kept_map;   // as in CallResult
   unsigned listed_returns; // likewise

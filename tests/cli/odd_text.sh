@@ -34,9 +34,12 @@ echo '<project/>' >pom.xml
 run 2 replay "$folder" --junit pom.xml
 [[ $(<pom.xml) == '<project/>' ]] || fail "--junit overwrote another XML file"
 
-# A module in a wide encoding is refused with that cause.
+# A module or a case in a wide encoding is refused with that cause.
 for encoding in UTF-16 UTF-16LE UTF-16BE UTF-32; do
   iconv -t $encoding <<<'@g = global i8 0' >wide.ll
   run 2 generate --seed 1 --llvm 22 --modules wide.ll
   stderr_has "wide.ll.*the file is $encoding, not UTF-8"
+  iconv -t $encoding <<<$';--- steps\nnew a' >wide.case
+  run 2 replay wide.case --llvm 22
+  stderr_has "wide.case.*the file is $encoding, not UTF-8"
 done

@@ -61,3 +61,27 @@ nothing_ran
 run 2 export parts.case --as lit --llvm 22
 stderr_has 'split-file would take'
 nothing_ran
+
+# gcov's pass writes its notes where the module says.
+cat >gcov.case <<END
+;--- a.ll
+define void @f() !dbg !3 {
+  ret void, !dbg !5
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!llvm.gcov = !{!6}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "/")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, line: 1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{})
+!5 = !DILocation(line: 1, scope: !3)
+!6 = !{!"$marker", !"$marker.gcda", !0}
+;--- steps
+load a
+passes a insert-gcov-profiling
+END
+run 2 replay gcov.case --llvm 22
+stderr_has 'gcov.case:17: .*no pass that touches files'
+nothing_ran

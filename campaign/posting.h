@@ -1,0 +1,18 @@
+// Stores a hit whose defect is settled, and tells the campaign's other processes of it.
+#pragma once
+
+#include "campaign/lane.h"
+#include "runner/runner.h"
+
+typedef struct Sample {
+  Hit hit;
+  Case *test_case;
+  Verdict *verdict;
+  double seen_s;
+  Reproducer reproducer; // but for its text, target and verdict
+} Sample;
+
+// A defect outside the corpus takes the signature of a finding whose ingredients its own match,
+// or the other way round. `runners` has one for each target. *posting is NULL if the board is full.
+bool posting_publish(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
+                     Posting **posting, GError **error);
