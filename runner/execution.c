@@ -217,7 +217,7 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
 static bool names_missing_object(const World *world, const Action *action) {
   for (unsigned i = 0; i < action->count; i++) {
     const Node *node = action_node(action, i);
-    if (node && (node->ref || is_compound(node)) && !ref_is_alive(world->probe.heap, node->ref))
+    if (node && node->ref && !ref_is_alive(world->probe.heap, node->ref))
       return true;
   }
   return false;
@@ -225,8 +225,8 @@ static bool names_missing_object(const World *world, const Action *action) {
 
 bool execution_perform(Execution *execution, const Action *action) {
   World *world = &execution->world;
-  // The model has drifted since the last whole comparison. The one at the end says whether by
-  // right.
+  // LLVM has freed an operand that the model did not expect it to. The comparison at the end
+  // reports that.
   if (execution->scrutiny == SCRUTINY_QUICK && names_missing_object(world, action))
     return false;
   Call call = make_call(execution, action);

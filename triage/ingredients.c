@@ -60,7 +60,7 @@ static void visit_token(const Token *token, Visit *visit, void *context) {
     visit(token->text, unmangled_length(token), context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
-  else if (token->kind == TOKEN_NAME && token_is_any(token, "!named !note "))
+  else if (token->kind == TOKEN_NAME && token_is_any(token, "!named !named2 !note !note2 "))
     visit(any_metadata, strlen(any_metadata), context);
   else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_NAME ||
            token->kind == TOKEN_RECORD)
