@@ -17,6 +17,7 @@ static struct {
   Sabotage *sabotage;
   uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
   Ref number;            // any that has been read
+  bool hides_comdats, halves_alignment;
   bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
 } plot;
 
@@ -89,6 +90,16 @@ static CallResult hide_struct_names(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult hide_comdats(Session *session, const Call *call) {
+  plot.hides_comdats = true;
+  return honestly(session, call);
+}
+
+static CallResult halve_alignment(Session *session, const Call *call) {
+  plot.halves_alignment = true;
+  return honestly(session, call);
+}
+
 static CallResult hide_attributes(Session *session, const Call *call) {
   plot.hidden_roles = 1 << ROLE_ATTRIBUTES;
   return honestly(session, call);
@@ -124,6 +135,15 @@ static const Description *lying_describe(Session *session, Ref object) {
     description.edges = edges;
     description.edge_count = count;
   }
+  if (plot.hides_comdats && description.kind == KIND_VARIABLE) {
+    for (size_t i = 0; i < description.edge_count; i++) {
+      edges[i] = description.edges[i];
+      edges[i].ref = edges[i].role == ROLE_COMDAT ? 0 : edges[i].ref;
+    }
+    description.edges = edges;
+  }
+  if (plot.halves_alignment && description.kind == KIND_VARIABLE)
+    description.fields[GLOBAL_ALIGNMENT] /= 2;
   if (plot.hides_struct_names && description.kind == KIND_STRUCT)
     description.text_length = 0;
   if (description.kind == KIND_NUMBER)
@@ -280,6 +300,13 @@ static const char modules[] =
     ";--- structs.ll\n"
     "%Pair = type { i8, i16 }\n"
     "@pair = global %Pair zeroinitializer\n"
+    ";--- group.ll\n"
+    "$key = comdat any\n"
+    "@key = global i8 0, comdat\n"
+    ";--- plain.ll\n"
+    "@common = common global i8 0\n"
+    ";--- aligned.ll\n"
+    "@common = common global i8 0, align 8\n"
     ";--- rival.ll\n"
     "@unused = global i8 5\n"
     ";--- steps\n"
@@ -330,6 +357,10 @@ static const Scene scenes[] = {
     {"inlined call not invoked", INLINE("invokes"), hide_attributes, "difference", "escapes", true},
     {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
      "difference", "lost-its-name", false},
+    {"comdat not whole", "load group\nlink a group", STEP_LINK, hide_comdats, "difference",
+     "comdat-member-missing", false},
+    {"alignment lowered", "load plain\nload aligned\nlink plain aligned", STEP_LINK, halve_alignment,
+     "difference", "align", false},
     {"returns not listed", "load code\nclone-into code:@stores code @copy", STEP_CLONE_INTO,
      forget_returns, "difference", "returns", false},
     {"false link error", LINK, report_error, "difference", "no-reason", false},
@@ -350,7 +381,7 @@ static const Scene scenes[] = {
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
   plot.hidden_roles = 0;
-  plot.hides_struct_names = false;
+  plot.hides_struct_names = plot.hides_comdats = plot.halves_alignment = false;
   plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);
 }
