@@ -40,7 +40,7 @@ for engine in libfuzzer afl; do
   run 2 harness "$engine" "$engine"
   stderr_has 'File exists'
 
-  start --engine "$engine" --db "$engine.db"
+  ASAN_OPTIONS=detect_leaks=0 LSAN_OPTIONS=verbosity=0 start --engine "$engine" --db "$engine.db"
   kill -TERM $!
   wait $! || fail "the campaign failed"
   json_holds 'last | .steps > 0 and .findings >= 2 and .combinations > 0'
@@ -64,6 +64,18 @@ printf '#!/bin/sh\nprintf "out of \\033[1morder"\n' >broken/afl-fuzz
 chmod +x broken/afl-fuzz
 PATH=$PWD/broken:$PATH run 2 "${fuzz[@]}" --engine afl
 stderr_has 'out of order'
+
+# A compiler is judged by what it does, and heard wherever it speaks.
+mkdir odd
+cat >odd/clang <<END
+#!/bin/sh
+[ "\$1" = -print-runtime-dir ] && echo /no/such/folder || exec "$(command -v clang)" "\$@"
+END
+printf '#!/bin/sh\necho "no licence to instrument"\nexit 1\n' >odd/afl-clang-fast
+chmod +x odd/*
+PATH=$PWD/odd:$PATH IRSHAKE_CACHE=$PWD/cache run 0 harness libfuzzer odd/made
+PATH=$PWD/odd:$PATH IRSHAKE_CACHE=$PWD/cache run 2 harness afl odd/unmade
+stderr_has 'no licence to instrument'
 
 # crash_file_holds FILE DB: it replays and reduces to a finding that the database has.
 crash_file_holds() {

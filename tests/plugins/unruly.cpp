@@ -94,7 +94,7 @@ void renew_cache() {
   cache = std::make_unique<std::string>(100, 'x');
 }
 
-// Only the first time in a process, since a case is run several times.
+// Until the process has had a second, so the later runs of the case are quick.
 void compute() {
   while (clock() < CLOCKS_PER_SEC)
     continue;
