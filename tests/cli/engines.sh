@@ -80,12 +80,12 @@ stderr_has 'no licence to instrument'
 # crash_file_holds FILE DB: it replays and reduces to a finding that the database has.
 crash_file_holds() {
   run 1 replay "$1" --llvm 22 --json
-  local signature
-  signature=$(jq -s 'first.signature' "$OUT")
+  local symptom
+  symptom=$(jq -s 'first.symptom' "$OUT")
   run 0 findings --db "$2" --json
-  json_holds "any(.signature == $signature)"
+  json_holds "any(.symptom == $symptom)"
   run 0 reduce "$1" --llvm 22 --time 0.3s --json
-  json_holds "first.signature == $signature"
+  json_holds "first.text | contains($symptom)"
 }
 
 printf -v command '%q ' "$IRSHAKE" fuzz --llvm 22 --no-reduce
