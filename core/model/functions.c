@@ -70,7 +70,8 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
   World *world = mapper->world;
   const Node *old = mapper->old_type;
   const Node *fresh = mapper->new_type;
-  if ((fresh->code == CODE_FUNCTION) != (old->code == CODE_FUNCTION) || (old != fresh && (old == original->type || old == value_type_of(original))))
+  if ((fresh->code == CODE_FUNCTION) != (old->code == CODE_FUNCTION) ||
+      (old != fresh && (old == original->type || old == value_type_of(original))))
     return refuse(world, rule, old, NULL);
   FOR_NODES(node, *reached)
     if (is_global(node) ? node != original && !mapper_image(mapper, node) &&

@@ -34,6 +34,11 @@ static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *mo
   return NULL;
 }
 
+// Locals take no part in symbol resolution, so a linker has other code for them.
+static const char *member_kind(const Node *member) {
+  return has_local_linkage(member) ? "local comdat member" : "comdat member";
+}
+
 bool compare_comdats(Comparison *comparison, const Trail *module) {
   if (!node_edge(module->expected, ROLE_OWN_COMDAT))
     return true;
@@ -46,8 +51,8 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
     fault_report(comparison->fault, "difference",
                  "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
                  "allowed but discarding a subset is not.\"",
-                 trail_extend(graph, module, missing, missing->value, NULL),
-                 "comdat member missing");
+                 trail_extend(graph, module, missing, missing->value, NULL), "%s missing",
+                 member_kind(missing->value));
     return fault_claim(comparison->fault, "present");
   }
   const Edge *extra = find_odd_member(surplus, -1, module->actual, module->expected);
@@ -58,6 +63,7 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
   fault_report(comparison->fault, "difference",
                "\"Only one of the duplicate comdats may be retained by the linker and the members "
                "of the remaining comdats must be discarded.\"",
-               trail_extend(graph, member, comdat, NULL, comdat->value), "comdat member extra");
+               trail_extend(graph, member, comdat, NULL, comdat->value), "%s extra",
+               member_kind(extra->value));
   return fault_claim(comparison->fault, "null");
 }

@@ -46,18 +46,21 @@ bool comparison_fail(Comparison *comparison, const Trail *trail, const char *wha
                       trail, "%s", what);
 }
 
-bool comparison_fail_at(Comparison *comparison, const Trail *trail, const char *subject,
-                        const char *problem) {
-  comparison_fail(comparison, trail, "%s %s", subject, problem);
+bool comparison_fail_reference(Comparison *comparison, const Trail *trail) {
+  const Node *node = trail->expected ? trail->expected : trail->actual;
+  const char *kind = is_constant(node) ? "value" : is_local(node) ? "local" : kind_name(node->kind);
+  if (trail->expected && trail->actual)
+    comparison_fail(comparison, trail, "wrong %s", kind);
+  else
+    comparison_fail(comparison, trail, "%s %s", kind, trail->expected ? "lost" : "should be null");
   comparison->fault->has_place = true;
   return false;
 }
 
-const char *broad_kind(const Node *node) {
-  return is_global(node)     ? "global"
-         : is_local(node)    ? "local"
-         : is_constant(node) ? "constant"
-                             : kind_name(node->kind);
+bool comparison_fail_type(Comparison *comparison, const Trail *trail, const char *part) {
+  comparison_fail(comparison, trail, "wrong %s", part);
+  comparison->fault->has_place = true;
+  return false;
 }
 
 // An alignment that is left open may rise, but not fall.

@@ -36,11 +36,11 @@ void comparison_unpair(Comparison *comparison, Node *expected, const Node *actua
 bool comparison_fail(Comparison *comparison, const Trail *trail, const char *what_format, ...)
     G_GNUC_PRINTF(3, 4);
 
-// The same for a wrong reference, whose holder is told apart from what is wrong with it.
-bool comparison_fail_at(Comparison *comparison, const Trail *trail, const char *subject,
-                        const char *problem);
-// "global", "local", "constant", or else the name of the node's kind.
-const char *broad_kind(const Node *node);
+// The same for a reference that is null, should be null, or leads to something else. What holds it
+// is told apart from the symptom.
+bool comparison_fail_reference(Comparison *comparison, const Trail *trail);
+// The same for a reference to a wrong type or to wrong attributes, which `part` names.
+bool comparison_fail_type(Comparison *comparison, const Trail *trail, const char *part);
 
 // Each compares the two ends of a trail, and is false once it has reported a difference.
 bool compare_reference(Comparison *comparison, const Trail *trail);

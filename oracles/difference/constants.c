@@ -119,7 +119,7 @@ static bool report_other_constant(Comparison *comparison, const Trail *trail) {
     comparison_fail(comparison, trail, "%s became %s", kind_name(expected->kind),
                     kind_name(trail->actual->kind));
   else
-    comparison_fail_at(comparison, trail, "wrong", broad_kind(expected));
+    comparison_fail_reference(comparison, trail);
   if (expected->kind != trail->actual->kind || !is_constant_data(expected))
     return fault_claim(comparison->fault, "kind %s", kind_id(expected->kind));
   return fault_claim(comparison->fault, "number %" G_GUINT64_FORMAT, constant_bits(expected));

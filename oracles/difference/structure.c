@@ -4,12 +4,12 @@
 
 #include "core/model/values.h"
 
+static const char *child_kind(const Node *child) {
+  return is_global(child) ? "global" : kind_name(child->kind);
+}
+
 static bool report_kind(Comparison *comparison, const Trail *trail) {
-  const char *change = !trail->actual     ? "lost"
-                       : !trail->expected ? "should be null"
-                                          : "of another kind";
-  comparison_fail_at(comparison, trail,
-                     broad_kind(trail->expected ? trail->expected : trail->actual), change);
+  comparison_fail_reference(comparison, trail);
   if (!trail->expected || !trail->actual)
     return fault_claim(comparison->fault, trail->expected ? "present" : "null");
   return fault_claim(comparison->fault, "kind %s", kind_id(trail->expected->kind));
@@ -32,7 +32,7 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
     comparison_fail(comparison, trail, "%s %s", node_class(expected),
                     exists ? "duplicated" : "shared");
   else
-    comparison_fail_at(comparison, trail, "wrong", broad_kind(expected));
+    comparison_fail_reference(comparison, trail);
   // An old global that has kept its name is reached no second way, but its linkage may tell.
   if (!exists && is_global(expected) && expected->kind == trail->actual->kind &&
       linkage_of(expected) != linkage_of(trail->actual))
@@ -89,7 +89,7 @@ static bool pair_in_module(Comparison *comparison, const Trail *module, Node *ex
   if (actual && actual->parent == module->actual)
     return pair_owned(comparison, trail);
   trail->actual = NULL;
-  comparison_fail(comparison, trail, "%s missing", broad_kind(expected));
+  comparison_fail(comparison, trail, "%s missing", child_kind(expected));
   bool is_supplanted =
       is_global(expected) && expected->ref && expected->text_length &&
       find_child(module->actual, ROLE_GLOBAL, expected->text, expected->text_length);
@@ -330,7 +330,7 @@ static bool check_nothing_extra(Comparison *comparison, const Trail *module) {
          is_declaration(actual)))
       continue;
     comparison_fail(comparison, trail_extend(comparison->actual, module, edge, NULL, actual),
-                    "extra %s", broad_kind(actual));
+                    "extra %s", child_kind(actual));
     return fault_claim(comparison->fault, "null");
   }
   return true;

@@ -176,7 +176,7 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   trail = narrow(comparison, trail);
   const Node *expected = trail->expected;
   if (!is_between(expected, KIND_TYPE, KIND_STRUCT)) {
-    comparison_fail_at(comparison, trail, "wrong", "attributes");
+    comparison_fail_type(comparison, trail, "attributes");
     if (!expected || !trail->actual)
       return fault_claim(comparison->fault, expected ? "present" : "null");
     if (expected->edge_count != trail->actual->edge_count)
@@ -187,16 +187,14 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   }
   // A merge goes wrong for all that has the type, so it is named after the type.
   if (comparison->world->prediction.merges_types && trail->role != ROLE_COUNT)
-    comparison_fail(comparison, trail, "%s type %s",
+    comparison_fail(comparison, trail, "wrong %s type",
                     expected->code == CODE_OTHER    ? "target"
                     : expected->code == CODE_STRUCT ? "struct"
-                                                    : "plain",
-                    trail->actual && trail->actual->code == expected->code ? "changed"
-                                                                           : "of another kind");
+                                                    : "plain");
   else if (expected->code == CODE_ARRAY && trail->actual && trail->actual->code == CODE_ARRAY)
-    comparison_fail_at(comparison, trail, "wrong", "array length");
+    comparison_fail_type(comparison, trail, "array length");
   else
-    comparison_fail_at(comparison, trail, "wrong", "type");
+    comparison_fail_type(comparison, trail, "type");
   g_autoptr(GString) text = g_string_new(NULL);
   print_type(expected, text);
   return fault_claim(comparison->fault, "type %s", text->str);

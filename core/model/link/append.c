@@ -27,7 +27,8 @@ static bool can_append(Link *link, const Node *source, const Node *rival) {
 }
 
 static bool lists_structors(const Node *global) {
-  return strcmp(global->text, "llvm.global_ctors") == 0 || strcmp(global->text, "llvm.global_dtors") == 0;
+  return strcmp(global->text, "llvm.global_ctors") == 0 ||
+         strcmp(global->text, "llvm.global_dtors") == 0;
 }
 
 // A constructor or destructor that is keyed on a global goes with that global.

@@ -6,7 +6,9 @@ static const Rule common_alignment = {
     .text = "For a common symbol, the \"alignment of the definition it resolves to must be greater "
             "than or equal to that of the declaration or replaceable definition\", also where that "
             "is the alignment of its type."};
-static const Rule undiscardable = {.text = "\"Unreferenced globals with weak linkage may not be discarded\", so the linkonce definition that is kept in the place of a weak one becomes weak."};
+static const Rule undiscardable = {
+    .text = "\"Unreferenced globals with weak linkage may not be discarded\", so the linkonce "
+            "definition that is kept in the place of a weak one becomes weak."};
 static const Rule strong_reference = {
     .text = "extern_weak follows \"the ELF object file model\", in which one strong reference "
             "makes an undefined symbol strong."};
@@ -64,7 +66,8 @@ void link_merge_properties(Link *link, const Symbol *symbol) {
   if (ours[GLOBAL_DSO_LOCAL] != theirs[GLOBAL_DSO_LOCAL])
     open_on_both(graph, symbol, GLOBAL_DSO_LOCAL);
   if (symbol->is_discarded && is_linkonce(rival) && is_weak(source)) {
-    global_set_field(graph, rival, GLOBAL_LINKAGE, linkage_of(rival) == LINKAGE_LINKONCE ? LINKAGE_WEAK : LINKAGE_WEAK_ODR);
+    global_set_field(graph, rival, GLOBAL_LINKAGE,
+                     linkage_of(rival) == LINKAGE_LINKONCE ? LINKAGE_WEAK : LINKAGE_WEAK_ODR);
     node_explain(graph, rival, &undiscardable);
   } else if (symbol->is_discarded && is_linkonce(rival) && !is_linkonce(source)) {
     node_leave_open(graph, rival, GLOBAL_LINKAGE);

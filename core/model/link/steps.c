@@ -218,7 +218,7 @@ void apply_link(World *world, const Action *action) {
   prediction->merges_types = true;
   // The model merges none, so only a close comparison sees a struct that LLVM has not merged.
   if (world->graph.structs.count)
- node_mark(&world->graph, link.destination, MARK_MERGES_STRUCTS);
+    node_mark(&world->graph, link.destination, MARK_MERGES_STRUCTS);
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
   // These two set aside the rules that keep the result valid.
   if (action->kind == STEP_MOVE_GLOBALS || link.override)
