@@ -69,6 +69,7 @@ run 2 targets add patched --llvm 14 --source "$tree"
 stderr_has 'source of LLVM 22'
 run 0 targets add patched --llvm 22 --source "$tree" --coverage
 stderr_has 'overlay says first'
+stderr_has 'git does not track .* but lib/IR/Constants.cpp'
 run 0 targets build patched
 stderr_lacks building
 
@@ -84,14 +85,32 @@ echo '#define GREETING "second"' >"$tree/llvm/lib/Linker/Private.h"
 run 0 targets build patched
 wait $!
 stderr_has 'overlay says second'
-[[ $(cat other "$ERR" | grep -c ': 2 of 11 files to compile') == 1 ]] || fail "not built once"
+[[ $(cat other "$ERR" | grep -c ': 1 of 11 files to compile') == 1 ]] || fail "not built once"
+
+# With git, any changed file counts, committed or not, and the folder itself names an overlay.
+commit() { git -C "$tree" add -A && git -C "$tree" -c user.name=test -c user.email=test@example.org commit -qm change; }
+export GIT_CONFIG_GLOBAL=/dev/null
+git init -q "$tree"
+commit
+inliner=$tree/llvm/lib/Transforms/Utils/InlineFunction.cpp
+echo '#error not ready' >"$inliner"
+for target in patched "$tree" patched; do
+  run 2 targets build "$target"
+  stderr_has 'InlineFunction.cpp:1.*not ready'
+  [[ $target == patched ]] || commit
+done
+rm "$inliner"
+install -D /dev/null "$tree/llvm/include/llvm/IR/Value.h"
+run 2 targets build patched
+stderr_has 'llvm/include/llvm/IR/Value.h has changed.*--baseline'
+rm -r "$tree/llvm/include"
 
 echo 'not C++' >>"$tree/llvm/lib/IR/Globals.cpp"
 run 2 targets build patched
 stderr_has 'lib/IR/Globals.cpp:2'
 run 125 bisect "$ROOT/corpus/defects/link-ifunc-dropped.case" --llvm patched
 
-rm -r "$tree"
+rm -rf "$tree"
 run 0 targets
 stderr_has 'warning: target patched'
 run 0 targets remove patched
