@@ -125,7 +125,7 @@ char *tree_commit(const Tree *tree, const char *revision, GError **error) {
 
 char *tree_origin(const Tree *tree, const char *commit, GError **error) {
   const char *version_file = NULL;
-  g_autofree char *major = read_version(tree, "MAJOR", &version_file);
+  g_free(read_version(tree, "MAJOR", &version_file));
   g_autofree char *suffix = read_version(tree, "SUFFIX", NULL);
   g_autofree char *tag = g_strconcat("refs/tags/llvmorg-", tree->version, NULL);
   const char *const upstreams[] = {tag, "upstream/main", "origin/main", "@{upstream}"};

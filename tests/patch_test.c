@@ -203,6 +203,20 @@ static void refuses_what_it_cannot_honour(G_GNUC_UNUSED void **state) {
   assert_refused("--output=x", "has no commit '--output=x'");
 }
 
+static void works_without_clang(void **state) {
+  static const char *const programs[] = {"git", "c++", "as", "ld"};
+  for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
+    g_autofree char *program = g_find_program_in_path(programs[i]);
+    assert_int_equal(symlink(program, programs[i]), 0);
+  }
+  g_setenv("PATH", *state, true);
+  g_unsetenv("CXX");
+  edit(UTILS "Step.cpp", "note(3)", "note(4)");
+  g_autoptr(Patch) patch = load(NULL);
+  assert_true(file_at(patch, 0)->linked);
+  assert_null(patch->nearness);
+}
+
 static int make_tree(void **state) {
   *state = g_dir_make_tmp("irshake-patch-XXXXXX", NULL);
   assert_int_equal(chdir(*state), 0);
@@ -230,6 +244,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {TREE_TEST(maps_changed_lines_to_edges),
                                      TREE_TEST(finds_the_pass_that_reaches_a_change),
                                      TREE_TEST(compiles_the_includers_of_a_private_header),
-                                     TREE_TEST(refuses_what_it_cannot_honour)};
+                                     TREE_TEST(refuses_what_it_cannot_honour),
+                                     TREE_TEST(works_without_clang)}; // last, since it changes PATH
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
