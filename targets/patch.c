@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-// A changed line that has no code of its own is as near as a line with code, this close to it.
-enum { NEARBY_LINES = 5 };
-
 // --- Sets of lines
 
 static GArray *lines_new(void) {
@@ -49,11 +46,15 @@ static bool is_blank_or_comment(const char *line) {
   return g_regex_match_simple("^[\\s{}]*(//.*)?$", line, G_REGEX_RAW, 0);
 }
 
+static GStrv read_lines(const Tree *tree, const char *name) {
+  g_autofree char *text = tree_read(tree, NULL, name);
+  return g_strsplit(text ? text : "", "\n", -1);
+}
+
 static bool read_changed_lines(const Tree *tree, const char *commit, PatchFile *file,
                                GError **error) {
-  g_autofree char *text = tree_read(tree, NULL, file->name);
   g_autofree char *old_text = tree_read(tree, commit, file->name);
-  g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+  g_auto(GStrv) lines = read_lines(tree, file->name);
   unsigned count = g_strv_length(lines);
   count -= count && !*lines[count - 1];
   g_autofree char *diff = old_text ? tree_diff(tree, commit, NULL, file->name, error)
@@ -123,26 +124,58 @@ void patch_free(Patch *patch) {
 
 // --- Coverage
 
-// The lines with code that the changed lines are, or are close to: the end of a long statement has
-// no code of its own, nor has a line that the optimizer has merged with another.
-static GArray *find_stand_ins(const Patch *patch, unsigned index) {
+// In LLVM's style only the first and last lines of a definition start in the first column.
+static bool is_outermost(const char *line) {
+  return *line && !strchr(" \t\r#", *line);
+}
+
+// The nearest line with code in the same definition, or 0. A line has none of its own if it ends a
+// long statement, or if the optimizer has removed it or merged it with another.
+static unsigned find_stand_in(const GArray *with_code, char **text, unsigned count, unsigned line) {
+  unsigned above = line, below = line;
+  while (!holds_line(with_code, above) && above > 1 && !is_outermost(text[above - 1]))
+    above--;
+  while (!holds_line(with_code, below) && below < count && !is_outermost(text[below]))
+    below++;
+  if (!holds_line(with_code, below))
+    return holds_line(with_code, above) ? above : 0;
+  return holds_line(with_code, above) && line - above <= below - line ? above : below;
+}
+
+static void mark_changed_lines(Patch *patch, const Tree *tree, unsigned index) {
+  const PatchFile *file = patch->files->pdata[index];
+  const LineEdge *code = (const LineEdge *)patch->code->data;
   g_autoptr(GArray) with_code = lines_new();
   for (unsigned i = 0; i < patch->code->len; i++)
-    if (g_array_index(patch->code, LineEdge, i).file == index)
-      g_array_append_val(with_code, g_array_index(patch->code, LineEdge, i).line);
+    if (code[i].file == index)
+      g_array_append_val(with_code, code[i].line);
   sort_unique(with_code);
-  const GArray *changed = ((const PatchFile *)patch->files->pdata[index])->lines;
-  GArray *stand_ins = lines_new();
-  for (unsigned i = 0; i < changed->len; i++)
-    for (unsigned step = 1; step <= 2 * NEARBY_LINES + 1; step++) {
-      unsigned line = g_array_index(changed, unsigned, i) + (step % 2 ? step / 2 : -(step / 2));
-      if (holds_line(with_code, line)) {
-        g_array_append_val(stand_ins, line);
-        break;
-      }
-    }
+
+  g_auto(GStrv) text = read_lines(tree, file->name);
+  unsigned count = g_strv_length(text);
+  g_autoptr(GArray) stand_ins = lines_new();
+  bool at_file_scope = false; // a changed table or constant may matter to any function
+  for (unsigned i = 0; i < file->lines->len; i++) {
+    unsigned line = g_array_index(file->lines, unsigned, i);
+    if (line > count) // the file was edited again meanwhile
+      break;
+    unsigned stand_in = find_stand_in(with_code, text, count, line);
+    if (stand_in)
+      g_array_append_val(stand_ins, stand_in);
+    else if (!is_blank_or_comment(text[line - 1]) && !g_str_has_prefix(text[line - 1], "#include"))
+      at_file_scope = true;
+  }
   sort_unique(stand_ins);
-  return stand_ins;
+
+  for (unsigned i = 0; i < patch->code->len; i++) {
+    if (code[i].file != index || code[i].edge == NO_EDGE)
+      continue;
+    uint8_t *nearness = &patch->nearness[code[i].edge];
+    if (holds_line(stand_ins, code[i].line))
+      *nearness = NEAR_CHANGED_LINE;
+    else if (at_file_scope)
+      *nearness = MAX(*nearness, NEAR_CHANGED_FUNCTION);
+  }
 }
 
 // In the table of edges a function's are consecutive, and the first has a flag.
@@ -156,7 +189,7 @@ static void mark_changed_functions(const Target *target, uint8_t *nearness) {
   }
 }
 
-static bool map_edges(Patch *patch, GError **error) {
+static bool map_edges(Patch *patch, const Tree *tree, GError **error) {
   const Target *subject = patch->subject;
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for (unsigned i = 0; i < patch->files->len; i++)
@@ -164,14 +197,8 @@ static bool map_edges(Patch *patch, GError **error) {
   if (!(patch->code = line_map_read(subject, names, error)))
     return false;
   patch->nearness = g_malloc0(subject->edge_count + 1);
-  for (unsigned file = 0; file < names->len; file++) {
-    g_autoptr(GArray) lines = find_stand_ins(patch, file);
-    for (unsigned i = 0; i < patch->code->len; i++) {
-      const LineEdge *code = &g_array_index(patch->code, LineEdge, i);
-      if (code->file == file && code->edge != NO_EDGE && holds_line(lines, code->line))
-        patch->nearness[code->edge] = NEAR_CHANGED_LINE;
-    }
-  }
+  for (unsigned i = 0; i < names->len; i++)
+    mark_changed_lines(patch, tree, i);
   mark_changed_functions(subject, patch->nearness);
   return true;
 }
@@ -228,5 +255,5 @@ bool patch_load(Patch *patch, GError **error) {
   subject->passes = baseline->passes = wants_passes || needs_passes;
   g_autoptr(GPtrArray) adapters = build_both(patch, BUILD_ADAPTER, error);
   return adapters && target_load(subject, error) && target_load(baseline, error) &&
-         (!subject->coverage || map_edges(patch, error));
+         (!subject->coverage || map_edges(patch, tree, error));
 }

@@ -159,6 +159,20 @@ static void maps_changed_lines_to_edges(G_GNUC_UNUSED void **state) {
   }
 }
 
+static void a_change_without_code_is_near_its_function(G_GNUC_UNUSED void **state) {
+  edit(UTILS "Greet.cpp", "{ greetings = 1; }",
+       "{\n  greetings = 1;\n\n\n\n\n\n\n  if (true)\n    greetings = 2;\n\n\n\n\n\n\n}");
+  commit_all();
+  edit(UTILS "Greet.cpp", "(true)", "(false)");
+  g_autoptr(Patch) inside = load(NULL);
+  assert_non_null(memchr(inside->nearness, NEAR_CHANGED_LINE, inside->subject->edge_count));
+  commit_all();
+  edit(UTILS "Greet.cpp", "int greetings;", "int greetings = 3;");
+  g_autoptr(Patch) outside = load(NULL);
+  assert_non_null(memchr(outside->nearness, NEAR_CHANGED_FUNCTION, outside->subject->edge_count));
+  assert_null(memchr(outside->nearness, NEAR_CHANGED_LINE, outside->subject->edge_count));
+}
+
 static void finds_the_pass_that_reaches_a_change(G_GNUC_UNUSED void **state) {
   write_file(UTILS "New.cpp", "int volume() { return 2; }\n");
   edit(UTILS "CMakeLists.txt", "  Step.cpp", "  New.cpp\n  Step.cpp");
@@ -242,6 +256,7 @@ static int remove_folder(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {TREE_TEST(maps_changed_lines_to_edges),
+                                     TREE_TEST(a_change_without_code_is_near_its_function),
                                      TREE_TEST(finds_the_pass_that_reaches_a_change),
                                      TREE_TEST(compiles_the_includers_of_a_private_header),
                                      TREE_TEST(refuses_what_it_cannot_honour),
