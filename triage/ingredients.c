@@ -111,8 +111,10 @@ static int compare_words(const void *first, const void *second) {
 char *ingredients_of(const Case *test_case, const Verdict *verdict) {
   g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   visit_case(test_case, verdict->step_index, add_to_set, set);
+  // The other ingredients tell what kind of object the place is in.
+  const char *role = strrchr(verdict->place, '.');
   if (*verdict->place)
-    g_hash_table_add(set, g_strconcat(place_prefix, verdict->place, NULL));
+    g_hash_table_add(set, g_strconcat(place_prefix, role ? role + 1 : verdict->place, NULL));
   guint count = 0;
   g_autofree char **words = (char **)g_hash_table_get_keys_as_array(set, &count);
   qsort(words, count, sizeof *words, compare_words);
