@@ -34,12 +34,15 @@ static char *learning_key(const Campaign *campaign) {
   return g_string_free(key, false);
 }
 
+// Any symptom of a defect may come with any of its ingredients, as in catalog_match.
 static void add_corpus_patterns(const Conductor *conductor, unsigned target) {
   g_autoptr(GPtrArray) live = catalog_live_cases(conductor->campaign->catalogs[target]);
-  for (unsigned i = 0; i < live->len; i++) {
-    const KnownCase *known = live->pdata[i];
+  for (unsigned i = 0; i < live->len * live->len; i++) {
+    const KnownCase *known = live->pdata[i / live->len], *sibling = live->pdata[i % live->len];
+    if (strcmp(known->defect, sibling->defect) != 0)
+      continue;
     for (char **ingredients = known->ingredients; *ingredients; ingredients++)
-      board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, known->symptom, ""},
+      board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, sibling->symptom, ""},
                         known->defect, *ingredients, true);
   }
 }

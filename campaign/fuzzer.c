@@ -316,6 +316,19 @@ static void note_last_edges(void *focus) {
   focus_note_case(focus);
 }
 
+// A false alarm costs a process and a second run, so a slow pass earns the worker more patience.
+static uint32_t patience_of(const Lane *lane) {
+  enum { MOST_DOUBLINGS = 7 };
+  const Recipe *recipe = &lane->campaign->recipe;
+  const Logbook *logbook = lane->logbook;
+  bool is_often_slow = logbook->slow_cases > logbook->totals.programs / 100;
+  return worker_patience(HANG_MILLISECONDS
+                             << (is_often_slow ? MIN(logbook->slow_cases, MOST_DOUBLINGS) : 0),
+                         recipe->modules  ? transcript_size(recipe) / GENOME_MODULES
+                         : recipe->around ? case_size(recipe->around)
+                                          : 0);
+}
+
 void fuzzer_serve(Worker *worker, void *context) {
   static Fuzzer fuzzer;
   const Lane *lane = context;
@@ -336,10 +349,7 @@ void fuzzer_serve(Worker *worker, void *context) {
   fuzzer.execution.digests = campaign_compares_one_release(lane->campaign);
   if (lane->focus)
     watchdog_on_death(note_last_edges, lane->focus);
-  worker->flight->patience_ticks =
-      worker_patience(HANG_MILLISECONDS, recipe->modules  ? transcript_size(recipe) / GENOME_MODULES
-                                         : recipe->around ? case_size(recipe->around)
-                                                          : 0);
+  worker->flight->patience_ticks = patience_of(lane);
   size_t pinned = 0;
   for (unsigned count = 1;; count++) {
     run_next_case(&fuzzer);

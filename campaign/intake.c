@@ -276,6 +276,7 @@ static bool take_in(Intake *intake, const Case *test_case, unsigned target,
   if (hit.symptom)
     return !sampling_selects(intake->lane, &hit, &filter, &sorting) ||
            sample_hit(intake, test_case, &hit, &sorting, error);
+  intake->lane->logbook->slow_cases += is_hang && intake->verdict.outcome == OUTCOME_PASS;
   // A known defect that spoils memory comes and goes too, and says nothing new by that.
   if (suspicion->outcome != OUTCOME_FINDING || intake->verdict.outcome != OUTCOME_PASS || is_hang ||
       first.pattern || campaign->has_baseline)

@@ -31,6 +31,7 @@ typedef struct Logbook {
   SeedPool seeds;
   uint32_t next_known; // of Campaign.known, which a campaign with a baseline runs first
   double reducing_s;
+  unsigned slow_cases; // that the worker took for hangs, and that finish when given time
   uint64_t next_case;
   uint64_t first_case_of_worker;
   double lane_cpu_seconds;         // with those of its workers that have ended

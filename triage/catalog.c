@@ -27,7 +27,7 @@ static char *find_report(const Case *test_case) {
   const char *url = source ? strstr(source, "https://") : NULL;
   if (source && !url)
     url = strstr(source, "http://");
-  return url ? g_strndup(url, strcspn(url, " \t,;")) : g_strdup("");
+  return url ? g_strndup(url, strcspn(url, " \t,;")) : NULL;
 }
 
 // A case that should pass on this release and fails shows a regression, and no known defect.
@@ -47,6 +47,21 @@ static void clear_known_case(void *pointer) {
   g_free(known->symptom);
 }
 
+// One case of a defect names its public report for all.
+static void share_reports(const Catalog *catalog, const GPtrArray *corpus) {
+  g_autoptr(GHashTable) reports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  for (unsigned i = corpus->len; i--;) {
+    char *report = find_report(corpus->pdata[i]);
+    if (report)
+      g_hash_table_insert(reports, catalog_defect_name(corpus->pdata[i]), report);
+  }
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    const char *report = g_hash_table_lookup(reports, known->defect);
+    known->report = g_strdup(report ? report : "");
+  }
+}
+
 Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target *stock) {
   Catalog *catalog = g_new(Catalog, 1);
   *catalog = (Catalog){target, stock, NULL, g_array_new(false, false, sizeof(KnownCase))};
@@ -56,10 +71,11 @@ Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target
     if (!may_fail_on(test_case, target))
       continue;
     const char *pinned = case_field(test_case, "ingredients");
-    KnownCase known = {test_case, catalog_defect_name(test_case), find_report(test_case),
+    KnownCase known = {test_case, catalog_defect_name(test_case), NULL,
                        pinned ? ingredients_split_alternatives(pinned) : NULL, NULL};
     g_array_append_val(catalog->cases, known);
   }
+  share_reports(catalog, corpus);
   return catalog;
 }
 
@@ -114,19 +130,32 @@ static int fit(const KnownCase *known, const char *ingredients) {
   return best;
 }
 
+// NULL stands for any symptom.
+static bool shows_symptom(Catalog *catalog, const char *defect, const char *symptom) {
+  for (unsigned i = 0; i < catalog->cases->len; i++) {
+    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
+    if (strcmp(known->defect, defect) != 0)
+      continue;
+    run_known_case(catalog, known);
+    if (symptom ? strcmp(known->symptom, symptom) == 0 : *known->symptom)
+      return true;
+  }
+  return false;
+}
+
 const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char *ingredients) {
   const KnownCase *best = NULL;
-  int best_fit = -1;
+  int best_score = -1;
   for (unsigned i = 0; i < catalog->cases->len; i++) {
     KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
     if (!known->ingredients)
       run_known_case(catalog, known);
-    int its_fit = fit(known, ingredients);
-    if (its_fit <= best_fit)
+    int size = fit(known, ingredients);
+    if (size < 0 || (run_known_case(catalog, known), !*known->symptom))
       continue;
-    run_known_case(catalog, known);
-    if (strcmp(known->symptom, symptom) == 0)
-      best = known, best_fit = its_fit;
+    int score = 2 * size + (strcmp(known->symptom, symptom) == 0);
+    if (score > best_score && shows_symptom(catalog, known->defect, symptom))
+      best = known, best_score = score;
   }
   return best;
 }
@@ -164,10 +193,5 @@ GPtrArray *catalog_live_cases(Catalog *catalog) {
 }
 
 bool catalog_is_live(Catalog *catalog, const char *defect) {
-  for (unsigned i = 0; i < catalog->cases->len; i++) {
-    KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
-    if (strcmp(known->defect, defect) == 0 && (run_known_case(catalog, known), *known->symptom))
-      return true;
-  }
-  return false;
+  return shows_symptom(catalog, defect, NULL);
 }

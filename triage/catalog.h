@@ -27,8 +27,9 @@ Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-// Of the cases with this symptom whose ingredients match these, the one that has the most;
-// or NULL. It runs only the cases whose ingredients fit.
+// The case whose ingredients match these, and whose defect has this symptom in one of its cases; or
+// NULL. Of several, it is the one with the most ingredients. Only cases of defects that fit are
+// run.
 const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char *ingredients);
 
 // Whether the finding is the overlay's own, and so no known defect, whatever it looks like: the

@@ -6,16 +6,19 @@
 #include <string.h>
 #include <xxhash.h>
 
-static const char place_prefix[] = "in:";
-// For the reducer's names of metadata that means nothing to LLVM.
-static const char any_metadata[] = "!metadata";
+static const char pass_prefix[] = "pass:";
+
+// What the reducer calls an attachment and named metadata that mean nothing to LLVM.
+static const char *const reducers_names[] = {"!note", "!named", NULL};
 
 typedef void Visit(const char *word, size_t length, void *context);
 
 // These only carry what matters, or follow from it.
 static const char plain_words[] =
-    "global define external any ret unreachable br phi call load store to x void ptr float double "
-    "label null true false zeroinitializer bitcast type metadata attributes ";
+    "global define declare external any ret unreachable br phi call load store to x void ptr float "
+    "double label token null none true false zeroinitializer bitcast addrspacecast inttoptr "
+    "ptrtoint "
+    "within caller unwind cleanup type metadata attributes ";
 
 static bool is_ingredient(const Token *token) {
   const char *text = token->text;
@@ -35,11 +38,16 @@ static size_t unmangled_length(const Token *token) {
   return token->length;
 }
 
+static size_t length_without_digits(const Token *name) {
+  size_t length = name->length;
+  while (g_ascii_isdigit(name->text[length - 1]))
+    length--;
+  return length;
+}
+
 // LLVM makes such names itself, to tell namesakes apart.
 static bool has_number_suffix(const Token *token) {
-  size_t length = token->length;
-  while (g_ascii_isdigit(token->text[length - 1]))
-    length--;
+  size_t length = length_without_digits(token);
   return length < token->length && token->text[length - 1] == '.';
 }
 
@@ -60,10 +68,9 @@ static void visit_token(const Token *token, Visit *visit, void *context) {
     visit(token->text, unmangled_length(token), context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
-  else if (token->kind == TOKEN_NAME && token_is_any(token, "!named !named2 !note !note2 "))
-    visit(any_metadata, strlen(any_metadata), context);
-  else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_NAME ||
-           token->kind == TOKEN_RECORD)
+  else if (token->kind == TOKEN_NAME)
+    visit(token->text, length_without_digits(token), context);
+  else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_RECORD)
     visit(token->text, token->length, context);
 }
 
@@ -111,10 +118,8 @@ static int compare_words(const void *first, const void *second) {
 char *ingredients_of(const Case *test_case, const Verdict *verdict) {
   g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   visit_case(test_case, verdict->step_index, add_to_set, set);
-  // The other ingredients tell what kind of object the place is in.
-  const char *role = strrchr(verdict->place, '.');
-  if (*verdict->place)
-    g_hash_table_add(set, g_strconcat(place_prefix, role ? role + 1 : verdict->place, NULL));
+  if (verdict->step_kind == STEP_PASSES && g_str_has_suffix(verdict->place, "Pass"))
+    g_hash_table_add(set, g_strconcat(pass_prefix, verdict->place, NULL));
   guint count = 0;
   g_autofree char **words = (char **)g_hash_table_get_keys_as_array(set, &count);
   qsort(words, count, sizeof *words, compare_words);
@@ -163,7 +168,7 @@ IngredientFilter ingredient_filter_of_words(const char *ingredients) {
   IngredientFilter filter = {0};
   g_auto(GStrv) words = g_strsplit(ingredients, " ", -1);
   for (char **word = words; *word; word++)
-    if (!g_str_has_prefix(*word, place_prefix) && strcmp(*word, any_metadata) != 0)
+    if (!g_str_has_prefix(*word, pass_prefix) && !g_strv_contains(reducers_names, *word))
       add_to_filter(*word, strlen(*word), &filter);
   return filter;
 }

@@ -5,8 +5,9 @@
 
 #include "core/case.h"
 
-// Sorted words with spaces between them, among them the verdict's place. The step that fails is not
-// named, since the symptom has its family. The caller frees the result.
+// Sorted words with spaces between them, for the case that got the verdict. The step that fails
+// is not named, since the symptom has its family; its pass is, if the symptom does not have it. The
+// caller frees the result.
 char *ingredients_of(const Case *test_case, const Verdict *verdict);
 
 // Whether each word of `part` is in `whole`.

@@ -42,13 +42,6 @@ Reduction reduce(const Case *original, ReducePredicate *predicate, void *context
                  const ReduceOptions *options);
 Reduction reduce_by(const Case *original, const Criterion *criterion, const ReduceOptions *options);
 
-// Runs `original`, then reduces it while the runner reports a finding with the same signature.
-// *verdict is that of the returned case, alone in a fresh process. If it is no finding, then
-// `original` has none, and the result is a copy of it. In the header of a reduced case, `signature`
-// is filled in and the claims that were made of the original (`fails`, `observed`, ...) are gone.
-Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,
-                         Verdict *verdict);
-
 typedef struct CaseSize {
   unsigned lines; // of IR, without blank lines and comments
   unsigned steps;

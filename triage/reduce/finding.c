@@ -124,8 +124,3 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     runner_stop_when(witnesses->failing, NULL, NULL);
   return reduction;
 }
-
-Reduction reduce_finding(Runner *runner, const Case *original, const ReduceOptions *options,
-                         Verdict *verdict) {
-  return reduce_symptom(&(Witnesses){runner, NULL, PATIENCE_FULL}, original, options, verdict);
-}
