@@ -212,13 +212,16 @@ static bool conduct(Conductor *conductor, GError **error) {
   double stopped_s = G_MAXDOUBLE;
   while (tend_lanes(conductor, lane_elapsed(conductor->lanes) > stopped_s + grace_s)) {
     double now = lane_elapsed(conductor->lanes);
-    if (!fine || now >= campaign->seconds || campaign->should_stop(campaign->context))
+    // On a busy machine, a short campaign may be over before a worker has had its turn.
+    const Totals *totals = &conductor->status->totals;
+    double end_s = campaign->seconds + (totals->steps > totals->programs ? 0 : grace_s);
+    if (!fine || now >= end_s || campaign->should_stop(campaign->context))
       conductor->board->stopping = true;
     if (conductor->board->stopping)
       stopped_s = MIN(stopped_s, now);
     g_usleep(conductor->board->stopping
                  ? LAST_POLL_MICROSECONDS
-                 : (gulong)MIN(POLL_MICROSECONDS, (campaign->seconds - now) * G_USEC_PER_SEC));
+                 : (gulong)MIN(POLL_MICROSECONDS, (end_s - now) * G_USEC_PER_SEC));
     gather(conductor);
     campaign->on_status(conductor->status, campaign->context);
     if (fine && now > checkpointed_s + checkpoint_interval_s) {

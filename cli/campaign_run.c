@@ -147,6 +147,9 @@ bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error
   Campaign *campaign = &run->campaign;
   if (targets->len > CAMPAIGN_MAX_TARGETS)
     return fail(error, "a campaign takes at most %d targets", CAMPAIGN_MAX_TARGETS);
+  if (campaign->has_baseline && !campaign->reduces)
+    return fail(error,
+                "only reduction tells a change from chance, so a baseline takes no --no-reduce");
   campaign->targets = targets;
   run->known.has_baseline = campaign->has_baseline;
   campaign->known = run->known.cases;

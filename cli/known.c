@@ -3,6 +3,7 @@
 #include "cli/case_files.h"
 #include "cli/case_paths.h"
 #include "cli/output.h"
+#include "runner/traits.h"
 
 #include <string.h>
 
@@ -56,7 +57,7 @@ static const Target *load_stock(const Known *known, const Target *overlay) {
   if (stock) {
     g_ptr_array_add(known->stock, stock);
     stock->passes = overlay->passes;
-    if (target_load(stock, &error))
+    if (traits_load_target(stock, &error))
       return stock;
   }
   g_prefix_error(&error, "a fault of the overlay may be taken for a known defect: ");

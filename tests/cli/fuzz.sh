@@ -5,7 +5,9 @@ source "$(dirname "$0")/common.bash"
 
 run 0 fuzz --llvm 14 --time 3s --jobs 1 --seed 1 --json
 json_holds 'last | .programs > 0 and .steps > .programs and .steps == (.mix | add) and .own_faults == 0'
-json_holds 'length > 1 and last.findings == length - 1 and (.[:-1] | all(.new))'
+json_holds 'length > 1 and last.findings == length - 1 and (.[:-1] | all(.new == (.known == null)))'
+json_holds 'last | .predicted_steps > .steps * 0.8 and .predicted_steps + .partly_predicted_steps < .steps'
+json_holds 'last.gaps | .["failed-link"] > 0 and .["inlined-body"] > 0'
 mapfile -t ids < <(sqlite3 irshake.db "SELECT id FROM finding_summary WHERE reproducibility = 'reproducible'")
 run 0 replay "${ids[@]}" --jobs 2 --json
 json_holds "length == ${#ids[@]} and all(.status == \"XFAIL\" and .llvm == \"14\")"
@@ -22,12 +24,12 @@ stderr_has "the history of finding ${ids[0]}:2: .*\\\\1[bB]\\[2J"
 mkdir corpus
 cp "$ROOT/corpus/defects/link-poison-becomes-undef.case" corpus
 run 0 replay corpus --llvm 14 --json
-signature=$(jq .signature "$OUT")
+signature=$(jq .symptom "$OUT")
 both=(fuzz --llvm 14 --llvm 22 --corpus corpus --db both.db --time 1s --jobs 1 --seed 1 --no-reduce --json)
 run 1 "${both[@]}" --fail-on-new
 json_holds "first | .signature == $signature and .new and .llvm == \"14\" and .passes_on == [\"22\"]"
 status=0
-"$IRSHAKE" "${both[@]}" --shard 2/3 --fail-on-new >"$OUT" || status=$?
+"$IRSHAKE" "${both[@]}" --shard 2/3 --fail-on-new >"$OUT" 2>"$ERR" || status=$?
 json_holds "(first | .signature == $signature and (.new | not)) and ($status == 1) == (last.new_findings > 0)"
 [[ $(sqlite3 both.db 'SELECT group_concat(shard, "") FROM campaigns') == 2/3 ]] || fail "the shard is not stored"
 for shard in 4/3 1/0 1 a/b; do

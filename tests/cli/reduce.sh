@@ -30,7 +30,7 @@ done
 
 run 0 reduce big.case --llvm 22 --time 0.000001 --json
 stderr_has '^Stopped early'
-json_holds ".[0] | (.finished | not) and .signature == $signature"
+json_holds '.[0] | (.finished | not) and .signature == "link/fatal/Mapper::mapBlockAddress"'
 
 run 2 reduce "$ROOT/corpus/intended/rauw-folds-constants.case" --llvm 22 -o small.case
 stderr_has 'nothing to reduce: the case passes on LLVM 22'

@@ -1,0 +1,83 @@
+#!/usr/bin/env bash
+# Known defects and new ones, the user's own corpus, and the way up from old signatures.
+# shellcheck source=tests/cli/common.bash
+source "$(dirname "$0")/common.bash"
+
+# The corpus's rauw-struct-not-zero, on another input and among things that play no part.
+cat >mine.case <<'END'
+; source: https://example.org/report/1, by a friend
+;--- m.ll
+@idle = weak global i8 3, section "odd"
+@gone = external global i64
+@triple = internal constant { i32, ptr, i16 } { i32 0, ptr @gone, i16 0 }
+;--- steps
+load m
+hold $h m:@idle
+rauw m:@gone null
+END
+run 1 replay mine.case --llvm 22 --json
+json_holds 'first | .known == "rauw-struct-not-zero" and .signature == .known'
+run 1 replay mine.case --llvm 22 --json --no-bundled
+json_holds 'first | .known == null and (.signature | test("^uniquing/.*~[0-9a-f]{6}$"))'
+own=$(jq .signature "$OUT")
+run 1 replay "$ROOT/corpus/defects/rauw-struct-not-zero.case" --llvm 22 --json --no-bundled mine.case
+json_holds "all(.signature == $own)"
+
+# The user's corpus counts by option or by variable, and only where its case still fails.
+mkdir ours
+cp mine.case ours/our-name.case
+run 1 replay mine.case --llvm 22 --no-bundled --known ours
+stdout_has 'finding: our-name \(known\)'
+stdout_has 'public report: https://example.org/report/1$'
+IRSHAKE_KNOWN=:$PWD/ours run 1 replay mine.case --llvm 22 --no-bundled --json
+json_holds 'first.known == "our-name"'
+sed -i '1i ; passes: 22' ours/our-name.case
+run 1 replay mine.case --llvm 22 --no-bundled --known ours --json
+json_holds 'first.known == null'
+run 2 replay mine.case --known absent
+stderr_has 'absent: No such file'
+
+# A known defect is stored and named, and is not new. The database learns of a corpus later.
+around=(fuzz --llvm 22 --around mine.case --jobs 1 --seed 1 --fail-on-new --fail-fast --time 0.1s)
+run 1 "${around[@]}" --no-bundled --json
+json_holds "first | .signature == $own and .new and .known == null and .change == null"
+run 0 mark 1 reported https://example.org/mine
+run 0 upgrade --llvm 22
+stdout_has '^finding 1: rauw-struct-not-zero$'
+run 0 show 1 --json
+json_holds 'first | .known == "rauw-struct-not-zero" and .status == "reported" and .url != null'
+run 0 replay 1
+mkdir first && cp mine.case first
+run 0 fuzz --llvm 22 --corpus first --db known.db --jobs 1 --seed 1 --time 0.1s --json
+json_holds 'first | .known == "rauw-struct-not-zero" and (.new | not)'
+
+# A finding that was stored by its symptom gets its name from `reduce`.
+run 0 fuzz --llvm 22 --corpus first --db raw.db --jobs 1 --seed 1 --time 0.1s --no-reduce --json
+json_holds 'first | .signature == .symptom and .known == null'
+run 0 reduce 1 --db raw.db
+run 0 show 1 --db raw.db --json
+json_holds 'first | .known == "rauw-struct-not-zero" and .reduced'
+
+# An old signature is replaced, and all else in the file stays, line ends included.
+{ printf '\xef\xbb\xbf; a remark\n\t;signature : contract/old\n; fails: 22\n\n' && cat mine.case; } |
+  sed 's/$/\r/' >old.case
+cp old.case before
+run 1 replay old.case --llvm 22
+run 0 upgrade old.case --llvm 22
+stdout_has '^old.case: rauw-struct-not-zero$'
+run 0 replay old.case --llvm 22
+[[ $(grep -cv $'\r$' old.case) == 0 ]] || fail "a line has lost its CR"
+fields='signature|symptom|ingredients'
+cmp <(grep -vE "$fields" before) <(grep -vE "$fields" old.case) || fail "more than the header has changed"
+cp old.case upgraded
+run 0 upgrade old.case --llvm 22
+cmp old.case upgraded || fail "a second upgrade has changed the file"
+
+# A signature from before a defect joined the corpus still holds.
+{ echo "; signature: ${own//\"/}" && echo '; fails: 22' && cat mine.case; } >pinned.case
+run 0 replay pinned.case --llvm 22
+
+# Variants of a case that cannot run would test nothing.
+printf ';--- a.ll\nnot IR\n;--- steps\nload a\n' >invalid.case
+run 2 fuzz --llvm 22 --around invalid.case --db unmade.db
+stderr_has 'invalid.case:2: nothing to vary'
