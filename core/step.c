@@ -3,8 +3,9 @@
 #include <string.h>
 
 static StepRow rows[] = {
-#define STEP(ID, name_, syntax_, model, weight_, summary_)                                         \
-  {.name = (name_), .syntax = (syntax_), .summary = (summary_), .weight = (weight_)},
+#define STEP(ID, name, syntax, model, family, group, weight, effects, summary)                     \
+  {(name),        (syntax),  (summary), STEP_##family,                                             \
+   GROUP_##group, (effects), (weight),  .clause_count = 0},
     STEP_TABLE(STEP)
 #undef STEP
 };
@@ -54,6 +55,14 @@ const StepRow *step_row(StepKind kind) {
       compile_word(row, *word);
   }
   return row;
+}
+
+bool step_has_effect(StepKind kind, StepEffect effect) {
+  return rows[kind].effects & effect;
+}
+
+const char *step_family(StepKind kind) {
+  return kind == STEP_KIND_COUNT ? "teardown" : rows[rows[kind].family].name;
 }
 
 const char *step_keyword_name(Keyword keyword) {

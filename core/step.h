@@ -67,8 +67,45 @@ typedef struct Clause {
   bool repeats;
 } Clause;
 
+typedef enum StepGroup {
+  GROUP_MODULES,
+  GROUP_CLONING,
+  GROUP_EDITING,
+  GROUP_HOLDING,
+  GROUP_MAPPING,
+  GROUP_METADATA,
+  GROUP_ON_REQUEST, // their weight is 0
+  GROUP_COUNT
+} StepGroup;
+
+typedef enum StepEffect {
+  // What a step is for. A variation of a case may exchange two steps that share a purpose.
+  MERGES = 1 << 0, // moves the contents of one module into another
+  REPLACES = 1 << 1,
+  CLONES = 1 << 2,
+  COPIES_MODULE = 1 << 3,
+  REMOVES = 1 << 4,
+  MAKES_NODE = 1 << 5,
+  STEP_PURPOSES = (1 << 6) - 1,
+
+  BRINGS_MODULE = 1 << 6,    // makes a module without using another
+  CONSUMES_OPERAND = 1 << 7, // its first operand is gone afterwards, so it cannot be repeated
+  MIXES_TARGETS = 1 << 8,    // its first two operands may lie in modules for different targets
+  ONLY_ADDS = 1 << 9,        // all that exists stays as it is, unless reuse-distinct is given
+  ONLY_HOLDS = 1 << 10,      // its operands stay as they are, so their modules need no comparison
+  // A Linker's caches do not follow edits to its destination, so by default a step discards the
+  // Linkers of the modules that it touches.
+  KEEPS_LINKERS = 1 << 11,
+  SPOILS_ALL_LINKERS = 1 << 12,  // it may edit metadata, which any Linker may have cached
+  KEEPS_STRUCTS_APART = 1 << 13, // no two modules come to share a struct, unless lazy is given
+  ALLOWS_DETACHED = 1 << 14,     // its model copes with a cloned instruction that is in no block
+} StepEffect;
+
 typedef struct StepRow {
   const char *name, *syntax, *summary;
+  StepKind family;
+  StepGroup group;
+  unsigned effects;
   unsigned weight;
   Clause clauses[ROW_MAX_CLAUSES]; // the first has no keyword
   unsigned clause_count;
@@ -90,6 +127,9 @@ typedef struct Step {
 } Step;
 
 const StepRow *step_row(StepKind kind);
+bool step_has_effect(StepKind kind, StepEffect effect);
+// The name under which the step's faults are reported. STEP_KIND_COUNT is the teardown.
+const char *step_family(StepKind kind);
 const char *step_keyword_name(Keyword keyword);
 const char *step_operand_description(OperandType type);
 

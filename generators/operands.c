@@ -222,7 +222,9 @@ static Node *pick_link_of_chain(const Draft *draft) {
 }
 
 static Node *pick_node(const Draft *draft) {
-  Node *slot = draft->kind >= STEP_MD_NODE && chance(draft, 75) ? pick_link_of_chain(draft) : NULL;
+  Node *slot = step_row(draft->kind)->group == GROUP_METADATA && chance(draft, 75)
+                   ? pick_link_of_chain(draft)
+                   : NULL;
   if (!slot && chance(draft, 60))
     slot = pick_slot(draft, holds_node);
   return slot ? first_operand(slot) : pick_path(draft, is_node);
@@ -272,8 +274,9 @@ static bool write_expression(const Draft *draft, const Node *type) {
 static bool pick_replacement(const Draft *draft) {
   static const char *const plain[] = {"null", "null", "undef", "poison", "poison"};
   const Node *old = draft->previous;
+  // A clone cannot use the locals of its original.
   const Node *function =
-      draft->kind >= STEP_RAUW ? node_enclosing(old->parent, KIND_FUNCTION) : NULL;
+      !step_has_effect(draft->kind, CLONES) ? node_enclosing(old->parent, KIND_FUNCTION) : NULL;
   if (old->kind == KIND_BLOCK)
     return write_name(draft, pick_child(draft, old->parent, ROLE_BLOCK, can_replace));
   if (function && chance(draft, 50) &&

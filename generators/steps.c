@@ -38,27 +38,17 @@ static const uint8_t keyword_chances[KEYWORD_COUNT] = {
     [KEYWORD_KEEP_LOCALS] = 40,
 };
 
-// The table is laid out in these groups.
-static unsigned group_of(StepKind kind) {
-  static const StepKind firsts[] = {STEP_CLONE_MODULE, STEP_RAUW, STEP_HOLD, STEP_MAP_VALUE,
-                                    STEP_MD_NODE};
-  unsigned group = 0;
-  while (group < G_N_ELEMENTS(firsts) && kind >= firsts[group])
-    group++;
-  return group;
-}
-
 Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {
-  enum { GROUPS = 6, UNIT = 16, PASSES_WEIGHT = 120, UTILITY_WEIGHT = 10 };
+  enum { UNIT = 16, PASSES_WEIGHT = 120, UTILITY_WEIGHT = 10 };
   Random random = {seed};
   Taste taste = {.odr_types = random_percent(&random, 25),
                  .links_into_empty = random_percent(&random, 20)};
-  uint32_t favoured = random_below(&random, GROUPS + 1);
+  uint32_t favoured = random_below(&random, GROUP_COUNT);
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
     uint32_t roll = random_below(&random, 100);
     uint32_t factor = roll < 15 && kind != STEP_LOAD ? 0 : roll < 88 ? 1 : 4;
     taste.weights[kind] =
-        UNIT * step_row(kind)->weight * factor * (group_of(kind) == favoured ? 5 : 1);
+        UNIT * step_row(kind)->weight * factor * (step_row(kind)->group == favoured ? 5 : 1);
   }
   // What is written and read back shows damage from all the steps before it.
   if (random_percent(&random, 10))

@@ -2,7 +2,6 @@
 
 #include "oracles/oracles.h"
 #include "runner/blame.h"
-#include "runner/explain.h"
 #include "runner/symbols.h"
 
 #include <signal.h>
@@ -126,7 +125,7 @@ static void conclude(Flight *flight, const Stack *stack, const char *oracle, con
   g_autofree char *what = g_strdup_vprintf(what_format, arguments);
   va_end(arguments);
   g_autofree char *scope = *flight->last_pass.name ? blame_pass_scope(&flight->last_pass)
-                                                   : g_strdup(explain_family(verdict->step_kind));
+                                                   : g_strdup(step_family(verdict->step_kind));
   // One stale pointer may make a call hang on one input and crash on the next.
   bool is_fatal = strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0;
   verdict_set_finding(verdict, oracle, "%s/%s/%s", scope, is_fatal ? "fatal" : oracle, what);

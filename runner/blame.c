@@ -1,6 +1,6 @@
 #include "runner/blame.h"
 
-#include "runner/explain.h"
+#include "core/step.h"
 
 static const char *unqualified(const char *name) {
   // Clang and GCC each have their own word for it.
@@ -21,7 +21,7 @@ char *blame_pass_scope(const StartedPass *pass) {
                  {"HotColdSplittingPass", STEP_EXTRACT}, {"PartialInlinerPass", STEP_EXTRACT}};
   for (size_t i = 0; !pass->plugin && i < G_N_ELEMENTS(drivers); i++)
     if (strcmp(pass->name, drivers[i].name) == 0)
-      return g_strdup(explain_family(drivers[i].step));
+      return g_strdup(step_family(drivers[i].step));
   return g_strconcat(pass->plugin ? "plugin/" : "passes/", unqualified(pass->name), NULL);
 }
 

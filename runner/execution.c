@@ -120,15 +120,10 @@ static Call make_call(Execution *execution, const Action *action) {
   return (Call){action->kind, action->keywords, operands, action->count, note_pass, execution};
 }
 
-static bool only_holds(StepKind kind) {
-  return (kind >= STEP_HOLD && kind <= STEP_MAP_SET) ||
-         (kind >= STEP_MD_NODE && kind <= STEP_MD_CLONE);
-}
-
 // The modules and slots that the model has changed, and those that LLVM has been handed.
 static NodeList touched_roots(World *world, const Action *action) {
   Graph *graph = &world->graph;
-  for (unsigned i = 0; i < action->count && !only_holds(action->kind); i++) {
+  for (unsigned i = 0; i < action->count && !step_has_effect(action->kind, ONLY_HOLDS); i++) {
     Node *node = action_node(action, i);
     if (node && !is_settled(node))
       node_mark(graph,
@@ -138,8 +133,8 @@ static NodeList touched_roots(World *world, const Action *action) {
 }
 
 static void discard_linkers(Execution *execution, StepKind kind, const NodeList *touched) {
-  // An edited node may be in a linker's cache without being in its module.
-  FOR_NODES(module, *(kind >= STEP_MAP_METADATA ? &execution->world.modules : touched))
+  FOR_NODES(module,
+            *(step_has_effect(kind, SPOILS_ALL_LINKERS) ? &execution->world.modules : touched))
     if (module->kind == KIND_MODULE && module->ref)
       execution->adapter->discard_linker(session_of(execution), module->ref);
 }
@@ -232,7 +227,7 @@ bool execution_perform(Execution *execution, const Action *action) {
   Call call = make_call(execution, action);
   world_apply(world, action);
   NodeList touched = touched_roots(world, action);
-  if (!step_keeps_linkers(action->kind))
+  if (!step_has_effect(action->kind, KEEPS_LINKERS))
     discard_linkers(execution, action->kind, &touched);
 
   execution->flight->progress++;

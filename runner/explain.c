@@ -49,28 +49,6 @@ void explain_invalid_request(const char *rule, const char *report, Verdict *verd
              report);
 }
 
-const char *explain_family(StepKind kind) {
-  switch (kind) {
-  case STEP_MOVE_GLOBALS:
-    return step_row(STEP_LINK)->name;
-  case STEP_CLONE_INTO:
-    return step_row(STEP_CLONE_FUNCTION)->name;
-  case STEP_SPLIT:
-    return step_row(STEP_CLONE_MODULE)->name;
-  case STEP_REPLACE_IF:
-    return step_row(STEP_RAUW)->name;
-  case STEP_MATERIALIZE:
-    return step_row(STEP_ROUND_TRIP)->name;
-  case STEP_MAP_VALUE:
-  case STEP_MAP_METADATA:
-    return step_row(STEP_REMAP)->name;
-  case STEP_KIND_COUNT:
-    return "teardown";
-  default:
-    return step_row(kind)->name;
-  }
-}
-
 static uint32_t index_in_role(const Trail *trail) {
   const Node *holder = trail->up->actual;
   if (trail->role == ROLE_GLOBAL) {

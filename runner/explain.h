@@ -9,10 +9,6 @@ void explain_refusal(const Refusal *refusal, Verdict *verdict);
 // NULL.
 void explain_invalid_request(const char *rule, const char *report, Verdict *verdict);
 
-// Steps that run the same code share a name, so that one defect has one symptom. STEP_KIND_COUNT
-// is the teardown.
-const char *explain_family(StepKind kind);
-
 // Adds the rule, expected against actual, and the witness. `observation` is NULL if the fault's
 // trail runs through the model's own graph.
 void explain_fault(World *world, const Observation *observation, const Fault *fault,

@@ -17,7 +17,7 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   verdict_set_finding(verdict, fault->oracle, "%s/%s",
                       scope                ? scope
                       : fault->of_any_step ? fault->oracle
-                                           : explain_family(kind),
+                                           : step_family(kind),
                       fault->what);
   g_strlcpy(verdict->place,
             fault->has_place ? trail_place(&execution->actual, fault->trail)

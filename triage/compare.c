@@ -1,7 +1,6 @@
 #include "triage/compare.h"
 
 #include "core/step.h"
-#include "runner/explain.h"
 
 #include <string.h>
 
@@ -80,7 +79,7 @@ static void describe_change(const Builds *builds, const Case *test_case, Verdict
   Step step;
   step_parse(last->text, &step, NULL);
   verdict_clear(verdict);
-  verdict_set_finding(verdict, "baseline", "%s/changed", explain_family(step.kind));
+  verdict_set_finding(verdict, "baseline", "%s/changed", step_family(step.kind));
   verdict->step_index = test_case->steps->len - 1;
   verdict->step_kind = step.kind;
   verdict->line = last->line;

@@ -92,7 +92,7 @@ static void visit_step(const char *line, bool is_named, Visit *visit, void *cont
   Step step;
   if (!step_parse(line, &step, NULL))
     return;
-  if (is_named && step.kind != STEP_LOAD && step.kind != STEP_NEW)
+  if (is_named && !step_has_effect(step.kind, BRINGS_MODULE))
     visit_step_word(step_row(step.kind)->name, visit, context);
   for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
     if (step_has(&step, keyword))

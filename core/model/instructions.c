@@ -37,30 +37,16 @@ bool check_detached_allow(World *world, const Action *action) {
   Node *detached = first_detached(world);
   if (!detached)
     return true;
-  switch (action->kind) {
-  case STEP_DROP:
-  case STEP_DELETE_BODY:
-    return check_not_used_by_detached(world, action_node(action, 0));
-  case STEP_ERASE:
+  if (!step_has_effect(action->kind, ALLOWS_DETACHED))
+    return skip_step(world, GAP_DETACHED, detached);
+  if (action->kind == STEP_ERASE)
     return !is_detached(action_node(action, 0)) ||
            refuse(world,
                   "eraseFromParent needs a parent. Delete an instruction that was never inserted "
                   "with deleteValue, which is the step release.",
                   action_node(action, 0), NULL);
-  case STEP_LOAD:
-  case STEP_NEW:
-  case STEP_RAUW:
-  case STEP_HOLD:
-  case STEP_RELEASE:
-  case STEP_MAP_NEW:
-  case STEP_MAP_SET:
-  case STEP_CLONE_INSTRUCTION:
-  case STEP_INSERT:
-  case STEP_REPLACE_OPERAND:
-    return true;
-  default:
-    return skip_step(world, GAP_DETACHED, detached);
-  }
+  return !step_has_effect(action->kind, REMOVES) ||
+         check_not_used_by_detached(world, action_node(action, 0));
 }
 
 bool check_clone_instruction(World *world, const Action *action) {

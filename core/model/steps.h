@@ -3,7 +3,7 @@
 
 #include "core/model/world.h"
 
-#define STEP(ID, name, syntax, model, weight, summary)                                             \
+#define STEP(ID, name, syntax, model, ...)                                                         \
   bool check_##model(World *world, const Action *action);                                          \
   void apply_##model(World *world, const Action *action);
 STEP_TABLE(STEP)

@@ -8,7 +8,7 @@ static const struct {
   bool (*check)(World *, const Action *);
   void (*apply)(World *, const Action *);
 } models[] = {
-#define STEP(ID, name, syntax, model, weight, summary) {check_##model, apply_##model},
+#define STEP(ID, name, syntax, model, ...) {check_##model, apply_##model},
     STEP_TABLE(STEP)
 #undef STEP
 };
@@ -90,29 +90,10 @@ bool world_check(World *world, const Action *action) {
   return check_detached_allow(world, action) && models[action->kind].check(world, action);
 }
 
-// Whether a step leaves all that exists as it is.
-static bool only_adds(const Action *action) {
-  switch (action->kind) {
-  case STEP_NEW:
-  case STEP_CLONE_MODULE:
-  case STEP_CLONE_FUNCTION:
-  case STEP_CLONE_INTO:
-  case STEP_HOLD:
-  case STEP_MAP_NEW:
-  case STEP_MAP_VALUE:
-  case STEP_MD_NODE:
-    return true;
-  case STEP_MAP_METADATA:
-    return !action_has(action, KEYWORD_REUSE_DISTINCT);
-  default:
-    return false;
-  }
-}
-
 // LLVM only warns of this, but what is valid IR depends on the target.
 static bool mixes_targets(const World *world, const Action *action) {
   // A generated step is only suspected, and the replay that follows asks this.
-  if (world->cautious || (action->kind != STEP_LINK && action->kind != STEP_CLONE_INTO))
+  if (world->cautious || !step_has_effect(action->kind, MIXES_TARGETS))
     return false;
   const Node *first = node_enclosing(action_node(action, 0), KIND_MODULE);
   const Node *second = action_node(action, 1);
@@ -126,22 +107,19 @@ static bool mixes_targets(const World *world, const Action *action) {
          !probe->inspector->suits_target(probe->session, second->ref, first->ref);
 }
 
-static bool only_parses_or_links(const Action *action) {
-  StepKind kind = action->kind;
-  return (kind == STEP_LOAD && !action_has(action, KEYWORD_LAZY)) || kind == STEP_NEW ||
-         kind == STEP_DROP || kind == STEP_LINK || kind == STEP_MOVE_GLOBALS;
-}
-
 void world_apply(World *world, const Action *action) {
   world->prediction = (Prediction){0};
   bool is_mixed = mixes_targets(world, action);
-  world->may_share_structs |= !only_parses_or_links(action);
+  world->may_share_structs |=
+      !step_has_effect(action->kind, KEEPS_STRUCTS_APART) || action_has(action, KEYWORD_LAZY);
   models[action->kind].apply(world, action);
   if (is_mixed)
     give_up(world, GAP_MIXED_TARGETS);
   if (is_mixed && !world->doubted_rule)
     world->doubted_rule = gap_row(GAP_MIXED_TARGETS)->reason;
-  for (Memo *memo = world->memos; memo && !only_adds(action); memo = memo->next)
+  bool only_adds =
+      step_has_effect(action->kind, ONLY_ADDS) && !action_has(action, KEYWORD_REUSE_DISTINCT);
+  for (Memo *memo = world->memos; memo && !only_adds; memo = memo->next)
     memo->spent = true;
   slots_tidy(world);
 }
@@ -170,9 +148,4 @@ NodeList world_adopt(World *world, const NodeList *roots) {
     if (!node->ref && node->kind != KIND_DEAD && !is_settled(node) && node_visit(graph, node))
       node_kill(graph, node);
   return walked;
-}
-
-bool step_keeps_linkers(StepKind kind) {
-  return kind <= STEP_MOVE_GLOBALS || kind == STEP_CLONE_MODULE || kind == STEP_ROUND_TRIP ||
-         (kind >= STEP_HOLD && kind <= STEP_MAP_VALUE);
 }

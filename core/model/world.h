@@ -127,6 +127,3 @@ void world_apply(World *world, const Action *action);
 // Makes the graph show what LLVM holds under the roots, and forgets all that LLVM has not made or
 // has freed. Returns the nodes under the roots.
 NodeList world_adopt(World *world, const NodeList *roots);
-
-// Whether a Linker may outlive the step. Its caches do not follow edits to its destination.
-bool step_keeps_linkers(StepKind kind);

@@ -379,7 +379,7 @@ inline CallResult apply(Session *session, const Call *call) {
   session->diagnosed_error = false;
   Caller caller(*session, *call);
   switch (call->kind) {
-#define STEP(ID, name, syntax, model, weight, summary)                                             \
+#define STEP(ID, name, syntax, model, ...)                                                         \
   case STEP_##ID:                                                                                  \
     return caller.call_##model();
     STEP_TABLE(STEP)

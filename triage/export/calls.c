@@ -495,7 +495,7 @@ static void write_split(const Writer *writer) {
 
 // Whether the step may change the module. What a slot holds may belong to any.
 static bool may_change(const Writer *writer, const Variable *module) {
-  bool may = writer->step->kind >= STEP_MAP_METADATA;
+  bool may = step_has_effect(writer->step->kind, SPOILS_ALL_LINKERS);
   for (unsigned i = 0; i < writer->step->operand_count && !may; i++) {
     const StepOperand *word = &writer->step->operands[i];
     size_t length = strlen(module->name);
@@ -508,14 +508,15 @@ static bool may_change(const Writer *writer, const Variable *module) {
 
 void calls_write(Program *program, const char *line, Demand demand) {
   static void (*const writers[])(const Writer *) = {
-#define STEP(ID, name, syntax, model, weight, summary) write_##model,
+#define STEP(ID, name, syntax, model, ...) write_##model,
       STEP_TABLE(STEP)
 #undef STEP
   };
   Step step;
   step_parse(line, &step, NULL);
   const Writer writer = {program, &step, demand};
-  for (unsigned i = 0; i < program->variables->len && !step_keeps_linkers(step.kind); i++)
+  for (unsigned i = 0; i < program->variables->len && !step_has_effect(step.kind, KEEPS_LINKERS);
+       i++)
     if (may_change(&writer, program->variables->pdata[i]))
       calls_discard_linker(program, program->variables->pdata[i]);
   writers[step.kind](&writer);

@@ -76,8 +76,8 @@ void fold_steps(Search *search) {
   // The last step shows the defect, or the teardown after it does.
   for (unsigned last = search->best->steps->len; last-- > 0 && !search->stopped;) {
     Step step;
-    if (!step_parse(steps_line(search->best, last), &step, NULL) || steps_brings_module(&step) ||
-        !step.operand_count ||
+    if (!step_parse(steps_line(search->best, last), &step, NULL) ||
+        step_has_effect(step.kind, BRINGS_MODULE) || !step.operand_count ||
         (last + 1 == search->best->steps->len && !search->criterion.fails_in_teardown))
       continue;
     if (fold_step(search, last))

@@ -305,7 +305,9 @@ static int compare_steps(const void *first, const void *second) {
   const CaseStep *lines[] = {*(CaseStep *const *)first, *(CaseStep *const *)second};
   for (int i = 0; i < 2; i++) {
     step_parse(lines[i]->text, &steps[i], NULL);
-    ranks[i] = steps[i].kind == STEP_ODR_TYPES ? 0 : steps_brings_module(&steps[i]) ? 1 : 2;
+    ranks[i] = steps[i].kind == STEP_ODR_TYPES                 ? 0
+               : step_has_effect(steps[i].kind, BRINGS_MODULE) ? 1
+                                                               : 2;
   }
   if (ranks[0] != 1 || ranks[1] != 1)
     return ranks[0] - ranks[1];
@@ -317,7 +319,8 @@ static Case *arranged(const Case *source, bool sorted, bool symbols) {
   Renamer renamer = {.names = names};
   Step step;
   for (unsigned i = 0; sorted && i < source->steps->len; i++)
-    if (step_parse(steps_line(source, i), &step, NULL) && !steps_brings_module(&step))
+    if (step_parse(steps_line(source, i), &step, NULL) &&
+        !step_has_effect(step.kind, BRINGS_MODULE))
       for (unsigned j = 0; j < step.operand_count; j++)
         g_free(renamed_operand(&renamer, &step.operands[j], symbols));
   Case *result = case_new(source->origin);

@@ -32,10 +32,6 @@ bool steps_names_module(const StepOperand *operand);
 // The length of the name of the module or the slot that the operand starts with, or 0.
 unsigned steps_root_length(const StepOperand *operand);
 
-static inline bool steps_brings_module(const Step *step) {
-  return step->kind == STEP_LOAD || step->kind == STEP_NEW;
-}
-
 static inline const char *steps_line(const Case *test_case, unsigned index) {
   return ((const CaseStep *)test_case->steps->pdata[index])->text;
 }

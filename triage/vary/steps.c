@@ -2,19 +2,6 @@
 #include "triage/vary/mutations.h"
 #include "triage/vary/operands.h"
 
-#define KIND(ID) (UINT64_C(1) << STEP_##ID)
-#define LINKS (KIND(LINK) | KIND(MOVE_GLOBALS) | KIND(MOVE_MODULE))
-
-// Steps that do the same work by another way.
-static const uint64_t families[] = {
-    LINKS,
-    KIND(RAUW) | KIND(REPLACE_IF) | KIND(REMAP) | KIND(MAP_VALUE) | KIND(MAP_METADATA),
-    KIND(CLONE_FUNCTION) | KIND(CLONE_INTO) | KIND(CLONE_MODULE) | KIND(INLINE) | KIND(CLONE_BLOCK),
-    KIND(CLONE_MODULE) | KIND(ROUND_TRIP) | KIND(SPLIT),
-    KIND(ERASE) | KIND(DELETE_BODY) | KIND(SWEEP) | KIND(DROP),
-    KIND(MD_NODE) | KIND(MD_TEMP),
-};
-
 static unsigned step_count(const Variation *variation) {
   return variation->outline->source->steps->len;
 }
@@ -121,14 +108,11 @@ void vary_step_kind(Variation *variation) {
   Step step;
   if (!pick_step(variation, &scene, &step))
     return;
-  uint64_t relatives = 0;
-  for (unsigned i = 0; i < G_N_ELEMENTS(families); i++)
-    if (families[i] >> step.kind & 1)
-      relatives |= families[i];
+  StepEffect purposes = step_row(step.kind)->effects & STEP_PURPOSES;
   StepKind picked = step.kind;
   unsigned seen = 0;
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
-    if (relatives >> kind & 1 && kind != step.kind && variation_prefers(variation, &seen))
+    if (step_has_effect(kind, purposes) && kind != step.kind && variation_prefers(variation, &seen))
       picked = kind;
   const char *line = seen ? draw_step(&scene, picked, &step) : NULL;
   if (line)
@@ -231,8 +215,8 @@ void vary_step_roles(Variation *variation) {
 void vary_repeat_step(Variation *variation) {
   Scene scene;
   Step step;
-  if (!pick_step(variation, &scene, &step) || step.kind == STEP_LOAD || step.kind == STEP_DROP ||
-      step.kind == STEP_ERASE || step.kind == STEP_INLINE)
+  if (!pick_step(variation, &scene, &step) || step.kind == STEP_LOAD ||
+      step_has_effect(step.kind, CONSUMES_OPERAND))
     return;
   for (StepOperand *at = step.operands; at < step.operands + step.operand_count; at++) {
     if (at->type == OPERAND_SOURCE) {
@@ -254,7 +238,7 @@ void vary_add_step(Variation *variation) {
   Scene scene = scene_before(variation, after + 1);
   StepKind kind = random_below(variation->random, STEP_KIND_COUNT);
   // Steps that take a module away would leave later ones without it.
-  bool takes = (LINKS | KIND(DROP)) >> kind & 1;
+  bool takes = step_has_effect(kind, MERGES) || kind == STEP_DROP;
   if (!step_row(kind)->weight || (takes && after + 1 < step_count(variation)))
     return;
   const char *line = draw_step(&scene, kind, NULL);
@@ -265,7 +249,7 @@ void vary_add_step(Variation *variation) {
 void vary_drop_step(Variation *variation) {
   Scene scene;
   Step step;
-  if (pick_step(variation, &scene, &step) && step.kind != STEP_LOAD && step.kind != STEP_NEW &&
+  if (pick_step(variation, &scene, &step) && !step_has_effect(step.kind, BRINGS_MODULE) &&
       scene.index + 1 < step_count(variation))
     replace_step(variation, scene.index, "");
 }
