@@ -27,6 +27,8 @@ foreach(source ${unit_tests})
   add_executable(${name} ${source})
   target_link_libraries(${name} irshake_campaign PkgConfig::CMOCKA PkgConfig::JANSSON)
   target_compile_definitions(${name} PRIVATE OLDER_LLVM="${older}" NEWER_LLVM="${newer}")
+  # cmocka 2 deprecates macros whose successors cmocka 1 lacks.
+  target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
   set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
   target_link_options(${name} PRIVATE -fno-lto)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -29,7 +29,7 @@
   TRAIT(EARLY_DSO_LOCAL_EQUIVALENT, FROM(16), \
       "dso_local_equivalent may come before its function.", \
       "@a = global void ()* dso_local_equivalent @f\ndeclare void @f()") \
-  TRAIT(EARLY_NUMBERED_BLOCK_ADDRESS, FROM(21), \
+  TRAIT(EARLY_NUMBERED_BLOCK_ADDRESS, FROM(20), \
       "A blockaddress may come before its numbered function.", \
       "@a = global i8* blockaddress(@f, %b)\ndefine void @4294967290() { ret void }\n" \
       "define void @f() { br label %b\nb: ret void }") \
@@ -171,15 +171,14 @@
   TRAIT(LOCATION_LAYERS, FROM(24), "A location lists positions in intermediate languages.", \
       "!0 = !DILayerLocList()")
 
-// What a release does. The probe is a case in which the model's prediction turns on the trait.
+// What a release does. The probe is a case in which the model's prediction turns on the trait, or
+// NULL if the trait only decides what the model refuses or leaves open.
 #define BEHAVIOUR_TABLE(TRAIT) \
   TRAIT(MODULE_MOVES, FROM(20), "Module has a move assignment.", \
       ";--- a.ll\nsource_filename = \"a\"\n;--- steps\nload a\nnew b\nmove-module a b") \
   TRAIT(BLOCK_ADDRESS_USES_FUNCTION, UNTIL(20), \
       "A blockaddress is a user of its function; later it refers to the block alone.", \
-      ";--- a.ll\n\n;--- b.ll\n@a = global i8* blockaddress(@f, %b)\n" \
-      "define void @f() { br label %b\nb: ret void }\n;--- steps\nload a\nload b\n" \
-      "hold $h b:@a/0 weak\nlink a b") \
+      NULL) \
   TRAIT(SWEEP_REPLACES_BY_UNDEF, UNTIL(13), \
       "A dead constant that metadata uses is replaced by undef before it is swept.", \
       ";--- a.ll\n@g = global i8 0\n!n = !{!0}\n!0 = !{i8* getelementptr (i8, i8* @g, i8 1)}\n" \
@@ -228,7 +227,7 @@
       ";--- a.ll\n%T = type { i8 }\n@a = global %T zeroinitializer\n;--- b.ll\n" \
       "%T = type opaque\n@b = external global %T\n@c = global %T* @b\n;--- steps\nload a\n" \
       "load b\nlink a b") \
-  TRAIT(LINK_FREES_DEAD_ARRAYS, UNTIL(21), \
+  TRAIT(LINK_FREES_DEAD_ARRAYS, UNTIL(20), \
       "Each link frees the context's unused arrays, and metadata keeps none of them alive.", \
       ";--- a.ll\n@g = global i8 0\n!n = !{!0}\n!0 = !{[1 x i8*] [i8* @g]}\n;--- b.ll\n\n" \
       ";--- steps\nload a\nload b\nlink a b") \
@@ -271,8 +270,12 @@
       "link a b") \
   TRAIT(CLONE_COPIES_LOCAL_TYPES, FROM(23), \
       "A function's clone has its own copies of the debug types that are local to it.", \
-      ";--- a.ll\ndefine void @f() !dbg !9 { ret void, !note !0 }\n" \
-      "!0 = !DICompositeType(tag: DW_TAG_class_type, scope: !9)\n" \
+      ";--- a.ll\ndeclare void @llvm.dbg.value(metadata, metadata, metadata)\n" \
+      "define void @f() !dbg !9 {\n" \
+      "call void @llvm.dbg.value(metadata i8 0, metadata !0, metadata " \
+      "!DIExpression()), !dbg !11\nret void }\n" \
+      "!0 = !DILocalVariable(scope: !9, type: !DICompositeType(tag: " \
+      "DW_TAG_class_type, scope: !9))\n" \
       PROBE_UNIT \
       ";--- steps\nload a\nclone-function a:@f @g") \
   TRAIT(FILTERED_CLONE_KEEPS_GUID, FROM(23), \

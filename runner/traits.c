@@ -41,7 +41,7 @@ Traits traits_probe(const Target *target, const Traits *doubtful) {
   Prober prober = {.target = *target};
   prober.runner = runner_new(&prober.target);
   for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
-    if (doubtful->has[trait])
+    if (doubtful->has[trait] && trait_probe(trait))
       run_probe(&prober, trait);
   runner_free(prober.runner);
   return prober.target.traits;

@@ -45,8 +45,8 @@ static void a_mistaken_trait_is_corrected(G_GNUC_UNUSED void **state) {
   for (unsigned i = 1; i < targets->len; i++) {
     const Target *older = targets->pdata[i - 1], *newer = targets->pdata[i];
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
-      if (older->traits.has[trait] != newer->traits.has[trait] && !corrects(older, trait) &&
-          !corrects(newer, trait)) {
+      if (trait_probe(trait) && older->traits.has[trait] != newer->traits.has[trait] &&
+          !corrects(older, trait) && !corrects(newer, trait)) {
         print_message("%s and %s look alike: %s\n", older->name, newer->name, trait_reason(trait));
         blind++;
       }

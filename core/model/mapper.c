@@ -211,7 +211,8 @@ static Node *map_attachment(Mapper *mapper, const Edge *edge) {
   Node *node = map_metadata(mapper, edge->value);
   if (!mapper->renumbers_atoms || edge->tag != ATTACHMENT_DBG || !node->fields[NODE_ATOM_GROUP])
     return node;
-  node = node_copy(graph_of(mapper), node);
+  if (node->storage != STORAGE_DISTINCT || node == edge->value) // else it is a copy already
+    node = node_copy(graph_of(mapper), node);
   node_leave_open(graph_of(mapper), node, NODE_ATOM_GROUP);
   node_mark(graph_of(mapper), node, MARK_ANY_STORAGE);
   return node;
