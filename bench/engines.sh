@@ -13,7 +13,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 for engine in "${engines[@]}"; do
-  "$irshake" fuzz --engine "$engine" --time "$time" --jobs 1 --seed 1 --no-reduce --json \
+  "$irshake" fuzz --engine "$engine" --time "$time" --jobs 1 --seed 1 --json \
     --db "$scratch/$engine.db" "${@:2}" |
     jq -s --arg engine "$engine" \
       'last + {$engine, found: map(.signature // empty) | unique} | .speed = .steps / .cpu_seconds'

@@ -2,8 +2,8 @@
 # rediscover.sh [--llvm T] [--seed S] [--time 10m] [--jobs N] [--until all|starting|N%]
 # [--build DIR]: how soon a campaign that starts from nothing finds the defects of corpus/defects.
 #
-# A defect is found when the campaign stores the signature that its case has on the target; the
-# campaign itself sees no case. It stops once all are found, all the starting ones, or N%. Defects that
+# A defect is found when the campaign stores it under its name. The campaign knows the corpus's
+# symptoms and ingredients, and runs none of its cases. It stops once all are found, all the starting ones, or N%. Defects that
 # irshake was the first to find are also counted apart, and one that is not found counts as the slowest
 # in a median.
 # shellcheck source=bench/common.bash
@@ -26,7 +26,7 @@ done
 prepare "$target"
 
 "$irshake" replay "$root/corpus/defects" --llvm "$target" --json >verdicts.json || (($? == 1))
-jq -c 'select(.verdict == "finding")' verdicts.json >defects.json
+jq -sc 'map(select(.verdict == "finding")) | unique_by(.signature)[]' verdicts.json >defects.json
 [[ -s defects.json ]] || { echo "rediscover.sh: no defect of the corpus fails on $target" >&2 && exit 2; }
 grep -liE '^; source:.*found by irshake' "$root"/corpus/defects/*.case >own || true
 

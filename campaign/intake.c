@@ -134,7 +134,8 @@ static bool store_elusive(Intake *intake, const Case *test_case, unsigned target
                          &intake->verdict,
                          lane_elapsed(intake->lane),
                          {.reproducibility = needs_history ? REPRO_NEEDS_HISTORY : REPRO_FLAKY,
-                          .history = earlier->len ? earlier->str : NULL}};
+                          .history = earlier->len ? earlier->str : NULL},
+                         false};
   return publish(intake, &sample, bucket, error);
 }
 
@@ -204,14 +205,21 @@ static bool examine(Intake *intake, const Case *test_case, const Hit *hit, Bucke
   g_autofree Verdict *verdict = g_memdup2(confirmed, sizeof *confirmed);
   g_autoptr(Case) whole = case_copy(test_case);
   const double start = lane_elapsed(intake->lane);
-  Sample sample = {*hit, whole, verdict, start, {.reproducibility = REPRO_REPRODUCIBLE}};
+  Sample sample = {*hit, whole, verdict, start, {.reproducibility = REPRO_REPRODUCIBLE}, false};
+  // A plugin's fault has its signature already, so its author need not wait for the reduction.
+  bool is_early = !campaign->reduces || (is_identified(verdict) && !campaign->has_baseline);
+  if (is_early && campaign->reduces)
+    identify(campaign->catalogs[hit->target], whole, verdict);
+  if (is_early && !publish(intake, &sample, bucket, error))
+    return false;
   if (!campaign->reduces)
-    return publish(intake, &sample, bucket, error);
+    return true;
 
   intake->deadline_s = start + longest_reduction_s;
   Reduction reduction = reduce_hit(intake, test_case, hit, verdict);
   g_autoptr(Case) reduced = reduction.best;
   sample.test_case = reduced;
+  sample.is_counted = is_early;
   sample.reproducer.reduced = reduction.finished;
   sample.reproducer.reduce_seconds = lane_elapsed(intake->lane) - start;
   bool is_hang = strcmp(confirmed->oracle, "hang") == 0;

@@ -73,7 +73,7 @@ static bool publish(const Lane *lane, Store *store, Runner *const *runners, cons
   reproducer.target = lane->target_ids[sample->hit.target];
   reproducer.verdict = sample->verdict;
   *posting = board_find_posting(lane->board, &sample->hit, sample->verdict->signature);
-  if (*posting)
+  if (*posting && !sample->is_counted)
     (*posting)->count++;
   if (!(*posting ? store_offer(store, &reproducer, error)
                  : record(lane, store, runners, sample, &reproducer, posting, error)))

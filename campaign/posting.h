@@ -10,6 +10,7 @@ typedef struct Sample {
   Verdict *verdict;
   double seen_s;
   Reproducer reproducer; // but for its text, target and verdict
+  bool is_counted;       // it was published before, unreduced
 } Sample;
 
 // A defect outside the corpus takes the signature of a finding whose ingredients its own match,

@@ -14,13 +14,17 @@ run 0 replay nap.case "${plugin[@]}"
 # A blocked pass is waited for, so the other checks run meanwhile.
 "$IRSHAKE" replay sleep.case sleep-deafly.case "${plugin[@]}" --jobs 2 --json >blocked.json &
 blocked=$!
-"$IRSHAKE" fuzz --passes sleep "${plugin[@]}" --jobs 1 --seed 1 --no-reduce --time 2m --json >campaign.json &
+"$IRSHAKE" fuzz --passes sleep "${plugin[@]}" --jobs 1 --seed 1 --time 2m --json >campaign.json &
 campaign=$!
 trap 'kill $campaign 2>/dev/null || true; rm -rf "$SCRATCH"' EXIT
 
 # --time does not wait for the step.
 run 2 reduce sleep.case "${plugin[@]}" --time 0.1s
 stderr_has 'stopped before'
+
+# A campaign that ends before the step does has tested nothing.
+run 2 fuzz --passes sleep "${plugin[@]}" --jobs 1 --seed 1 --time 1s --db short.db
+stderr_has 'almost nothing was tested'
 
 run 0 replay compute.case threads.case pool.case fork.case cache.case "${plugin[@]}" --jobs 1
 run 1 replay thread-crash.case "${plugin[@]}" --json
