@@ -62,10 +62,21 @@ static void visit_flag(const char *text, Visit *visit, void *context) {
     visit(word, strlen(word), context);
 }
 
+// LLVM handles the two lists of a pair alike, so the first stands for both.
+static const char *const twin_lists[][2] = {{"@llvm.global_ctors", "@llvm.global_dtors"},
+                                            {"@llvm.used", "@llvm.compiler.used"}};
+
+static void visit_reserved_name(const Token *token, Visit *visit, void *context) {
+  for (size_t i = 0; i < G_N_ELEMENTS(twin_lists); i++)
+    if (token_is(token, twin_lists[i][1]))
+      return visit(twin_lists[i][0], strlen(twin_lists[i][0]), context);
+  visit(token->text, unmangled_length(token), context);
+}
+
 static void visit_token(const Token *token, Visit *visit, void *context) {
   static const char suffixed[] = "@name.N";
   if (token->kind == TOKEN_GLOBAL && g_str_has_prefix(token->text, "@llvm."))
-    visit(token->text, unmangled_length(token), context);
+    visit_reserved_name(token, visit, context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
   else if (token->kind == TOKEN_NAME)

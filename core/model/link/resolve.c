@@ -85,7 +85,8 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
     return link_fail(link, &two_definitions);
   if (winner == SOURCE)
     link_want(link, symbol);
-  if (winner == SOURCE && rival && comdat_winner != BOTH && !is_declaration_for_linker(rival))
+  if (winner == SOURCE && rival && !appends && comdat_winner != BOTH &&
+      !is_declaration_for_linker(rival))
     list_push(&link->world->graph.scratch, &link->discarded, rival);
   if (rival && symbol->comdat && comdat_winner == BOTH)
     keep_loser(link, winner == SOURCE ? rival : source, copies);
