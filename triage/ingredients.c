@@ -17,8 +17,7 @@ typedef void Visit(const char *word, size_t length, void *context);
 static const char plain_words[] =
     "global define declare external any ret unreachable br phi call load store to x void ptr float "
     "double label token null none true false zeroinitializer bitcast addrspacecast inttoptr "
-    "ptrtoint "
-    "within caller unwind cleanup type metadata attributes ";
+    "ptrtoint splat within from caller unwind cleanup type metadata attributes ";
 
 static bool is_ingredient(const Token *token) {
   const char *text = token->text;
@@ -62,21 +61,27 @@ static void visit_flag(const char *text, Visit *visit, void *context) {
     visit(word, strlen(word), context);
 }
 
-// LLVM handles the two lists of a pair alike, so the first stands for both.
-static const char *const twin_lists[][2] = {{"@llvm.global_ctors", "@llvm.global_dtors"},
-                                            {"@llvm.used", "@llvm.compiler.used"}};
+// LLVM handles the two of a pair alike, so the second stands for the first.
+static const char *const twins[][2] = {{"@llvm.global_dtors", "@llvm.global_ctors"},
+                                       {"@llvm.compiler.used", "@llvm.used"},
+                                       {"catchpad", "cleanuppad"},
+                                       {"catchswitch", "cleanuppad"},
+                                       {"catchret", "cleanupret"}};
 
-static void visit_reserved_name(const Token *token, Visit *visit, void *context) {
-  for (size_t i = 0; i < G_N_ELEMENTS(twin_lists); i++)
-    if (token_is(token, twin_lists[i][1]))
-      return visit(twin_lists[i][0], strlen(twin_lists[i][0]), context);
-  visit(token->text, unmangled_length(token), context);
+static const char *twin_of(const Token *token) {
+  for (size_t i = 0; i < G_N_ELEMENTS(twins); i++)
+    if (token_is(token, twins[i][0]))
+      return twins[i][1];
+  return NULL;
 }
 
 static void visit_token(const Token *token, Visit *visit, void *context) {
   static const char suffixed[] = "@name.N";
-  if (token->kind == TOKEN_GLOBAL && g_str_has_prefix(token->text, "@llvm."))
-    visit_reserved_name(token, visit, context);
+  const char *twin = twin_of(token);
+  if (twin)
+    visit(twin, strlen(twin), context);
+  else if (token->kind == TOKEN_GLOBAL && g_str_has_prefix(token->text, "@llvm."))
+    visit(token->text, unmangled_length(token), context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
   else if (token->kind == TOKEN_NAME)

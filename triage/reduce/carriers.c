@@ -187,22 +187,32 @@ static void move_constant(Outline *outline, Site site) {
 const Pass move_constants = {
     .for_tokens = true, .fits = can_move, .apply = move_constant, .extra_variants = CARRIER_STORE};
 
-static bool is_type_in_code(Site site) {
+// No variable may have a target type.
+enum { TO_VARIABLE, TO_PARAMETER };
+
+static bool is_carried_type(Site site) {
   const Token *type = site.token;
   const Statement *statement = site.statement;
   return type->type_end && is_special_type(type) && !(type->parent && type->parent->type_end) &&
-         (statement->function || statement->kind == STATEMENT_DECLARE);
+         (statement->kind == STATEMENT_ALIAS || syntax_has_opcode(statement, "alloca ") ||
+          (site.variant == TO_VARIABLE &&
+           (statement->function || statement->kind == STATEMENT_DECLARE)));
 }
 
 static void move_type(Outline *outline, Site site) {
+  const char *name = edit_fresh_name(outline, '@');
+  const char *type = edit_quote(outline, site.token, site.token->type_end);
   edit_insert_entity(outline, site.statement,
-                     edit_format(outline, "%s = global %s zeroinitializer",
-                                 edit_fresh_name(outline, '@'),
-                                 edit_quote(outline, site.token, site.token->type_end)));
+                     site.variant == TO_VARIABLE
+                         ? edit_format(outline, "%s = global %s zeroinitializer", name, type)
+                         : edit_format(outline, "define void %s(%s) {\n  ret void\n}", name, type));
   drop_holder(outline, site.statement);
 }
 
-const Pass move_types = {.for_tokens = true, .fits = is_type_in_code, .apply = move_type};
+const Pass move_types = {.for_tokens = true,
+                         .fits = is_carried_type,
+                         .apply = move_type,
+                         .extra_variants = TO_PARAMETER};
 
 enum { TO_NAMED_METADATA, TO_FUNCTION };
 

@@ -122,7 +122,9 @@ static void make_tuple(Outline *outline, Site site) {
   edit_replace(outline, site.token, open + 1, "!{");
   for (Token *item = open + 1; item < open->partner; item = syntax_item_end(item) + 1) {
     Token *value = item + (item->kind == TOKEN_LABEL);
-    if (value->type_end || (value < open->partner && *value->text == '!'))
+    if (g_str_has_prefix(item->text, "operands:"))
+      edit_replace(outline, item, value + 1, "!{");
+    else if (value->type_end || (value < open->partner && *value->text == '!'))
       edit_cut(outline, item, value);
     else
       edit_drop_item(outline, item);
