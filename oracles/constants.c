@@ -1,4 +1,5 @@
-// Constants that no factory would make. The verifier does not look inside them.
+// Constants that no factory would make, or that do not fit their variable. The verifier does not
+// look inside constants.
 #include "core/model/values.h"
 #include "oracles/oracles.h"
 
@@ -9,6 +10,11 @@ static bool elements_fit(const Node *aggregate) {
       return false;
   }
   return true;
+}
+
+static bool initializer_fits(const Node *variable) {
+  const Node *initializer = is_declaration(variable) ? NULL : first_operand(variable);
+  return !initializer || initializer->type == value_type_of(variable);
 }
 
 static const Trail *trail_to(const Observation *observation, const Node *node) {
@@ -24,9 +30,11 @@ bool oracle_constants(const Observation *observation, const NodeList *walked) {
                    trail_to(observation, node), "%s of no global", kind_name(node->kind));
       return fault_claim(fault, "fits");
     }
-    if (node->kind == KIND_AGGREGATE && !elements_fit(node)) {
+    if (node->kind == KIND_AGGREGATE ? !elements_fit(node)
+                                     : node->kind == KIND_VARIABLE && !initializer_fits(node)) {
       fault_report(fault, "difference",
-                   "The elements of a constant have the types that its own type gives them.",
+                   "The elements of a constant, and the initializer of a variable, have the types "
+                   "that their holder gives them.",
                    trail_to(observation, node), "element does not fit");
       return fault_claim(fault, "fits");
     }

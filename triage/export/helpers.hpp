@@ -550,6 +550,9 @@ static Constant *rebuildAggregate(ConstantAggregate *constant) {
 }
 
 static bool operandsFit(Constant *constant) {
+  if (auto *variable = dyn_cast<GlobalVariable>(constant))
+    return !variable->hasInitializer() ||
+           variable->getInitializer()->getType() == variable->getValueType();
   if (!isa<ConstantAggregate>(constant)) // dso_local_equivalent or no_cfi
     return isa<GlobalValue>(constant->getOperand(0));
   return all_of(constant->operands(), [&](const Use &element) {
