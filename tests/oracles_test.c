@@ -1,5 +1,6 @@
 // Each oracle stays quiet on LLVM as it is, and fires once the adapter is made to misbehave. So no
 // test here depends on a defect of LLVM's.
+#define TESTED_WITH_PASSES true
 #include "core/step.h"
 #include "targets/adapter.h"
 #include "tests/running.h"
@@ -17,7 +18,7 @@ static struct {
   Sabotage *sabotage;
   uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
   Ref number;            // any that has been read
-  bool hides_comdats, halves_alignment;
+  bool hides_comdats, halves_alignment, hides_collectors, marks_tail_calls;
   bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
 } plot;
 
@@ -100,6 +101,23 @@ static CallResult halve_alignment(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult hide_collectors(Session *session, const Call *call) {
+  plot.hides_collectors = true;
+  return honestly(session, call);
+}
+
+static CallResult mark_tail_calls(Session *session, const Call *call) {
+  plot.marks_tail_calls = true;
+  return honestly(session, call);
+}
+
+// Of the module that is handed to a pass.
+static CallResult erase_first_global(Session *session, const Call *call) {
+  CallOperand global = {
+      .ref = plot.real->inspector.describe(session, call->operands[0].ref)->edges[0].ref};
+  return honestly(session, &(Call){STEP_ERASE, .operands = &global, 1});
+}
+
 static CallResult hide_attributes(Session *session, const Call *call) {
   plot.hidden_roles = 1 << ROLE_ATTRIBUTES;
   return honestly(session, call);
@@ -144,6 +162,10 @@ static const Description *lying_describe(Session *session, Ref object) {
   }
   if (plot.halves_alignment && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_ALIGNMENT] /= 2;
+  if (plot.hides_collectors && description.kind == KIND_FUNCTION && description.text_length == 1)
+    description.fields[GLOBAL_COLLECTOR] = 0;
+  if (plot.marks_tail_calls && description.code == CODE_CALL)
+    description.fields[OPERATION_OPTIONS] |= 1;
   if (plot.hides_struct_names && description.kind == KIND_STRUCT)
     description.text_length = 0;
   if (description.kind == KIND_NUMBER)
@@ -297,6 +319,22 @@ static const char modules[] =
     "  call void @stores() nounwind\n"
     "  ret void\n"
     "}\n"
+    ";--- frames.ll\n"
+    "define void @f() {\n"
+    "  %slot = alloca i8\n"
+    "  call void @forwards(i8* %slot)\n"
+    "  ret void\n"
+    "}\n"
+    "define void @forwards(i8* %p) gc \"erlang\" {\n"
+    "  tail call void @reads(i8* %p)\n"
+    "  ret void\n"
+    "}\n"
+    "declare void @reads(i8*)\n"
+    ";--- pair.ll\n"
+    "$pair = comdat any\n"
+    "@idle = linkonce_odr global i8 0, comdat($pair)\n"
+    "@pair = weak_odr global i8 0, comdat, align 8\n"
+    "@address = global i8* @pair\n"
     ";--- structs.ll\n"
     "%Pair = type { i8, i16 }\n"
     "@pair = global %Pair zeroinitializer\n"
@@ -355,6 +393,14 @@ static const Scene scenes[] = {
     {"inlined call not strict", INLINE("strict"), hide_attributes, "difference", "not-strictfp",
      true},
     {"inlined call not invoked", INLINE("invokes"), hide_attributes, "difference", "escapes", true},
+    {"inlined collector lost", "load frames\ninline frames:@f:#1", STEP_INLINE, hide_collectors,
+     "difference", "collector", true},
+    {"inlined call stays tail", "load frames\ninline frames:@f:#1", STEP_INLINE, mark_tail_calls,
+     "difference", "gets-an-alloca", true},
+    {"pass splits a comdat", "load pair\npasses pair globaldce", STEP_PASSES, erase_first_global,
+     "difference", "comdat-member-missing", true},
+    {"pass lowers an alignment", "load pair\npasses pair globaldce", STEP_PASSES, halve_alignment,
+     "difference", "alignment-lowered", false},
     {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
      "difference", "lost-its-name", false},
     {"comdat not whole", "load group\nlink a group", STEP_LINK, hide_comdats, "difference",
@@ -381,6 +427,7 @@ static const Scene scenes[] = {
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
   plot.hidden_roles = 0;
+  plot.hides_collectors = plot.marks_tail_calls = false;
   plot.hides_struct_names = plot.hides_comdats = plot.halves_alignment = false;
   plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);

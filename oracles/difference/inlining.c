@@ -64,6 +64,29 @@ static bool unwinds_to_landing_pad(const Node *call) {
   return false;
 }
 
+// The low bits of a call's options hold LLVM's TailCallKind.
+static bool is_tail_call(const Node *instruction) {
+  enum { KIND_MASK = 3, TAIL = 1 };
+  return instruction->code == CODE_MUSTTAIL_CALL ||
+         (instruction->code == CODE_CALL &&
+          (instruction->fields[OPERATION_OPTIONS] & KIND_MASK) == TAIL);
+}
+
+// Whether an inlined call is handed, other than by value, an alloca that `call` was handed too.
+static bool receives_callers_alloca(const Node *inlined, const Node *call) {
+  const uint32_t parameters = node_value(inlined, ROLE_TYPE)->edge_count - 1;
+  for (uint32_t i = 0; i < parameters; i++) {
+    const Node *argument = inlined->edges[i].value;
+    if (!is_kind(argument, KIND_INSTRUCTION) || argument->code != CODE_ALLOCA ||
+        find_attribute(node_value(inlined, ROLE_ATTRIBUTES), FIRST_PARAMETER_SET + i, "byval"))
+      continue;
+    FOR_ROLE(edge, call, ROLE_OPERAND)
+      if (edge->value->ref == argument->ref)
+        return true;
+  }
+  return false;
+}
+
 // `inlined` leads to an instruction that has taken the place of `call`.
 static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) {
   const Node *instruction = inlined->actual;
@@ -76,6 +99,12 @@ static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) 
                  inlined, "code not strictfp");
     return fault_claim(fault, "strict");
   }
+  if (is_tail_call(instruction) && !is_tail_call(call) &&
+      receives_callers_alloca(instruction, call))
+    return fault_report(fault, "difference",
+                        "A tail call does not access its caller's allocas, so an inlined one that "
+                        "is handed one loses the marker.",
+                        inlined, "tail call gets an alloca");
   if (instruction->code == CODE_CALL && calls_without(instruction, "nounwind") &&
       callee_of(instruction)->kind != KIND_INLINE_ASM && unwinds_to_landing_pad(call))
     return fault_report(fault, "difference",
@@ -97,6 +126,18 @@ static bool check_new_instructions(Comparison *comparison, const Trail *caller, 
   return true;
 }
 
+static bool check_collector(Fault *fault, const Trail *caller, const Node *call) {
+  uint32_t collector = callee_of(call)->fields[GLOBAL_COLLECTOR];
+  if (!collector)
+    collector = caller->expected->fields[GLOBAL_COLLECTOR];
+  if (caller->actual->fields[GLOBAL_COLLECTOR] == collector)
+    return true;
+  fault_report(fault, "difference",
+               "Inlined code keeps its garbage collector, and so does its caller.", caller,
+               "collector changed");
+  return fault_claim(fault, "field %s %u %u", kind_id(KIND_FUNCTION), GLOBAL_COLLECTOR, collector);
+}
+
 bool compare_inlined(Comparison *comparison, const Trail *caller) {
   const World *world = comparison->world;
   const Node *call = NULL;
@@ -109,6 +150,7 @@ bool compare_inlined(Comparison *comparison, const Trail *caller) {
     return false;
   if (ref_is_alive(world->probe.heap, call->ref) || is_declaration(caller->actual))
     return true;
-  return compare_behaviour(comparison, caller, call) &&
+  return check_collector(comparison->fault, caller, call) &&
+         compare_behaviour(comparison, caller, call) &&
          check_new_instructions(comparison, caller, call);
 }

@@ -1,0 +1,78 @@
+// What any pass must preserve, by LangRef, although its result is not predicted. The model's graph
+// still shows the module as it was.
+#include "core/model/values.h"
+#include "oracles/oracles.h"
+
+// The same object, or the global that has taken its name; or NULL.
+static Node *survivor(const Observation *observation, const NameIndex *names, const Node *global) {
+  Node *same = graph_find(observation->actual, global->ref);
+  return is_global(same) && ref_is_alive(observation->world->probe.heap, global->ref)
+             ? same
+             : name_index_find(names, global);
+}
+
+static Trail *trail_to_global(const Observation *observation, const Trail *module, Node *before,
+                              Node *after) {
+  Trail *trail = trail_extend(observation->actual, module, NULL, before, after);
+  trail->role = ROLE_GLOBAL;
+  return trail;
+}
+
+// Nothing outside the module can miss a local member, so only the others count.
+static bool keeps_comdats_whole(const Observation *observation, const Trail *module) {
+  g_autoptr(GHashTable) remaining = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_ROLE(edge, module->actual, ROLE_GLOBAL) {
+    const Node *comdat = node_value(edge->value, ROLE_COMDAT);
+    if (comdat && !has_local_linkage(edge->value))
+      g_hash_table_add(remaining, (void *)comdat->text);
+  }
+  const NameIndex names = name_index_build(observation->actual, module->actual, ROLE_GLOBAL);
+  FOR_ROLE(edge, module->expected, ROLE_GLOBAL) {
+    Node *member = edge->value;
+    const Node *comdat = node_value(member, ROLE_COMDAT);
+    if (!comdat || has_local_linkage(member) || !member->text_length ||
+        comdat->fields[COMDAT_SELECTION] == SELECTION_NO_DEDUPLICATE ||
+        !g_hash_table_contains(remaining, comdat->text) || survivor(observation, &names, member))
+      continue;
+    fault_report(observation->fault, "difference",
+                 "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
+                 "allowed but discarding a subset is not.\"",
+                 trail_to_global(observation, module, member, NULL), "comdat member missing");
+    return fault_claim(observation->fault, "present");
+  }
+  return true;
+}
+
+// Other modules can read this operand, so the pass has not seen all that relies on its alignment.
+static bool keeps_alignment(const Observation *observation, const Trail *module, Node *holder) {
+  const Node *before = node_value(holder, ROLE_OPERAND);
+  if (!is_kind(before, KIND_VARIABLE) || has_local_linkage(holder) ||
+      !ref_is_alive(observation->world->probe.heap, holder->ref))
+    return true;
+  const Node *now = graph_find(observation->actual, holder->ref);
+  Node *after = is_global(now) && !has_local_linkage(now) ? node_value(now, ROLE_OPERAND) : NULL;
+  if (!is_kind(after, KIND_VARIABLE) || !after->fields[GLOBAL_ALIGNMENT] ||
+      after->fields[GLOBAL_ALIGNMENT] >= before->fields[GLOBAL_ALIGNMENT])
+    return true;
+  fault_report(observation->fault, "difference",
+               "An address that the module hands out keeps the alignment that its variable had.",
+               trail_to_global(observation, module, (Node *)before, after), "alignment lowered");
+  return fault_claim(observation->fault, "field %s %u %u", kind_id(KIND_VARIABLE), GLOBAL_ALIGNMENT,
+                     before->fields[GLOBAL_ALIGNMENT]);
+}
+
+bool oracle_preservation(const Observation *observation) {
+  for (uint32_t i = 0; i < observation->expected_roots->count; i++) {
+    const Trail *module =
+        trail_extend(observation->actual, NULL, NULL, observation->expected_roots->items[i],
+                     observation->actual_roots->items[i]);
+    if (module->expected->kind != KIND_MODULE)
+      continue;
+    if (!keeps_comdats_whole(observation, module))
+      return false;
+    FOR_ROLE(edge, module->expected, ROLE_GLOBAL)
+      if (!keeps_alignment(observation, module, edge->value))
+        return false;
+  }
+  return true;
+}
