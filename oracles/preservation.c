@@ -1,5 +1,5 @@
-// What any pass must preserve, by LangRef, although its result is not predicted. The model's graph
-// still shows the module as it was.
+// What a pass or a split must preserve, by LangRef, although its result is not predicted. The
+// model's graph still shows the module as it was.
 #include "core/model/values.h"
 #include "oracles/oracles.h"
 
@@ -61,7 +61,25 @@ static bool keeps_alignment(const Observation *observation, const Trail *module,
                      before->fields[GLOBAL_ALIGNMENT]);
 }
 
-bool oracle_preservation(const Observation *observation) {
+// The parts of a split share their locals, but the program that they make exports no more than
+// the module did.
+static bool keeps_local_hidden(const Observation *observation, const Trail *module, Node *local) {
+  Node *now = has_local_linkage(local) ? graph_find(observation->actual, local->ref) : NULL;
+  if (!is_global(now) || !ref_is_alive(observation->world->probe.heap, local->ref) ||
+      has_local_linkage(now) || now->fields[GLOBAL_VISIBILITY] == VISIBILITY_HIDDEN)
+    return true;
+  fault_report(
+      observation->fault, "difference",
+      "A local symbol cannot be seen or replaced from outside the program, so one that the "
+      "parts share is hidden.",
+      trail_to_global(observation, module, local, now), "local exported");
+  return fault_claim(observation->fault, "field %s %u %u", kind_id(now->kind), GLOBAL_VISIBILITY,
+                     VISIBILITY_HIDDEN);
+}
+
+bool oracle_preservation(const Observation *observation, StepKind kind) {
+  if (kind != STEP_PASSES && kind != STEP_SPLIT)
+    return true;
   for (uint32_t i = 0; i < observation->expected_roots->count; i++) {
     const Trail *module =
         trail_extend(observation->actual, NULL, NULL, observation->expected_roots->items[i],
@@ -71,7 +89,8 @@ bool oracle_preservation(const Observation *observation) {
     if (!keeps_comdats_whole(observation, module))
       return false;
     FOR_ROLE(edge, module->expected, ROLE_GLOBAL)
-      if (!keeps_alignment(observation, module, edge->value))
+      if (!keeps_alignment(observation, module, edge->value) ||
+          (kind == STEP_SPLIT && !keeps_local_hidden(observation, module, edge->value)))
         return false;
   }
   return true;

@@ -76,7 +76,7 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
   if (!oracle_dangling(actual, &actual_roots, &fault) ||
       !oracle_unresolved(&observation, &walked) || !oracle_constants(&observation, &walked) ||
       (!prediction_lacks(&world->prediction, EXTENT_RESULT) && !oracle_difference(&observation)) ||
-      (kind == STEP_PASSES && !oracle_preservation(&observation)) ||
+      !oracle_preservation(&observation, kind) ||
       !oracle_uniquing(&world->probe, actual, &actual_roots, &walked,
                        execution->scrutiny == SCRUTINY_FULL, &fault))
     return condemn(execution, kind, &fault, &observation);

@@ -18,7 +18,7 @@ static struct {
   Sabotage *sabotage;
   uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
   Ref number;            // any that has been read
-  bool hides_comdats, halves_alignment, hides_collectors, marks_tail_calls;
+  bool hides_comdats, halves_alignment, hides_collectors, marks_tail_calls, hides_visibility;
   bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
 } plot;
 
@@ -106,6 +106,11 @@ static CallResult hide_collectors(Session *session, const Call *call) {
   return honestly(session, call);
 }
 
+static CallResult hide_visibility(Session *session, const Call *call) {
+  plot.hides_visibility = true;
+  return honestly(session, call);
+}
+
 static CallResult mark_tail_calls(Session *session, const Call *call) {
   plot.marks_tail_calls = true;
   return honestly(session, call);
@@ -164,6 +169,8 @@ static const Description *lying_describe(Session *session, Ref object) {
     description.fields[GLOBAL_ALIGNMENT] /= 2;
   if (plot.hides_collectors && description.kind == KIND_FUNCTION && description.text_length == 1)
     description.fields[GLOBAL_COLLECTOR] = 0;
+  if (plot.hides_visibility && description.kind == KIND_VARIABLE)
+    description.fields[GLOBAL_VISIBILITY] = VISIBILITY_DEFAULT;
   if (plot.marks_tail_calls && description.code == CODE_CALL)
     description.fields[OPERATION_OPTIONS] |= 1;
   if (plot.hides_struct_names && description.kind == KIND_STRUCT)
@@ -330,6 +337,8 @@ static const char modules[] =
     "  ret void\n"
     "}\n"
     "declare void @reads(i8*)\n"
+    ";--- local.ll\n"
+    "@local = internal global i8 0\n"
     ";--- pair.ll\n"
     "$pair = comdat any\n"
     "@idle = linkonce_odr global i8 0, comdat($pair)\n"
@@ -401,6 +410,8 @@ static const Scene scenes[] = {
      "difference", "comdat-member-missing", true},
     {"pass lowers an alignment", "load pair\npasses pair globaldce", STEP_PASSES, halve_alignment,
      "difference", "alignment-lowered", false},
+    {"split exports a local", "load local\nsplit local part", STEP_SPLIT, hide_visibility,
+     "difference", "local-exported", false},
     {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
      "difference", "lost-its-name", false},
     {"comdat not whole", "load group\nlink a group", STEP_LINK, hide_comdats, "difference",
@@ -427,7 +438,7 @@ static const Scene scenes[] = {
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
   plot.hidden_roles = 0;
-  plot.hides_collectors = plot.marks_tail_calls = false;
+  plot.hides_collectors = plot.marks_tail_calls = plot.hides_visibility = false;
   plot.hides_struct_names = plot.hides_comdats = plot.halves_alignment = false;
   plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
   return plot.real->open(heap);
