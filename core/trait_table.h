@@ -134,6 +134,8 @@
   TRAIT(LIFETIME_WITHOUT_SIZE, FROM(22), "A lifetime marker takes only the alloca.", \
       "declare void @llvm.lifetime.end.p0(ptr)\ndefine void @f(ptr %p) {\n%a = alloca i8\n" \
       "call void @llvm.lifetime.end.p0(ptr %a)\nret void }") \
+  TRAIT(AGGREGATE_VA_ARG, UNTIL(23), "va_arg can read an aggregate.", \
+      "define void @f(i8* %p) {\nva_arg i8* %p, { i8 }\nret void }") \
   TRAIT(MIN_FLAGS, FROM(15), "A module flag can ask for the least value.", \
       "!llvm.module.flags = !{!0}\n!0 = !{i32 8, !\"a\", i32 1}") \
   TRAIT(CALLEE_TYPE_WITH_OFFSET, UNTIL(22), "An entry of !callee_type is an offset and a name.", \
@@ -154,6 +156,13 @@
       "!n = !{!0}\n" \
       "!0 = distinct !DISubprogram(spFlags: 0, type: !DISubroutineType(types: null), " \
       "retainedNodes: !{!DIImportedEntity(tag: DW_TAG_imported_module, scope: !0)})") \
+  TRAIT(LISTED_STATIC_LOCALS, UNTIL(22), "A unit lists its functions' static variables.", \
+      "!llvm.dbg.cu = !{!0}\n" \
+      "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !DIFile(filename: " \
+      "\"a\", directory: \"\"), globals: !{!1})\n" \
+      "!1 = !DIGlobalVariableExpression(var: !2, expr: !DIExpression())\n" \
+      "!2 = distinct !DIGlobalVariable(name: \"a\", scope: !3, type: !DIBasicType())\n" \
+      "!3 = distinct !DISubprogram(unit: !0, type: !DISubroutineType(types: null))") \
   TRAIT(ASSIGNMENTS, FROM(16), "Debug info tracks assignments.", \
       "!0 = distinct !DIAssignID()") \
   TRAIT(DEBUG_RECORDS, FROM(19), "Debug records stand between instructions.", \

@@ -171,6 +171,8 @@ static void emit_variable_arguments(Generator *gen) {
   const Local *list = emit_instruction(gen, types->bytes, "alloca i8, i32 32");
   emit_intrinsic(gen, types->none, "void @llvm.va_start($V)", list);
   Type *type = gen_data_type(gen);
+  if ((type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY) && !ACCEPTS(gen, AGGREGATE_VA_ARG))
+    type = types->bytes;
   emit_instruction(gen, type, "va_arg $V, $t", list, type);
 }
 

@@ -84,7 +84,8 @@ void emit_variable_debug_info(Generator *gen, const Symbol *variable) {
   emit(gen, ")");
   gen_move_to_node(gen, node, start);
   node = gen_node(gen, "!DIGlobalVariableExpression(var: !$u, expr: !DIExpression())", node);
-  if (unit->global_count < LISTED_GLOBALS)
+  if (unit->global_count < LISTED_GLOBALS &&
+      (scope == unit->node || ACCEPTS(gen, LISTED_STATIC_LOCALS)))
     unit->globals[unit->global_count++] = node;
   emit(gen, ", !dbg !$u", node);
 }
