@@ -20,15 +20,17 @@ static void count_members(GHashTable *surplus, const Node *module, int sign) {
 
 // A member that has no counterpart in the other module's smaller comdat of that name, or NULL.
 static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *module,
-                                   const Node *other) {
+                                   const Graph *other_graph, const Node *other) {
   FOR_ROLE(edge, module, ROLE_GLOBAL) {
     const Node *member = edge->value;
     const Node *comdat = node_value(member, ROLE_COMDAT);
     if (!comdat || surplus_of(surplus, comdat) * sign <= 0)
       continue;
     const Node *smaller = find_child(other, ROLE_OWN_COMDAT, comdat->text, comdat->text_length);
-    const Node *namesake = find_child(other, ROLE_GLOBAL, member->text, member->text_length);
-    if (smaller && (!namesake || node_value(namesake, ROLE_COMDAT) != smaller))
+    const Node *twin = member->text_length
+                           ? find_child(other, ROLE_GLOBAL, member->text, member->text_length)
+                           : graph_find(other_graph, member->ref);
+    if (smaller && (!twin || node_value(twin, ROLE_COMDAT) != smaller))
       return edge;
   }
   return NULL;
@@ -46,7 +48,7 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
   g_autoptr(GHashTable) surplus = g_hash_table_new(g_str_hash, g_str_equal);
   count_members(surplus, module->expected, 1);
   count_members(surplus, module->actual, -1);
-  const Edge *missing = find_odd_member(surplus, 1, module->expected, module->actual);
+  const Edge *missing = find_odd_member(surplus, 1, module->expected, graph, module->actual);
   if (missing) {
     fault_report(comparison->fault, "difference",
                  "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
@@ -55,7 +57,8 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
                  member_kind(missing->value));
     return fault_claim(comparison->fault, "present");
   }
-  const Edge *extra = find_odd_member(surplus, -1, module->actual, module->expected);
+  const Edge *extra =
+      find_odd_member(surplus, -1, module->actual, &comparison->world->graph, module->expected);
   if (!extra)
     return true;
   const Edge *comdat = node_edge(extra->value, ROLE_COMDAT);

@@ -130,6 +130,9 @@ bool compare_edges(Comparison *comparison, const Trail *trail) {
   if (expected->type &&
       !compare_types(comparison, trail_extend(graph, trail, NULL, expected->type, actual->type)))
     return false;
+  // A missing operand shifts the later ones, whose differences would say nothing.
+  if (expected->kind == KIND_NODE && expected->edge_count != actual->edge_count)
+    return report_count(comparison, trail, (expected->edge_count ? expected : actual)->edges->role);
   const Edge *ours = next_reference(expected, expected->edges, actual);
   const Edge *theirs = next_reference(actual, actual->edges, actual);
   for (; ours && theirs && ours->role == theirs->role && ours->tag == theirs->tag;

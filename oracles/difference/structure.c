@@ -102,13 +102,18 @@ static bool has_unknown_name(const Node *global) {
 
 static bool pair_by_name(Comparison *comparison, const Trail *module, Role role) {
   NameIndex names = name_index_build(comparison->actual, module->actual, role);
+  // The graph of LLVM's result also keeps what earlier steps have read and this one has erased.
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  FOR_ROLE(edge, module->actual, role)
+    g_hash_table_add(listed, edge->value);
   FOR_EDGES(edge, module->expected) {
     Node *expected = edge->value;
     if (edge->role != role || has_unknown_name(expected) ||
         is_renamed_intrinsic(comparison, expected))
       continue;
-    Node *actual = expected->ref ? graph_find(comparison->actual, expected->ref)
-                                 : name_index_find(&names, expected);
+    Node *actual = expected->ref
+                       ? g_hash_table_lookup(listed, graph_find(comparison->actual, expected->ref))
+                       : name_index_find(&names, expected);
     if (!pair_in_module(comparison, module, expected, actual))
       return false;
   }

@@ -97,11 +97,17 @@ const Pass drop_shared_fields = {
     .for_tokens = true, .fits = is_named_field, .apply = drop_element, .group = type_and_position};
 
 static bool is_wrapper(Site site) {
-  return token_is_any(site.token, "dso_local_equivalent no_cfi ");
+  return token_is_any(site.token, "dso_local_equivalent no_cfi ") ||
+         (token_is(site.token, "blockaddress") && token_opens(site.token + 1, '(') &&
+          site.token[2].kind == TOKEN_GLOBAL);
 }
 
 static void unwrap(Outline *outline, Site site) {
-  edit_cut(outline, site.token, site.token + 1);
+  Token *open = site.token + 1;
+  const bool has_block = token_opens(open, '(');
+  edit_cut(outline, site.token, open + has_block);
+  if (has_block)
+    edit_cut(outline, open + 2, open->partner + 1);
 }
 
 const Pass unwrap_globals = {.for_tokens = true, .fits = is_wrapper, .apply = unwrap};
