@@ -6,6 +6,7 @@
 #include "runner/execution.h"
 #include "runner/runner.h"
 #include "targets/adapter.h"
+#include "targets/find.h"
 
 #include <stdio.h>
 #include <time.h>

@@ -5,6 +5,7 @@
 #include "cli/trials.h"
 #include "core/printable.h"
 #include "runner/traits.h"
+#include "targets/find.h"
 
 static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
                                  GError **error) {

@@ -5,6 +5,7 @@
 #include "cli/trials.h"
 #include "core/printable.h"
 #include "runner/traits.h"
+#include "targets/find.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "cli/campaign_run.h"
+#include "targets/find.h"
 
 #include <string.h>
 

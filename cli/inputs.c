@@ -5,6 +5,7 @@
 #include "cli/material.h"
 #include "cli/out_of_memory.h"
 #include "runner/traits.h"
+#include "targets/find.h"
 
 #include <string.h>
 

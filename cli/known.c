@@ -4,6 +4,7 @@
 #include "cli/case_paths.h"
 #include "cli/output.h"
 #include "runner/traits.h"
+#include "targets/find.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
+#include "targets/added.h"
+#include "targets/find.h"
 #include "targets/libraries.h"
 #include "targets/target.h"
 

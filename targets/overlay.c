@@ -2,8 +2,6 @@
 
 #include "targets/libraries.h"
 #include "targets/process.h"
-#include "targets/stock.h"
-#include "targets/toolchain.h"
 
 #include <string.h>
 
@@ -39,22 +37,6 @@ bool overlay_attach(Target *target, const Tree *tree, GError **error) {
   g_free(target->source);
   target->source = g_strdup(tree->folder);
   return true;
-}
-
-Target *overlay_new(const Tree *tree, const char *commit, const char *llvm, GError **error) {
-  g_autofree char *release = tree->release ? g_strdup_printf("%u", tree->release) : NULL;
-  g_autoptr(Target) target = llvm ? target_find(llvm, error) : stock_find(release, error);
-  if (!target || !overlay_attach(target, tree, error))
-    return NULL;
-  // The top is the shorter name, unless the sources lie deeper in it than in the monorepo.
-  const char *folder = g_strcmp0(tree->prefix, "llvm/") == 0 ? tree->top : tree->folder;
-  g_free(target->name);
-  target->name = g_strconcat(folder, commit ? "@" : "", commit, NULL);
-  g_free(target->commit);
-  target->commit = g_strdup(commit);
-  target->added = false;
-  target->coverage = toolchain_has_clang();
-  return g_steal_pointer(&target);
 }
 
 // --- What has changed

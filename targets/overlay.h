@@ -9,10 +9,6 @@
 // Makes `target` an overlay of the tree, if the two suit each other.
 bool overlay_attach(Target *target, const Tree *tree, GError **error);
 
-// The overlay of a tree's changes at `commit`, or on disk if that is NULL. It has coverage if there
-// is a clang. `llvm` is as for target_find, but NULL means the release that the tree holds.
-Target *overlay_new(const Tree *tree, const char *commit, const char *llvm, GError **error);
-
 // Adds the names of the sources and private headers that differ on disk from `commit`, and to
 // `ignored`, unless it is NULL, the paths of the other files that do. A change that an overlay
 // cannot honour is an error.

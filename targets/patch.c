@@ -1,5 +1,6 @@
 #include "targets/patch.h"
 
+#include "targets/find.h"
 #include "targets/libraries.h"
 #include "targets/line_map.h"
 #include "targets/overlay.h"
@@ -89,8 +90,8 @@ Patch *patch_read(const char *folder, const char *since, const char *llvm, GErro
   g_autoptr(Tree) tree = tree_open(folder, error);
   g_autoptr(GPtrArray) names = words_new();
   if (!tree || !(patch->commit = tree_commit(tree, since ? since : "HEAD", error)) ||
-      !(patch->subject = overlay_new(tree, NULL, llvm, error)) ||
-      !(patch->baseline = overlay_new(tree, patch->commit, llvm, error)) ||
+      !(patch->subject = target_find_overlay(tree, NULL, llvm, error)) ||
+      !(patch->baseline = target_find_overlay(tree, patch->commit, llvm, error)) ||
       !overlay_add_changes(tree, patch->commit, names, patch->ignored, error))
     return NULL;
   for (unsigned i = 0; i < names->len; i++) {

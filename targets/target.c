@@ -1,68 +1,13 @@
 #include "targets/target.h"
 
-#include "targets/added.h"
 #include "targets/build.h"
 #include "targets/cache.h"
 #include "targets/coverage_hooks.h"
-#include "targets/overlay.h"
 #include "targets/plugin.h"
 #include "targets/shared.h"
-#include "targets/stock.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
-
-static int compare_targets(gconstpointer first, gconstpointer second) {
-  const Target *a = *(Target *const *)first, *b = *(Target *const *)second;
-  if (a->release != b->release)
-    return a->release < b->release ? -1 : 1;
-  // The sort is stable, so those found stay in the order of preference.
-  return a->added && b->added ? strcmp(a->name, b->name) : a->added - b->added;
-}
-
-GPtrArray *target_list(GError **error) {
-  g_autoptr(GPtrArray) names = added_names(error);
-  if (!names)
-    return NULL;
-  GPtrArray *targets = stock_list();
-  for (unsigned i = 0; i < names->len; i++) {
-    // One whose LLVM or source is gone must not hide the others.
-    g_autoptr(GError) problem = NULL;
-    Target *target = added_read(names->pdata[i], &problem);
-    if (target)
-      g_ptr_array_add(targets, target);
-    else
-      fprintf(stderr, "irshake: warning: %s\n", problem->message);
-  }
-  g_ptr_array_sort(targets, compare_targets);
-  return targets;
-}
-
-static Target *find_overlay(const char *folder, const char *revision, GError **error) {
-  g_autoptr(Tree) tree = tree_open(folder, error);
-  g_autofree char *commit = tree && revision ? tree_commit(tree, revision, error) : NULL;
-  return tree && (commit || !revision) ? overlay_new(tree, commit, NULL, error) : NULL;
-}
-
-Target *target_find(const char *specification, GError **error) {
-  if (specification && added_exists(specification))
-    return added_read(specification, error);
-  if (!specification || !specification[strspn(specification, "0123456789")])
-    return stock_find(specification, error);
-  if (tree_is_at(specification))
-    return find_overlay(specification, NULL, error);
-  if (!g_file_test(specification, G_FILE_TEST_IS_DIR)) {
-    const char *at = strrchr(specification, '@');
-    g_autofree char *folder = at ? g_strndup(specification, (size_t)(at - specification)) : NULL;
-    if (folder && tree_is_at(folder))
-      return find_overlay(folder, at + 1, error);
-    fail(error, "'%s' is no major version, folder or added target; see 'irshake targets'",
-         specification);
-    return NULL;
-  }
-  return stock_find(specification, error);
-}
 
 bool target_is_built(const Target *target) {
   g_autoptr(Build) build = build_plan(target, NULL);

@@ -1,4 +1,4 @@
-// The LLVM builds on this machine: finding them, and building and loading the adapter for one.
+// An LLVM build under test, and building and loading the adapter for it.
 #pragma once
 
 #include "core/error.h"
@@ -44,14 +44,6 @@ typedef struct Target {
   size_t edge_count;
 } Target;
 
-// Every supported build that was found or added, oldest first. The array owns them.
-GPtrArray *target_list(GError **error);
-
-// `specification` is a major version, an install prefix, a build tree, an added name, or a source
-// tree with an optional "@COMMIT", which stands for its overlay on the installed release. NULL
-// means the newest stock build found.
-Target *target_find(const char *specification, GError **error);
-
 // Whether the cache holds the adapter for the target as it is now.
 bool target_is_built(const Target *target);
 
@@ -61,14 +53,3 @@ bool target_load(Target *target, GError **error);
 // The adapter's code stays loaded.
 void target_free(Target *target);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, target_free)
-
-typedef struct TargetDefinition {
-  const char *llvm;   // a major version, an install prefix or a build tree
-  const char *source; // the monorepo's root or its llvm/ folder, or NULL
-  bool assertions, coverage;
-} TargetDefinition;
-
-// Builds and loads the target, and only then saves it under the name. A name that is taken by
-// another definition is an error.
-Target *target_add(const char *name, const TargetDefinition *definition, GError **error);
-bool target_remove(const char *name, GError **error);

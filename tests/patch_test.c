@@ -1,6 +1,7 @@
 // Patches to a small source tree, whose files stand in for two of LLVM's: CloneModule.cpp, which a
 // step calls, and HelloWorld.cpp, which is a pass. They pass their work on to files of their own.
 #include "targets/cache.h"
+#include "targets/find.h"
 #include "targets/patch.h"
 #include "targets/process.h"
 

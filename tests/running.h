@@ -3,6 +3,7 @@
 
 #include "runner/runner.h"
 #include "runner/traits.h"
+#include "targets/find.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
