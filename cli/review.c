@@ -1,5 +1,6 @@
 #include "cli/campaign_run.h"
 #include "cli/review_summary.h"
+#include "runner/traits.h"
 
 enum { DEFAULT_SECONDS = 30 };
 
@@ -10,8 +11,8 @@ static bool review(CampaignRun *run, Patch *patch, GPtrArray *targets, GError **
   campaign_run_equip(run, patch->baseline);
   g_ptr_array_add(targets, patch->subject);
   g_ptr_array_add(targets, patch->baseline);
-  if (!patch_load(patch, error) || !inputs_load(targets, error) ||
-      !campaign_run_aim(run, targets, error))
+  if (!patch_load(patch, error) || !traits_settle(patch->subject, error) ||
+      !traits_settle(patch->baseline, error) || !campaign_run_aim(run, targets, error))
     return false;
   campaign->nearness = patch->nearness;
   campaign->recipe.transforms.utilities = true;

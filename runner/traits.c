@@ -1,6 +1,7 @@
 #include "runner/traits.h"
 
 #include "runner/runner.h"
+#include "targets/find.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -79,11 +80,7 @@ static void report_surprises(const Target *target, const Traits *found) {
               found->has[trait] ? "holds again" : "no longer holds", trait_reason(trait));
 }
 
-bool traits_load_target(Target *target, GError **error) {
-  if (target->adapter)
-    return true;
-  if (!target_load(target, error))
-    return false;
+bool traits_settle(Target *target, GError **error) {
   Traits doubtful;
   if (!find_doubts(target, &doubtful))
     return true;
@@ -93,4 +90,8 @@ bool traits_load_target(Target *target, GError **error) {
   report_surprises(target, &found);
   target->traits = found;
   return true;
+}
+
+bool traits_load_target(Target *target, GError **error) {
+  return target->adapter || (target_load(target, error) && traits_settle(target, error));
 }

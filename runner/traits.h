@@ -3,9 +3,11 @@
 
 #include "targets/target.h"
 
-// Loads the target, and corrects its traits by probing if it is a development version, or newer
+// Corrects the traits of a loaded target by probing, if it is a development version, or newer
 // than irshake knows. A release is taken at its word, and an overlay has the traits of its base: a
 // patch that undoes an intended change is a finding.
+bool traits_settle(Target *target, GError **error);
+// target_load and then traits_settle, unless the target is loaded already.
 bool traits_load_target(Target *target, GError **error);
 
 // Runs the probes of the doubtful traits on a loaded target, in a worker, and returns all its
