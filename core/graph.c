@@ -1,5 +1,7 @@
 #include "core/graph.h"
 
+#include "core/hash.h"
+
 #include <glib.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -114,7 +116,7 @@ void graph_end_step(Graph *graph) {
 
 static RefEntry *find_entry(const Graph *graph, Ref ref) {
   uint32_t mask = graph->ref_capacity - 1;
-  uint32_t index = (uint32_t)((ref * 0x9e3779b97f4a7c15U) >> 36) & mask;
+  uint32_t index = (uint32_t)(hash_word(ref) >> 36) & mask;
   while (graph->refs[index].ref && graph->refs[index].ref != ref)
     index = (index + 1) & mask;
   return &graph->refs[index];
@@ -149,14 +151,13 @@ void graph_bind(Graph *graph, Node *node, Ref ref) {
 }
 
 static uint32_t hash_content(const Node *node) {
-  const uint64_t multiplier = 0x9e3779b97f4a7c15U;
-  uint64_t hash = ((uintptr_t)node->type + ((uint64_t)node->code << 8) + node->kind) * multiplier;
+  uint64_t hash = hash_word((uintptr_t)node->type + ((uint64_t)node->code << 8) + node->kind);
   if (node->text_length)
     hash += XXH3_64bits(node->text, node->text_length);
   for (unsigned i = 0; i < kind_field_counts[node->kind]; i++)
-    hash = ((hash >> 29) + hash + node->fields[i]) * multiplier;
+    hash = hash_add(hash, node->fields[i]);
   FOR_EDGES(edge, node)
-    hash = ((hash >> 29) + hash + (uintptr_t)edge->value) * multiplier;
+    hash = hash_add(hash, (uintptr_t)edge->value);
   return (uint32_t)(hash >> 32);
 }
 

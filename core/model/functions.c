@@ -462,7 +462,7 @@ bool check_inline(World *world, const Action *action) {
                   "A strictfp function can only be inlined into another. Ask "
                   "AttributeFuncs::areInlineCompatible first.",
                   callee, caller);
-  if (!module_has_flag(caller->parent, "debug-info-assignment-tracking") &&
+  if (!module_flag(caller->parent, "debug-info-assignment-tracking") &&
       tracks_assignments(&world->graph, callee))
     return refuse(
         world,

@@ -227,16 +227,10 @@ static Node *reread_module(World *world, Node *source, bool as_bitcode) {
 }
 
 static bool has_current_debug_version(const Node *module) {
-  enum { KEY = 1, VALUE, CURRENT_VERSION = 3 };
-  const Node *flags = module_flags(module);
-  for (uint32_t i = 0; flags && i < flags->edge_count; i++) {
-    const Node *flag = flags->edges[i].value;
-    if (flag->edge_count > VALUE && is_kind(flag->edges[KEY].value, KIND_STRING) &&
-        strcmp(flag->edges[KEY].value->text, "Debug Info Version") == 0)
-      return is_kind(flag->edges[VALUE].value, KIND_NUMBER) &&
-             constant_bits(flag->edges[VALUE].value) == CURRENT_VERSION;
-  }
-  return false;
+  enum { VALUE = 2, CURRENT_VERSION = 3 };
+  const Node *flag = module_flag(module, "Debug Info Version");
+  const Node *version = flag && flag->edge_count > VALUE ? flag->edges[VALUE].value : NULL;
+  return is_kind(version, KIND_NUMBER) && constant_bits(version) == CURRENT_VERSION;
 }
 
 bool check_writable(World *world, Node *module) {

@@ -21,15 +21,21 @@ bool is_real_use(const World *world, const Edge *edge) {
          (!names_block_owner(edge) || world_has(world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION));
 }
 
-Node *find_live_user(const World *world, const Node *value, const Node *ignored) {
+Node *find_surviving_user(const World *world, const Node *value, Doomed *dies,
+                          const void *context) {
   FOR_USES(use, value) {
-    if (!is_real_use(world, use) || (ignored && names_block_owner(use)))
+    if (!is_real_use(world, use) || (context && names_block_owner(use)))
       continue;
-    Node *user = is_compound(use->user) ? find_live_user(world, use->user, ignored) : use->user;
-    if (user && !(ignored && is_inside(user, ignored)))
+    Node *user =
+        is_compound(use->user) ? find_surviving_user(world, use->user, dies, context) : use->user;
+    if (user && !(context && dies(user, context)))
       return user;
   }
   return NULL;
+}
+
+Node *find_live_user(const World *world, const Node *value, const Node *ignored) {
+  return find_surviving_user(world, value, is_inside, ignored);
 }
 
 // Whether such a constant survives depends on dead twins that nobody can see.

@@ -1,7 +1,7 @@
 // Replacing a value's uses.
 #pragma once
 
-#include "core/model/world.h"
+#include "core/model/slots.h"
 
 // Value::replaceAllUsesWith: handles, then metadata, then uses. Constants over `old` change in
 // place, fold, or give way to a twin.
@@ -13,3 +13,6 @@ bool is_real_use(const World *world, const Edge *edge);
 // Something that is not a dead constant and uses the value, directly or through constants; or
 // NULL. Uses inside `ignored`, which may be NULL, do not count.
 Node *find_live_user(const World *world, const Node *value, const Node *ignored);
+// The same, but it is the users for which `dies` is true that do not count. With a NULL context all
+// do.
+Node *find_surviving_user(const World *world, const Node *value, Doomed *dies, const void *context);

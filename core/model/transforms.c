@@ -25,7 +25,7 @@ static bool passes_local_as_metadata(const Node *call) {
 // The verifier takes more than passes are written for.
 static bool check_fit_for_passes(World *world, Node *unit) {
   Node *module = node_enclosing(unit, KIND_MODULE);
-  bool tracks_assignments = module_has_flag(module, "debug-info-assignment-tracking");
+  bool tracks_assignments = module_flag(module, "debug-info-assignment-tracking");
   NodeList code = walk_owned(&world->graph, unit);
   FOR_NODES(node, code) {
     if (is_call(node) && passes_local_as_metadata(node) &&

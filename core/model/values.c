@@ -174,14 +174,14 @@ Node *module_flags(const Node *module) {
   return find_child(module, ROLE_NAMED, MODULE_FLAGS_NAME, strlen(MODULE_FLAGS_NAME));
 }
 
-bool module_has_flag(const Node *module, const char *key) {
+const Node *module_flag(const Node *module, const char *key) {
   const Node *flags = module_flags(module);
   for (uint32_t i = 0; flags && i < flags->edge_count; i++) {
     const Edge *name = node_operand_edge(flags->edges[i].value, 1);
     if (name && name->value && strcmp(name->value->text, key) == 0)
-      return true;
+      return flags->edges[i].value;
   }
-  return false;
+  return NULL;
 }
 
 Node *attributes_settle(Graph *graph, Node *list_or_set) {

@@ -78,7 +78,8 @@ bool struct_extends(const Node *type, const Node *base);
 bool type_mentions_struct(const Node *type);
 // The named metadata llvm.module.flags, or NULL.
 Node *module_flags(const Node *module);
-bool module_has_flag(const Node *module, const char *key);
+// The tuple of the flag with that key, or NULL.
+const Node *module_flag(const Node *module, const char *key);
 
 // Each returns the uniqued node for a new one, which it may kill. A constant is given its
 // canonical form, but expressions are folded only where that is trivial.

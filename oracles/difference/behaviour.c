@@ -1,5 +1,6 @@
 #include "oracles/difference/behaviour.h"
 
+#include "core/hash.h"
 #include "core/model/values.h"
 #include "core/random.h"
 
@@ -145,8 +146,9 @@ static uint32_t chosen_successor(const Node *terminator, uint64_t condition) {
   return 0;
 }
 
+// The 1 keeps a digest of zeros apart from 0, which stands for no digest.
 static uint64_t mix(uint64_t digest, uint64_t number) {
-  return ((digest >> 29) + digest + number + 1) * 0x9e3779b97f4a7c15U;
+  return hash_add(digest, number + 1);
 }
 
 static uint64_t digest_store(const Run *run, const Node *store) {

@@ -1,5 +1,6 @@
 #include "oracles/difference/comparison.h"
 
+#include "core/hash.h"
 #include "core/model/values.h"
 #include "core/print.h"
 
@@ -8,7 +9,7 @@ bool is_renamed_intrinsic(const Comparison *comparison, const Node *expected) {
 }
 
 static void *pair_key(const Node *expected, const Node *actual) {
-  return GSIZE_TO_POINTER((uintptr_t)expected * 0x9e3779b97f4a7c15U + (uintptr_t)actual);
+  return GSIZE_TO_POINTER(hash_word((uintptr_t)expected) + (uintptr_t)actual);
 }
 
 bool comparison_pair(Comparison *comparison, Node *expected, Node *actual) {

@@ -1,6 +1,7 @@
 // Constants. LLVM may fold an expression as it likes, so where the forms differ, the values count.
 #include "oracles/difference/comparison.h"
 
+#include "core/hash.h"
 #include "core/model/values.h"
 
 // Folding is right under every data layout, so the simplest one serves: no padding.
@@ -65,7 +66,7 @@ static uint64_t address_of(Evaluation *evaluation, const Node *object) {
       evaluation->comparison ? actual_partner(evaluation->comparison, object) : NULL;
   Ref ref = partner ? partner->ref : object->ref;
   evaluation->unknown |= !ref;
-  return ref * 0x9e3779b97f4a7c15U | 0xf;
+  return hash_word(ref) | 0xf;
 }
 
 static uint64_t evaluate(Evaluation *evaluation, const Node *constant) {

@@ -87,11 +87,16 @@ static bool receives_callers_alloca(const Node *inlined, const Node *call) {
   return false;
 }
 
-// `inlined` leads to an instruction that has taken the place of `call`.
-static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) {
+// What the call's place asks of the code that is inlined there.
+typedef struct CallSite {
+  const Node *call;
+  bool makes_strict, has_landing_pad;
+} CallSite;
+
+// `inlined` leads to an instruction that has taken the place of the call.
+static bool check_inlined(Fault *fault, const Trail *inlined, CallSite site) {
   const Node *instruction = inlined->actual;
-  if (has_function_attribute(call->parent->parent, "strictfp") &&
-      !has_function_attribute(callee_of(call), "strictfp") &&
+  if (site.makes_strict &&
       (calls_without(instruction, "strictfp") || depends_on_environment(instruction))) {
     fault_report(fault, "difference",
                  "In a strictfp function, inlined calls become strictfp, and floating-point "
@@ -99,14 +104,14 @@ static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) 
                  inlined, "code not strictfp");
     return fault_claim(fault, "strict");
   }
-  if (is_tail_call(instruction) && !is_tail_call(call) &&
-      receives_callers_alloca(instruction, call))
+  if (is_tail_call(instruction) && !is_tail_call(site.call) &&
+      receives_callers_alloca(instruction, site.call))
     return fault_report(fault, "difference",
                         "A tail call does not access its caller's allocas, so an inlined one that "
                         "is handed one loses the marker.",
                         inlined, "tail call gets an alloca");
-  if (instruction->code == CODE_CALL && calls_without(instruction, "nounwind") &&
-      callee_of(instruction)->kind != KIND_INLINE_ASM && unwinds_to_landing_pad(call))
+  if (site.has_landing_pad && instruction->code == CODE_CALL &&
+      calls_without(instruction, "nounwind") && callee_of(instruction)->kind != KIND_INLINE_ASM)
     return fault_report(fault, "difference",
                         "A call that is inlined at an invoke, and may unwind, becomes an invoke.",
                         inlined, "call escapes its landing pad");
@@ -115,12 +120,16 @@ static bool check_inlined(Fault *fault, const Trail *inlined, const Node *call) 
 
 static bool check_new_instructions(Comparison *comparison, const Trail *caller, const Node *call) {
   Graph *actual = comparison->actual;
+  CallSite site = {.call = call,
+                   .makes_strict = has_function_attribute(call->parent->parent, "strictfp") &&
+                                   !has_function_attribute(callee_of(call), "strictfp"),
+                   .has_landing_pad = unwinds_to_landing_pad(call)};
   FOR_ROLE(block, caller->actual, ROLE_BLOCK) {
     const Trail *above = trail_extend(actual, caller, block, NULL, block->value);
     FOR_ROLE(edge, block->value, ROLE_INSTRUCTION)
       if (!graph_find(&comparison->world->graph, edge->value->ref) &&
           !check_inlined(comparison->fault, trail_extend(actual, above, edge, NULL, edge->value),
-                         call))
+                         site))
         return false;
   }
   return true;

@@ -28,8 +28,7 @@ static void make_declaration(Outline *outline, Site site) {
   Statement *function = site.statement;
   Token *parameters = syntax_parameters(function);
   edit_replace(outline, function->first, function->first + 1, "declare");
-  if (token_is_any(function->first + 1, "private internal available_externally linkonce weak "
-                                        "linkonce_odr weak_odr "))
+  if (token_is_any(function->first + 1, SYNTAX_DEFINITION_LINKAGES))
     edit_cut(outline, function->first + 1, function->first + 2);
   for (Token *token = parameters; token < parameters->partner; token++)
     if (token->symbol && !token_use(token))

@@ -4,8 +4,6 @@
 
 typedef enum Change { TO_DECLARATION, TO_BYTE, TO_POINTER, TO_FUNCTION, TO_ALIAS } Change;
 
-static const char definition_linkages[] =
-    "private internal available_externally linkonce weak linkonce_odr weak_odr common appending ";
 static const char shared_words[] = "extern_weak dso_local hidden protected dllimport dllexport ";
 
 // What all kinds of globals have in common. Each part is empty, or starts with its separator.
@@ -40,7 +38,7 @@ static Header read_header(Outline *outline, const Statement *global, Change chan
   const Token *value = value_of(global);
   const Token *aliasee_type = global->kind == STATEMENT_ALIAS && value ? value->type_before : NULL;
   for (Token *token = global->first; token < global->end;) {
-    if (token_is_any(token, definition_linkages))
+    if (token_is_any(token, SYNTAX_DEFINITION_LINKAGES))
       append(outline, &header.linkage, " ", token, token + 1);
     else if (token_is_any(token, shared_words) || token_is(token, "thread_local"))
       append(outline, &header.words, " ", token, word_end(token));
@@ -155,7 +153,7 @@ const Pass plain_globals = {.fits = can_change,
 static bool is_external_definition(Site site) {
   const Statement *global = site.statement;
   return (global->kind == STATEMENT_DEFINE || (statement_is_global(global) && value_of(global))) &&
-         !has_word(global, definition_linkages);
+         !has_word(global, SYNTAX_DEFINITION_LINKAGES);
 }
 
 static void internalize(Outline *outline, Site site) {

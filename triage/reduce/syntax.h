@@ -3,6 +3,10 @@
 
 #include "triage/reduce/outline.h"
 
+// The linkages that only a definition can have, as a list for token_is_any.
+#define SYNTAX_DEFINITION_LINKAGES                                                                 \
+  "private internal available_externally linkonce weak linkonce_odr weak_odr common appending "
+
 // Sets type_end and type_before. The statement's names must be resolved.
 void syntax_mark_types(const Statement *statement);
 

@@ -14,10 +14,7 @@ static const struct {
   const char *words;     // that it may start with
   const char *arguments; // to draw from, with a '|' after each
 } properties[PROPERTY_COUNT] = {
-    [PROPERTY_LINKAGE] = {ALL,
-                          "external private internal available_externally linkonce weak "
-                          "common appending extern_weak linkonce_odr weak_odr ",
-                          "|"},
+    [PROPERTY_LINKAGE] = {ALL, "external extern_weak " SYNTAX_DEFINITION_LINKAGES, "|"},
     [PROPERTY_PREEMPTION] = {ALL, "dso_local dso_preemptable ", "|"},
     [PROPERTY_VISIBILITY] = {ALL, "default hidden protected ", "|"},
     [PROPERTY_DLL_STORAGE] = {ALL & ~(1 << AS_IFUNC), "dllimport dllexport ", "|"},

@@ -1,6 +1,7 @@
 // Linking: which comdats win (comdats.c) and which symbols (resolve.c), what a symbol takes from
 // both modules (properties.c), moving the winners (move.c), joining appending arrays (append.c),
-// and merging the module flags (flags.c). steps.c puts them together.
+// and merging the module flags (flags.c). steps.c calls them in turn, and symbols.c and types.c
+// serve them all.
 //
 // The quotations in the rules are from LangRef.
 #pragma once
@@ -45,6 +46,8 @@ typedef struct Link {
 // Predicts that the link fails, and returns false.
 bool link_fail(Link *link, const DueError *error);
 
+// The global among `names` that has this one's name, unless either is local; or NULL.
+Node *link_rival_of(const NameIndex *names, const Node *global);
 Symbol *link_symbol(const Link *link, const Node *global);
 Symbol *link_add_symbol(Link *link, Node *global);
 void link_want(Link *link, Symbol *symbol);

@@ -147,7 +147,7 @@ static bool has_exact_definition(Link *link, const Symbol *symbol) {
   bool disowns_body =
       has_function_attribute(source, "nobuiltin") || has_function_attribute(source, "noipa");
   if ((disowns_body && link->source->standing) || // the attribute counts only once the body is read
-      (module_has_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL]))
+      (module_flag(link->source, "SemanticInterposition") && !source->fields[GLOBAL_DSO_LOCAL]))
     give_up(link->world, GAP_INEXACT_DEFINITION);
   return symbol->was_defined && linkage_of(source) == LINKAGE_EXTERNAL && !disowns_body;
 }

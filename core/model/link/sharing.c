@@ -5,17 +5,10 @@
 #include "core/model/slots.h"
 #include "core/model/values.h"
 
-// The source is about to go, and a lazy module has no uses yet.
-static bool is_kept_alive(const Link *link, const Node *constant) {
-  FOR_USES(use, constant) {
-    if (!is_real_use(link->world, use))
-      continue;
-    const Node *module = is_compound(use->user) ? NULL : node_enclosing(use->user, KIND_MODULE);
-    if (is_compound(use->user) ? is_kept_alive(link, use->user)
-                               : module != link->source && !(module && module->standing))
-      return true;
-  }
-  return false;
+// A Doomed. The link destroys its source, and LLVM has made no uses for a lazy module yet.
+static bool is_in_source_or_lazy(const Node *user, const void *source) {
+  const Node *module = node_enclosing(user, KIND_MODULE);
+  return module == source || (module && module->standing);
 }
 
 // Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
@@ -24,7 +17,8 @@ static bool may_free_watched_array(const Link *link) {
   for (uint32_t i = 0; i < graph->bucket_count; i++)
     for (const Node *node = graph->buckets[i]; node; node = node->next_in_bucket)
       if (node->kind == KIND_AGGREGATE && node->type->code == CODE_ARRAY &&
-          constant_is_watched(node) && !is_kept_alive(link, node))
+          constant_is_watched(node) &&
+          !find_surviving_user(link->world, node, is_in_source_or_lazy, link->source))
         return true;
   return false;
 }
