@@ -39,7 +39,7 @@ char *arena_copy_text(Arena *arena, const char *text, size_t length) {
 void arena_reset(Arena *arena) {
   ArenaChunk *chunk = arena->chunks;
   if (chunk && (chunk->older || chunk->size > KEPT_BYTES + CHUNK_BYTES)) {
-    // One chunk for as much again, so that the next use asks the system for nothing.
+    // Replace the chunks by one of their total size, so that the next use need not allocate.
     size_t total = 0;
     for (; chunk; chunk = chunk->older)
       total += chunk->size;

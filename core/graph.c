@@ -122,7 +122,8 @@ static RefEntry *find_entry(const Graph *graph, Ref ref) {
   return &graph->refs[index];
 }
 
-// An entry stays behind when its node dies or is unbound; the node's own ref has the last word.
+// Entries are not removed when a node dies or is unbound, so an entry counts only if its node still
+// has that ref.
 Node *graph_find(const Graph *graph, Ref ref) {
   Node *node = graph->refs ? find_entry(graph, ref)->node : NULL;
   return node && node->ref == ref ? node : NULL;
@@ -362,7 +363,7 @@ void node_remove_edges(Graph *graph, Node *node, uint32_t first, uint32_t count)
   node_mark(graph, node, 0);
   for (uint32_t i = first; i < first + count; i++) {
     unlink_edge(&node->edges[i]);
-    node->edges[i].value = NULL; // for those who still point at the edge
+    node->edges[i].value = NULL; // a saved pointer to the edge then sees that it is gone
   }
   for (uint32_t i = first + count; count && i < node->edge_count; i++)
     move_edge(&node->edges[i - count], &node->edges[i]);

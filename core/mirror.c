@@ -81,7 +81,7 @@ static void overwrite(Graph *graph, Node *node, const Description *seen) {
   for (unsigned i = 0; i < kind_field_counts[node->kind]; i++)
     node->fields[i] = seen->fields[i];
   node->type = node_or_null(graph, seen->type);
-  if (node->kind != KIND_COMDAT) // which does not know its module
+  if (node->kind != KIND_COMDAT) // LLVM's Comdat has no pointer to its module
     node->parent = node_or_null(graph, seen->parent);
   node_remove_edges(graph, node, 0, node->edge_count);
   node_reserve_edges(graph, node, (uint32_t)seen->edge_count);
@@ -130,7 +130,7 @@ Node *mirror_read_ref(Graph *graph, const Probe *probe, Ref ref) {
   return node;
 }
 
-// A node that the model has made takes the ref, if that is new too.
+// Binds a node that the model has just made to an LLVM object that no node stands for yet.
 static bool bind_new(Mirror *mirror, Node *node, Ref ref) {
   if (!node || node->ref || !ref || graph_find(mirror->graph, ref))
     return false;
@@ -188,7 +188,7 @@ bool mirror_agrees_on_changes(Graph *graph, const Probe *probe, NodeList *walked
   Mirror mirror = {.graph = graph, .probe = probe, .stays_local = true};
   graph_begin_walk(graph);
   FOR_NODES(node, graph->changed) {
-    if (node->marks & MARK_UNSPECIFIED) // then the changes are not known
+    if (node->marks & MARK_UNSPECIFIED) // the model does not know what has changed
       return false;
     if (node->ref && node->kind != KIND_DEAD && !node->standing)
       enqueue(&mirror, node);

@@ -117,7 +117,7 @@ static bool is_plain_after(Word word, const char *sigils) {
          plain_name_length(word.text + skipped) == word.length - skipped;
 }
 
-// Only the outward shape: what the name means is known when the step runs.
+// Checks only the syntax of an operand. Its name is looked up when the step runs.
 static bool has_shape(Word word, OperandType type) {
   size_t module_length = plain_name_length(word.text);
   bool in_module = module_length && word.text[module_length] == ':' &&

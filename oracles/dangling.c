@@ -10,7 +10,8 @@ static const char parent_rule[] = "Whatever a module holds names that module as 
 static bool report(Graph *graph, Node *root, const Edge *edge, const char *rule, Fault *fault) {
   const Trail *holder = trail_find(graph, &(NodeList){&root, 1, 1}, edge->user, NULL);
   const Trail *trail = trail_extend(graph, holder, edge, NULL, edge->value);
-  // Which module it is that has died is a matter of timing, so both get one name.
+  // A reference into another module becomes a reference to freed memory once that module is
+  // dropped, so both get one symptom.
   fault_report(fault, "dangling", rule, trail, "dangling%s", rule == parent_rule ? " parent" : "");
   fault->has_place = true;
   return fault_claim(fault, rule == dead_rule ? "alive" : "owned");

@@ -79,7 +79,7 @@ const Rule *trail_rule(const Graph *model, const Trail *trail) {
   const Node *end = trail ? trail->expected : NULL;
   if (trail && !end && is_compound(trail->actual))
     end = graph_find(model, trail->actual->ref);
-  const Rule *nearest = NULL; // one that speaks of the very edge on the trail goes before it
+  const Rule *nearest = NULL; // used if no rule names the role of an edge on the trail
   for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)

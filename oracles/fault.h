@@ -18,7 +18,7 @@ typedef struct Fault {
   const char *rule;   // in plain words
   char what[160];     // the part of the symptom that follows the step's family
   bool has_place;     // a reference is wrong, so trail_place tells which
-  bool of_any_step;   // the step that showed it is no part of its name
+  bool of_any_step;   // the symptom leaves out the step's family
   const Trail *trail; // may be NULL
   char claim[256];    // see core/witness.h
   Node *other;        // in the actual graph, for a claim that needs a second path

@@ -1,5 +1,5 @@
-// What a call itself answers: an error where there should be none or the other way round, or a
-// list.
+// Checks what an LLVM call returns: whether it reports an error, and the list of return
+// instructions that cloning gives.
 #include "oracles/oracles.h"
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {

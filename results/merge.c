@@ -29,8 +29,8 @@ static const char campaign_rules[] =
     "INSERT INTO main.samples SELECT ours, elapsed_s, programs, steps, findings "
     "  FROM source.samples JOIN campaign_ids ON theirs = campaign WHERE later;";
 
-// A finding may have been renamed in one database since the other was copied from it. Then one
-// with a later name holds all of its counts, and it takes that name.
+// A finding may have been renamed in one database since the other was copied from it. If a finding
+// with a later name holds all the counts of another, the other takes that name.
 static const char renamed_rules[] =
     "CREATE TEMP TABLE shared AS SELECT s.finding AS theirs, m.finding AS ours, count(*) AS counts "
     "  FROM source.counts s CROSS JOIN campaign_ids c ON c.theirs = s.campaign "

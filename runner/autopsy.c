@@ -11,8 +11,8 @@
 // The handler's two frames and the kernel's come before the one that was interrupted.
 enum { HANDLER_FRAMES = 3 };
 
-// The frames of LLVM and of plugins, innermost first, up to the adapter; a run of one function
-// counts once.
+// The frames of LLVM and of plugins, innermost first, up to the adapter. Consecutive frames of one
+// function count as one.
 typedef struct Stack {
   const char *names[FLIGHT_MAX_FRAMES];
   unsigned count;
@@ -55,7 +55,8 @@ static const char *entry_frame(const Stack *stack) {
   return frame_at(stack, stack->count ? stack->count - 1 : 0);
 }
 
-// Accessors and containers die of what their caller hands them, so that caller names the defect.
+// An accessor or a container crashes on the bad pointer that its caller passes, so the symptom is
+// named after that caller.
 static const char *culprit_frame(const Stack *stack) {
   static const char *const helpers[] = {"Value::get",
                                         "Value::strip",
@@ -100,7 +101,8 @@ static const char *culprit_frame(const Stack *stack) {
   return entry_frame(stack);
 }
 
-// Which frame of a recursion runs out of stack is chance; which functions take part is not.
+// The frame in which a recursion overflows the stack varies between runs, so the symptom is named
+// from the functions that recur.
 static const char *recursing_frame(const Stack *stack) {
   const char *first = frame_at(stack, 0);
   bool repeats = false;
@@ -154,7 +156,8 @@ static bool conclude_from_log(Flight *flight, const Stack *stack, const char *lo
     if (!found)
       continue;
     const char *words = found + strlen(messages[i].marker);
-    // An assertion's own message is steadier than its condition.
+    // An assertion's message changes less between releases than its condition, so it names the
+    // symptom.
     const char *quote = i == 0 ? strchr(words, '"') : NULL;
     char essence[64];
     message_essence(i == 1 ? "unreachable" : quote ? quote : words, essence, sizeof essence);
@@ -200,7 +203,8 @@ static void blame_irshake(Verdict *verdict, const Flight *flight, const Target *
   }
 }
 
-// Without a limit, a request that the guard cannot meet is LLVM's own fault.
+// Whether the machine ran out of memory. If no resource limit is set and the guard refuses an
+// allocation, LLVM has asked for too much, which is a finding.
 static bool ran_out_of_memory(const char *log) {
   struct rlimit space, data;
   bool is_limited = !getrlimit(RLIMIT_AS, &space) && !getrlimit(RLIMIT_DATA, &data) &&
@@ -218,7 +222,7 @@ void autopsy_of_death(Worker *worker, const Target *target) {
   worker_stop(worker);
   Flight *flight = worker->flight;
   Verdict *verdict = &flight->verdict;
-  if (verdict->outcome != OUTCOME_PASS) // it died in clearing up after its verdict
+  if (verdict->outcome != OUTCOME_PASS) // the worker died after it gave its verdict
     return;
   g_autofree char *log = worker_read_log(worker);
   if (autopsy_was_killed(worker) || ran_out_of_memory(log)) {
@@ -242,7 +246,8 @@ void autopsy_of_death(Worker *worker, const Target *target) {
             sizeof verdict->witness);
   Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
   if (flight->ending == ENDING_HANG) {
-    // Where in a loop the clock strikes is chance, so the call that was made names it.
+    // The watchdog interrupts an endless loop at a random place, so a hang is named after the LLVM
+    // function that the step called.
     conclude(flight, &stack, "hang", "A legal step must return.", "%s",
              *flight->last_pass.name ? flight->last_pass.name : entry_frame(&stack));
     g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
@@ -252,8 +257,9 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_strlcpy(verdict->actual, "stack overflow\n", sizeof verdict->actual);
   } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
              !conclude_from_log(flight, &stack, log)) {
-    // Frames that do not lead back to the adapter come from a wild jump, and mean nothing.
-    // Nor does the place where the verifier stumbles over what a step has left.
+    // Two kinds of stack say nothing about the defect: one that does not lead back to the adapter,
+    // which comes from a wild jump, and one inside the verifier, which only reads the IR that the
+    // step broke.
     bool is_whole =
         *stack.adapter_frame || flight->on_other_thread || flight->frame_count == FLIGHT_MAX_FRAMES;
     conclude(flight, &stack, "crash", "A legal step must not crash.", "%s",
@@ -264,7 +270,7 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                flight->ending ? g_strsignal(flight->signal) : log);
   }
-  // It keeps the symptom of the crash that the same stale pointer causes on other inputs.
+  // A use after free keeps a crash's symptom, since the same stale pointer crashes on other inputs.
   if (touched_freed) {
     g_strlcpy(verdict->oracle, "memory", sizeof verdict->oracle);
     g_strlcpy(verdict->rule, "Freed memory must not be used.", sizeof verdict->rule);
@@ -293,7 +299,8 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
   g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
              (int)strcspn(faults[fault].name, " "), faults[fault].name);
   conclude(flight, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
-           // A write is noticed a little late, so only the call that made it is certain.
+           // The guard notices a write to freed memory only at the next allocation, so only the
+           // outermost LLVM call is sure to be right.
            flight->trace.shows_write ? entry_frame(&stack) : culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",
              flight->trace.shows_write ? "at or just before this stack, a block"

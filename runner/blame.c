@@ -3,7 +3,7 @@
 #include "core/step.h"
 
 static const char *unqualified(const char *name) {
-  // Clang and GCC each have their own word for it.
+  // Clang and GCC spell the anonymous namespace differently.
   static const char *const anonymous[] = {"(anonymous namespace)::", "{anonymous}::"};
   for (size_t i = 0; i < G_N_ELEMENTS(anonymous); i++)
     if (g_str_has_prefix(name, anonymous[i]))
@@ -12,7 +12,7 @@ static const char *unqualified(const char *name) {
 }
 
 char *blame_pass_scope(const StartedPass *pass) {
-  // These do little but call what a step calls, so they share that step's symptoms.
+  // These passes mostly call the same LLVM function as a step, so they share that step's symptoms.
   static const struct {
     const char *name;
     StepKind step;

@@ -88,7 +88,8 @@ void execution_refuse(Execution *execution) {
   explain_refusal(&execution->world.refusal, &execution->flight->verdict);
 }
 
-// Each pass gets the patience of a step, but a pipeline that goes round for ever must still hang.
+// Each pass restarts the watchdog's timeout, but only up to MOST_PASSES, so that an endless
+// pipeline still counts as a hang.
 static bool note_pass(void *context, const char *name, size_t length) {
   enum { MOST_PASSES = 100000 };
   Execution *execution = context;
@@ -150,7 +151,8 @@ static bool skip(Execution *execution, Gap gap, const char *message, unsigned li
   return false;
 }
 
-// A module that is valid alone and not here has been harmed by what the context holds.
+// For a module that fails the verifier when loaded. If it is valid in a fresh context, the state of
+// this context broke it, which is a finding.
 static bool reject_module(Execution *execution, const Call *call, const Fault *fault) {
   const CallOperand *part = call->operands;
   execution->abandoned = true;
@@ -190,7 +192,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
   if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : NULL, &fault))
     return judge_condemn(execution, STEP_ROUND_TRIP, &fault);
   graph_bind(&world->graph, module, reloaded.made);
-  // The reader upgrades the data layout, which is among the little that it has read so far.
+  // The bitcode reader upgrades the data layout at once, even for a lazy module.
   module->fields[MODULE_LAYOUT] =
       world->probe.inspector->describe(session_of(execution), module->ref)->fields[MODULE_LAYOUT];
   *touched = walk_roots(&world->graph, &world->graph.changed);
@@ -201,7 +203,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
 static void finish_failed_link(World *world, Node *destination, NodeList *touched) {
   list_remove(&world->modules, destination);
   list_push(&world->graph.arena, &world->discarded, destination);
-  // Under a sanitizer there is no guard to tell that it is gone.
+  // Its nodes are killed here, since a sanitized build has no guard to report them freed.
   NodeList owned = walk_owned(&world->graph, destination);
   FOR_NODES(node, owned)
     node_kill(&world->graph, node);
@@ -231,7 +233,7 @@ bool execution_perform(Execution *execution, const Action *action) {
     discard_linkers(execution, action->kind, &touched);
 
   execution->flight->progress++;
-  guard_watch(action->kind != STEP_LOAD); // the parser would use up the fence
+  guard_watch(action->kind != STEP_LOAD); // parsing would use up the fenced pages
   CallResult result = execution->adapter->apply(session_of(execution), &call);
   execution->flight->progress++;
   uint64_t *digest = &execution->flight->verdict.digest;
@@ -304,7 +306,7 @@ bool execution_run_steps(Execution *execution, const Case *test_case) {
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Action action;
     const char *line = ((const CaseStep *)test_case->steps->pdata[i])->text;
-    bool drops = g_str_has_prefix(line, "drop"); // which would take the evidence away
+    bool drops = g_str_has_prefix(line, "drop"); // a dropped module can no longer be compared
     if (defers && drops && !was_dropping && !judge_deferred(execution))
       return false;
     was_dropping = drops;
@@ -331,8 +333,9 @@ static GuardReport run_once(Execution *execution, const Target *target, Flight *
 static void run_under(Execution *execution, const Target *target, Flight *flight,
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
   GuardReport report = run_once(execution, target, flight, test_case, scrutiny, policy);
-  // The first run may have built tables that LLVM keeps for the process, which also shifts the
-  // blocks' numbers. The second finds the block, and the third who touches it.
+  // A memory fault takes three runs. The first may build tables that LLVM keeps for the process,
+  // which look like leaks and shift the numbers of the heap blocks. The second finds the faulty
+  // block, and the third records the stacks that touch it.
   if (report.fault)
     report = run_once(execution, target, flight, test_case, scrutiny, policy);
   if (!report.fault)

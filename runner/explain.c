@@ -133,7 +133,8 @@ static void write_witness(const Probe *probe, const Observation *observation, co
     g_strlcpy(verdict->witness, text->str, sizeof verdict->witness);
 }
 
-// One side of a trail: the global, named metadata or root that it runs through, and what it passes.
+// What to print for the expected or the actual side of a trail: the global, named metadata or root
+// that the trail runs through, and the nodes on the way.
 typedef struct Scene {
   const Node *entity, *near, *focus;
 } Scene;
@@ -188,9 +189,10 @@ static void print_twins(const Fault *fault, Verdict *verdict) {
   g_strlcat(verdict->actual, g_string_append_c(text, '\n')->str, sizeof verdict->actual);
 }
 
-// The clause of the contract that shaped the faulty object says more than the oracle's own rule.
+// Prefers the rule that the model applied to the faulty object, which is more specific than the
+// oracle's.
 static const char *rule_text(const World *world, const Fault *fault) {
-  // What holds a node has no bearing on whether the node is in its uniquing table.
+  // For a uniquing fault only the rule of the node itself is relevant, not the rules of its users.
   bool is_of_table = fault->trail && strcmp(fault->oracle, "uniquing") == 0;
   const Rule *rule = trail_rule(
       &world->graph, is_of_table ? &(Trail){.actual = fault->trail->actual} : fault->trail);

@@ -9,7 +9,7 @@
 enum { FLIGHT_MAX_FRAMES = 96 };
 
 typedef enum Ending {
-  ENDING_NONE, // it left no word: it was killed, or called exit
+  ENDING_NONE, // no handler ran: the worker was killed, or called exit
   ENDING_SIGNAL,
   ENDING_STACK_OVERFLOW,
   ENDING_HANG,
@@ -23,8 +23,8 @@ typedef struct StartedPass {
 } StartedPass;
 
 typedef struct Flight {
-  // The step in hand is in verdict.step, step_index and line. Once the verdict is no pass, a death
-  // does not change it.
+  // verdict.step, step_index and line name the current step. If the worker dies after it has
+  // written a verdict other than a pass, that verdict is kept.
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
@@ -47,7 +47,7 @@ typedef struct Flight {
   bool in_llvm;
   bool on_other_thread; // whose stack does not lead back to the adapter
   bool wild_access;     // the address that it died of is not near null
-  bool touched_freed;   // it lies in a block behind the fence
+  bool touched_freed;   // that address is in a freed block on a fenced page
   int frame_count;
   void *frames[FLIGHT_MAX_FRAMES];
 

@@ -8,7 +8,8 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                     const Observation *observation) {
   Verdict *verdict = &execution->flight->verdict;
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
-  // A pipeline stops at the pass that leaves invalid IR. Any other fault is seen only at its end.
+  // A pipeline stops at the pass that leaves invalid IR, so the last pass is to blame for that.
+  // Other faults show only after the whole pipeline.
   const Flight *flight = execution->flight;
   const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &flight->last_pass
                             : flight->last_plugin_pass.plugin      ? &flight->last_plugin_pass
@@ -96,7 +97,8 @@ static bool judge_roots(Execution *execution, StepKind kind, const NodeList *roo
          judge_condemn(execution, kind, &fault);
 }
 
-// What LLVM has done beside the predicted changes shows at the next whole comparison.
+// The fast check: compares only the nodes that the model has changed. Any other change that LLVM
+// has made shows at the next comparison of whole modules.
 static bool changes_are_exact(Execution *execution, const NodeList *roots) {
   enum { STEPS_BETWEEN_WHOLE_CHECKS = 12 };
   World *world = &execution->world;
@@ -131,7 +133,8 @@ bool judge_request(Execution *execution, Node *module, Outcome if_fatal, Fault *
 
 static bool judge_validity(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
-  // A module that completes an ODR type changes the others that share it, and may not suit them.
+  // Loading the definition of an ODR type changes the other modules that use the type, and may make
+  // them invalid.
   bool completes_types = kind == STEP_LOAD && world->odr_types && world->has_identified_types;
   if (completes_types)
     give_up(world, GAP_ODR_MISFIT);

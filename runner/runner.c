@@ -32,7 +32,7 @@ typedef struct Reply {
   size_t length; // of what was printed, or the error, which follows
 } Reply;
 
-// Where a step stands in its file, and the module that it may load.
+// The lines in the case file of a step, and of the module that it loads, if any.
 typedef struct Place {
   unsigned step_line, module_line;
 } Place;
@@ -227,9 +227,9 @@ static bool died_inspecting(const Runner *runner) {
   return false;
 }
 
-// The adapter may die of inspecting IR that LLVM has corrupted, or of a mistake of its own.
-// Printing and parsing leaves no corruption, so if it dies of valid IR even after that, the fault
-// is its own.
+// A crash while the adapter reads IR back means either that LLVM corrupted the IR or that the
+// adapter has a bug. Printing and parsing the IR removes corruption, so if reading still crashes
+// after that, the adapter is at fault.
 static bool inspector_is_at_fault(Runner *runner, const Case *test_case, unsigned step_index) {
   g_autoptr(Case) copy =
       ask_for_case(runner, (Request){ERRAND_SNAPSHOT, .step_index = step_index}, test_case);
@@ -240,7 +240,8 @@ static bool inspector_is_at_fault(Runner *runner, const Case *test_case, unsigne
   return !receive_reply(runner, &reply) && died_inspecting(runner);
 }
 
-// Rules out the explanations of a worker's death that leave LLVM's IR core innocent.
+// Before a worker's death is reported, checks whether something other than LLVM's IR core caused
+// it.
 static void question_death(Runner *runner) {
   Flight *flight = runner->worker.flight;
   bool was_inspecting = died_inspecting(runner);

@@ -54,7 +54,8 @@ static bool is_development(const Target *target) {
                                : strstr(target->version, "git") != NULL;
 }
 
-// A finished cycle changed only what the table says. Anything can change in one that is not.
+// Chooses the traits to probe. In a snapshot of a past release these are the ones that the release
+// changed; in a snapshot of the newest or a later one, all.
 static bool find_doubts(const Target *target, Traits *doubtful) {
   const Traits before = traits_of_release(target->release - 1);
   for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
@@ -71,7 +72,8 @@ static bool inherit_traits(Target *overlay, GError **error) {
   return true;
 }
 
-// Within a cycle that the table knows, either value is to be expected.
+// A snapshot may have its own release's value of a trait or the previous release's. Only another
+// value is reported.
 static void report_surprises(const Target *target, const Traits *found) {
   const Traits before = traits_of_release(target->release - 1);
   for (Trait trait = 0; trait < TRAIT_COUNT; trait++)

@@ -71,7 +71,7 @@ static Activity family_activity(pid_t worker) {
   return activity;
 }
 
-// CPU time counts here only while the watchdog's ticks, which count it otherwise, are missing.
+// The watchdog normally counts CPU time. It is counted here only while the watchdog does not tick.
 static void count_stall(Vigil *vigil, pid_t worker, const Flight *flight) {
   bool has_progressed = vigil->progress != flight->progress;
   bool has_ticked = vigil->ticks != flight->ticks;

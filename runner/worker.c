@@ -16,7 +16,7 @@
 enum { STOP_GRACE_MS = 1000 };
 enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_FOR_AS_MUCH_AGAIN = 20000 };
 
-// Without processes or memory there is nothing to go on with.
+// For a failure to get a process or memory, without which no case can run.
 static _Noreturn void give_up(const char *what) {
   fprintf(stderr, "irshake: cannot %s: %s\n", what, g_strerror(errno));
   _exit(2);
@@ -107,7 +107,7 @@ bool worker_send(const Worker *worker, const void *bytes, size_t size) {
   return true;
 }
 
-// A finding that the worker has already made stands.
+// Ends the case as a bad one, unless the worker has already recorded a finding.
 static void refuse_case(Flight *flight, const char *why) {
   if (flight->verdict.outcome == OUTCOME_FINDING)
     return;
@@ -115,7 +115,7 @@ static void refuse_case(Flight *flight, const char *why) {
   g_strlcpy(flight->verdict.rule, why, sizeof flight->verdict.rule);
 }
 
-// Ends the process if it is time to.
+// Ends the worker if it is hung, over its memory limit, or asked to stop.
 static void supervise(Worker *worker) {
   Flight *flight = worker->flight;
   Condition condition = vigil_look(&worker->vigil, worker->pid, flight);
@@ -137,7 +137,7 @@ static void supervise(Worker *worker) {
     flight->ending = ENDING_MEMORY;
     refuse_case(flight, why);
   } else if (condition == CONDITION_DEAF && !flight->ending) {
-    // irshake's own code never blocks a signal.
+    // The hang is in LLVM or a plugin, since irshake's own code never blocks a signal.
     flight->ending = ENDING_HANG;
     flight->in_llvm = true;
     flight->frame_count = 0;
@@ -153,7 +153,7 @@ unsigned worker_wait(Worker *const *workers, unsigned count) {
       sockets[i] = (struct pollfd){workers[i] ? workers[i]->socket : -1, POLLIN, 0};
     }
     poll(sockets, count, VIGIL_INTERVAL_MS);
-    // All are looked at first, or busy workers would keep the supervisor from a blocked one.
+    // Check every worker before polling, or the replies of busy workers would hide a blocked one.
     for (unsigned i = 0; i < count; i++)
       if (workers[i] && !sockets[i].revents && vigil_is_due(&workers[i]->vigil))
         supervise(workers[i]);

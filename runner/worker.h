@@ -1,4 +1,4 @@
-// A child process that runs cases, and the line between it and its supervisor.
+// A child process that runs cases, and the socket between it and its supervisor.
 #pragma once
 
 #include "runner/flight.h"
@@ -19,7 +19,7 @@ typedef struct Worker {
   // If set, it is asked once the supervisor has waited for a second. True ends the process.
   bool (*should_stop)(void *context);
   void *stop_context;
-  bool was_stopped; // the last process was ended so
+  bool was_stopped; // should_stop ended the last process
 } Worker;
 
 // Memory, cleared, that a process shares with those that it forks later. Pages cost only when used.

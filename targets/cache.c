@@ -48,7 +48,7 @@ int cache_pin(const char *path) {
     close(descriptor);
     return -1;
   }
-  // Both may fail in a read-only cache, which nobody prunes.
+  // Locking and touching may fail in a read-only cache. That is harmless, since nothing prunes one.
   flock(descriptor, LOCK_SH);
   futimens(descriptor, NULL);
   return descriptor;

@@ -26,7 +26,8 @@ char *fence_take(void) {
     return NULL;
   size_t page = fence.spare_count ? fence.spares[--fence.spare_count] : fence.next++;
   fence.alive++;
-  // At one offset they would all compete for one set of the cache, and for one bucket of a table.
+  // The offset varies with the page. Blocks at one offset would all compete for one set of the
+  // CPU's cache, and for one bucket of LLVM's hash tables.
   return fence.base + page * PAGE + page * CACHE_LINE % (PAGE - FENCE_LARGEST_BLOCK);
 }
 

@@ -22,7 +22,7 @@ GPtrArray *target_list(GError **error) {
     return NULL;
   GPtrArray *targets = stock_list();
   for (unsigned i = 0; i < names->len; i++) {
-    // One whose LLVM or source is gone must not hide the others.
+    // An added target whose LLVM or source is gone must not hide the other targets.
     g_autoptr(GError) problem = NULL;
     Target *target = added_read(names->pdata[i], &problem);
     if (target)

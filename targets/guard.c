@@ -14,7 +14,7 @@
 enum {
   GRANULE = 1 << HEAP_GRANULE_SHIFT,
   PAGE = 4096,
-  POISON = 0xdd, // eight of these are no valid address
+  POISON = 0xdd, // a pointer made of this byte is not a valid address
   MAX_STACKS = 1 << 14,
   FENCE_SHARE = 16, // of the heap's address space
   SMALL_CLASSES = 64,
@@ -75,7 +75,7 @@ static void unlock(void) {
     pthread_mutex_unlock(&mutex);
 }
 
-// After a fork, the thread that has locked it goes by another number.
+// A forked child cannot unlock the mutex, since its thread has another id than the owner.
 static void renew_lock(void) {
   mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }

@@ -134,7 +134,8 @@ INTERPOSED void *pvalloc(size_t size) {
 INTERPOSED size_t malloc_usable_size(void *block) {
   if (guard_holds(block))
     return guard_block_size(block);
-  // It has no __libc_ name, and tcmalloc takes those names over; so ask whoever has __libc_malloc.
+  // malloc_usable_size has no __libc_ alias, and tcmalloc defines those aliases too. So it is
+  // looked up in whichever library defines __libc_malloc.
   static size_t (*_Atomic usable_size)(void *);
   Dl_info owner;
   if (!usable_size && dladdr((void *)__libc_malloc, &owner))

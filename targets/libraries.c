@@ -109,7 +109,7 @@ GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *ov
     return NULL;
   g_autoptr(GPtrArray) paths = words_new();
   for (unsigned i = 0; i < names->len; i++) {
-    // They go by their paths: with -L the linker would also take the prefix's own libstdc++.
+    // Libraries are given by path: with -L the linker would also take the prefix's own libstdc++.
     if (!rules)
       g_ptr_array_add(paths, g_build_filename(target->library_folder, names->pdata[i], NULL));
     else if (!add_objects(target, rules, names->pdata[i], overlay, paths, error))

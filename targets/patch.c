@@ -179,7 +179,7 @@ static void mark_changed_lines(Patch *patch, const Tree *tree, unsigned index) {
   }
 }
 
-// In the table of edges a function's are consecutive, and the first has a flag.
+// In the table of edges, those of one function are consecutive, and a flag marks the first.
 static void mark_changed_functions(const Target *target, uint8_t *nearness) {
   for (size_t begin = 0, end = 0; begin < target->edge_count; begin = end) {
     for (end = begin + 1; end < target->edge_count && !(target->edge_table[2 * end + 1] & 1);)

@@ -267,7 +267,8 @@ bool reach_find(Patch *patch, const Build *subject, const Build *baseline, const
     *needs_passes |= follow_unit(&reach, patch, units->pdata[i],
                                  g_array_index(after, ObjectContents, i).sections, old->sections);
   }
-  // What no single pass leads to, such as the building of pipelines, a whole pipeline may.
+  // Code that no single pass calls, such as the code that builds pipelines, may be reached by a
+  // whole pipeline.
   if (*needs_passes && !patch->pipelines->len)
     words_add(patch->pipelines, "default<O2>", NULL);
   return true;

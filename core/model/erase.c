@@ -45,7 +45,7 @@ static void sweep(World *world, Node *constant) {
     }
     sweep(world, user);
     if (world_has(world, TRAIT_SWEEP_REPLACES_BY_UNDEF) && user->uses) {
-      FOR_USES(holder, user) // whether handles follow turns on metadata that nobody can see
+      FOR_USES(holder, user) // whether a handle follows depends on unseen metadata
         if (is_slot(holder->user))
           give_up_on(world, holder->user, GAP_HELD_CONSTANT);
       metadata_replace_uses(world, user, constant_plain(&world->graph, KIND_UNDEF, user->type));

@@ -83,7 +83,7 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
   Graph *graph = &world->graph;
   graph_begin_walk(graph);
   FOR_NODES(node, *reached) {
-    // Unless the new type extends the old one, only attributes can do with it.
+    // Unless the new type extends the old one, the old one may appear only in attributes.
     fits = fits && !mentions_type(graph, node->type, old, extends) &&
            !(node->kind == KIND_FUNCTION && node != original &&
              mentions_type(graph, value_type_of(node), old, false));
@@ -193,7 +193,7 @@ static bool belongs_to_module(const Mapper *mapper, const Node *node) {
   return node->code == CODE_DI_UNIT || (subprogram && subprogram != mapper->context);
 }
 
-// The number that an argument has in the clone, or -1.
+// The index that an argument has in the clone, or -1 if it is left out.
 static uint32_t kept_index(const Mapper *mapper, const Node *original, uint32_t index) {
   uint32_t kept = 0;
   FOR_ROLE(edge, original, ROLE_ARGUMENT) {
@@ -313,7 +313,8 @@ void apply_clone_into(World *world, const Action *action) {
   mapper_remap(&mapper, clone);
   if (across)
     list_new_units(&mapper, cloning.destination);
-  if (is_declaration(original) && node_edge(original, ROLE_ATTACHMENT)) // they go with a body
+  if (is_declaration(original) &&
+      node_edge(original, ROLE_ATTACHMENT)) // LLVM copies attachments with the body
     give_up_on(world, clone, GAP_CLONED_DECLARATION);
   if (across || tailored)
     give_up(world, GAP_CHOSEN_IMAGES);

@@ -134,7 +134,8 @@ void metadata_forget_value(World *world, Node *value, bool swept) {
     if ((*use)->value != value || !holds_metadata(*use))
       continue;
     Kind kind = placeholder_kind(world, *use, swept);
-    // A distinct debug node is salvaged if it once was uniqued, which nobody can see.
+    // LLVM salvages the operand of a distinct debug node only if the node once was uniqued, which
+    // the model cannot tell.
     if (swept && (*use)->user->storage == STORAGE_DISTINCT && (*use)->user->code >= CODE_DI_ENTITY)
       give_up_on(world, (*use)->user, GAP_SALVAGED_NODE);
     metadata_set(world, *use,

@@ -194,7 +194,7 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
            (has_function_attribute(node, "strictfp") ||
             (callee->kind == KIND_FUNCTION && has_function_attribute(callee, "strictfp")));
   }
-  return world->odr_types && node->code == CODE_DI_IDENTIFIED_TYPE; // it may come from the context
+  return world->odr_types && node->code == CODE_DI_IDENTIFIED_TYPE; // the context may supply it
 }
 
 // What a reader makes of a module that has been written out.

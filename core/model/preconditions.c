@@ -201,7 +201,8 @@ static bool check_constant_use(World *world, const Edge *use, const Node *old, N
 }
 
 static bool check_constant_uses(World *world, Node *old, Node *replacement, bool selective) {
-  // A dead wrapper binds the replacement as a live one does, and only LLVM knows of it.
+  // An unused dso_local_equivalent or no_cfi constant restricts the replacement just as a used one
+  // does. The graph does not hold unused constants, so LLVM is asked for them.
   const Probe *probe = &world->probe;
   for (int no_cfi = 0; no_cfi < 2 && is_global(old) && replacement->kind != KIND_FUNCTION;
        no_cfi++) {

@@ -38,7 +38,8 @@ Node *find_live_user(const World *world, const Node *value, const Node *ignored)
   return find_surviving_user(world, value, is_inside, ignored);
 }
 
-// Whether such a constant survives depends on dead twins that nobody can see.
+// LLVM updates a constant over `old` in place, unless an equal constant exists. The model cannot
+// see unused constants, so it allows both.
 static void expect_rebuilding(World *world, Node *old) {
   NodeList constants = walk_constant_users(&world->graph, old);
   FOR_NODES(constant, constants) {

@@ -192,7 +192,7 @@ void apply_map_set(World *world, const Action *action) {
     map_append(&world->graph, map, action_node(action, 1), action_node(action, 2));
 }
 
-// A slot that has made a temporary owns it: its code says so.
+// The temporary node that the slot has made and still owns, or NULL.
 static Node *owned_temporary(const Node *slot) {
   return slot->kind == KIND_HELD_NODE && slot->code == CODE_OWNS_TEMPORARY ? slot->edges[0].value
                                                                            : NULL;

@@ -22,7 +22,7 @@ static bool passes_local_as_metadata(const Node *call) {
   return false;
 }
 
-// The verifier takes more than passes are written for.
+// Refuses IR that the verifier accepts but that passes are not written to handle.
 static bool check_fit_for_passes(World *world, Node *unit) {
   Node *module = node_enclosing(unit, KIND_MODULE);
   bool tracks_assignments = module_flag(module, "debug-info-assignment-tracking");

@@ -90,9 +90,10 @@ bool world_check(World *world, const Action *action) {
   return check_detached_allow(world, action) && models[action->kind].check(world, action);
 }
 
-// LLVM only warns of this, but what is valid IR depends on the target.
+// Whether the step moves code between modules whose targets disagree on what is valid IR. LLVM only
+// warns of that.
 static bool mixes_targets(const World *world, const Action *action) {
-  // A generated step is only suspected, and the replay that follows asks this.
+  // Generation skips this costly check. Any finding is replayed, and the replay makes it.
   if (world->cautious || !step_has_effect(action->kind, MIXES_TARGETS))
     return false;
   const Node *first = node_enclosing(action_node(action, 0), KIND_MODULE);

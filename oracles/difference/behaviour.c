@@ -67,7 +67,7 @@ static Datum operand(const Run *run, const Position *at, const Node *instruction
   return datum_of(run, at, instruction->edges[index].value);
 }
 
-// A run that has no room left ends, undecided.
+// If the table of bindings is full, the run ends undecided.
 static void bind(Run *run, Position *at, const Node *value, Datum datum) {
   if (at->binding_count == MAX_BINDINGS)
     run->steps_left = 0;
@@ -92,7 +92,7 @@ static Datum compute(const Run *run, const Position *at, const Node *instruction
   bool selects = is(instruction, "select");
   bool compares = is(instruction, "icmp");
   Code code = instruction->code;
-  if (instruction->fields[OPERATION_FLAGS] || // they can make it poison
+  if (instruction->fields[OPERATION_FLAGS] || // flags can make the result poison
       !(selects || compares || (code >= CODE_ADD && code <= CODE_XOR)))
     return (Datum){0};
   Datum left = operand(run, at, instruction, 0);
@@ -111,7 +111,7 @@ static Datum compute(const Run *run, const Position *at, const Node *instruction
                                                       : left.bits ^ right.bits);
 }
 
-// A block's phis all read what held before any of them.
+// All phis of a block read their inputs before any of them is assigned.
 static void enter(Run *run, Position *at, const Node *from, const Node *block) {
   const Position before = *at;
   at->block = block;
@@ -249,7 +249,7 @@ static void step_into(Run *run, Position *at) {
   enter(run, at, NULL, node_value(callee, ROLE_BLOCK));
 }
 
-// Goes on behind a call, which does not unwind.
+// Continues after a call, which is taken not to unwind.
 static void return_to(Run *run, Position *at, const Node *call, Datum result) {
   bind(run, at, call, result);
   if (call->code == CODE_INVOKE) {

@@ -1,5 +1,6 @@
-// A comdat that is not whole, or that has members of two. These are told before the globals are
-// paired, since a member that is missing or extra brings other differences with it.
+// Finds a comdat that has lost a member in a link, or has members from both modules. This is
+// checked before the globals are paired, since a missing or extra member causes other differences
+// too.
 #include "oracles/difference/comparison.h"
 
 #include "core/model/values.h"
@@ -36,7 +37,8 @@ static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *mo
   return NULL;
 }
 
-// Locals take no part in symbol resolution, so a linker has other code for them.
+// Local members get a symptom of their own, since the linker handles them apart from symbol
+// resolution.
 static const char *member_kind(const Node *member) {
   return has_local_linkage(member) ? "local comdat member" : "comdat member";
 }

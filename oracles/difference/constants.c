@@ -156,7 +156,8 @@ static bool has_elements(const Node *constant) {
   return constant->kind == KIND_AGGREGATE || is_between(constant, KIND_DATA, KIND_POISON);
 }
 
-// Then it has merely not been folded, which is for the uniquing oracle to say.
+// An aggregate of only undef and poison has the right value and is merely not folded. The uniquing
+// oracle reports that.
 static bool holds_only_undef(const Node *constant) {
   FOR_EDGES(edge, constant)
     if (constant->kind != KIND_AGGREGATE || !holds_only_undef(edge->value))

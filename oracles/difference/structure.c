@@ -33,7 +33,8 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
                     exists ? "duplicated" : "shared");
   else
     comparison_fail_reference(comparison, trail);
-  // An old global that has kept its name is reached no second way, but its linkage may tell.
+  // A global that should have been replaced has no second path for a witness to compare, so the
+  // witness checks its linkage.
   if (!exists && is_global(expected) && expected->kind == trail->actual->kind &&
       linkage_of(expected) != linkage_of(trail->actual))
     return fault_claim(comparison->fault, "field %s %u %u", kind_id(expected->kind), GLOBAL_LINKAGE,
@@ -62,7 +63,8 @@ static bool pair_children(Comparison *comparison, const Trail *trail, Role role)
   return true;
 }
 
-// All that is owned is paired before any reference is compared, so that a wrong one shows as such.
+// Pairs everything that a node owns before any reference is compared, so that a wrong reference is
+// not mistaken for a pairing.
 static bool pair_owned(Comparison *comparison, const Trail *trail) {
   Node *expected = trail->expected;
   if (expected->kind != trail->actual->kind)
@@ -284,7 +286,8 @@ static bool compare_content(Comparison *comparison, const Trail *trail) {
     return compare_entries(comparison, trail);
   if (expected->kind == KIND_NAMED && expected->marks & MARK_ANY_ORDER)
     reorder(comparison, trail);
-  // A node that has lost an operand is distinct too, and the operand says more.
+  // Storage is checked last: a node that loses an operand also turns distinct, and the lost operand
+  // is the better symptom.
   return compare_fields(comparison, trail) && compare_edges(comparison, trail) &&
          (expected->kind != KIND_NODE || check_storage(comparison, trail));
 }
@@ -310,7 +313,7 @@ static bool could_be(const Comparison *comparison, const Node *expected, const N
          name_fits(expected, actual) && (expected->text_length || !actual->text_length);
 }
 
-// A renamed global that nothing refers to is known by what is left of its name.
+// A renamed global that nothing refers to is paired by the stem of its name.
 static bool pair_leftovers(Comparison *comparison, const Trail *module) {
   FOR_EDGES(edge, module->expected) {
     if (actual_partner(comparison, edge->value) || is_renamed_intrinsic(comparison, edge->value))

@@ -11,8 +11,9 @@ static bool holds_target_type(const Node *type) {
   return type->code == CODE_OTHER && type->text_length;
 }
 
-// A linker takes the name from a struct that it means to merge. So one that stays may be left
-// without: if another module shares it, or if it differs from its rival only in a target type.
+// The linker clears the name of a struct that it means to merge. A struct may therefore survive
+// without its name if another module shares it, or if it differs from the destination's struct only
+// in a target type.
 static bool must_stay_named(const World *world, const Node *type) {
   return type->text_length && !world->may_share_structs && !holds_target_type(type);
 }
@@ -185,7 +186,8 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
                ? compare_fields(comparison, trail)
                : fault_claim(comparison->fault, "text %s", expected->text);
   }
-  // A merge goes wrong for all that has the type, so it is named after the type.
+  // A wrong merge of types affects every value of that type, so the symptom names the type and not
+  // the value.
   if (comparison->world->prediction.merges_types && trail->role != ROLE_COUNT)
     comparison_fail(comparison, trail, "wrong %s type",
                     expected->code == CODE_OTHER    ? "target"

@@ -19,7 +19,7 @@ static bool can_append(Link *link, const Node *source, const Node *rival) {
   Node *ours = first_operand(value_type_of(source));
   Node *theirs = first_operand(value_type_of(rival));
   if (ours != theirs && types_merge(&link->world->graph, ours, theirs))
-    give_up(link->world, GAP_UNCLEAR_EQUALITY); // whether they do merge is not promised
+    give_up(link->world, GAP_UNCLEAR_EQUALITY); // LLVM does not promise to merge the types
   return source->type->fields[TYPE_SIZE] == rival->type->fields[TYPE_SIZE] &&
          (source->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) ==
              (rival->fields[GLOBAL_UNNAMED_ADDR] == UNNAMED_ADDR_GLOBAL) &&

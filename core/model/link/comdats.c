@@ -103,7 +103,8 @@ static void drop_member(Link *link, Node *member) {
   FOR_USES(use, member)
     has_users |= role_is_use(use->role);
   if (!is_used) {
-    // It goes unless a dead constant still uses it, and nothing says how long those live.
+    // The linker erases the member unless a dead constant still uses it, and LLVM does not say how
+    // long dead constants live.
     if (has_users)
       give_up(world, GAP_DEAD_CONSTANTS);
     erase_global(world, member);
@@ -177,7 +178,7 @@ static void demote(Link *link, Symbol *symbol) {
   edge_set(graph, node_edge(source, ROLE_COMDAT), NULL);
   symbol->comdat = NULL;
   symbol->is_discarded = false;
-  if (link->override) // whether it then comes along unreferenced is not promised
+  if (link->override) // an unreferenced member may or may not be linked then
     give_up(link->world, GAP_COMDAT_MEMBER);
 }
 
@@ -208,7 +209,8 @@ void link_want_comdat_of(Link *link, const Symbol *symbol) {
        member = member->next_in_comdat) {
     if (member->wanted || !comes_with_comdat(link, member))
       continue;
-    // Wanted this late, it wins only if nothing has referred to it yet.
+    // A member that is first wanted during the move replaces its rival only if nothing has referred
+    // to it yet.
     if (link->mapper.world && member->rival && !is_declaration_for_linker(member->rival))
       give_up(link->world, GAP_LINK_ORDER);
     // A local alias holds no data, and only a reference can tell whether it has come.

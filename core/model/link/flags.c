@@ -197,7 +197,8 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
     Node *flag = theirs->edges[i].value;
     if (names_global(graph, flag)) {
       node_explain(graph, ours, &mapped_flag);
-      // Whether two such values are equal turns on when they are mapped.
+      // Whether two flag values that name globals are equal depends on whether the linker maps them
+      // before it compares them.
       if (find_flag(ours, part(flag, KEY)))
         give_up(link->world, GAP_UNCLEAR_EQUALITY);
       flag = map_metadata(&link->mapper, flag);

@@ -49,7 +49,7 @@ static bool has_numbered_suffix(const Link *link, const Node *global) {
   return dot && g_ascii_isdigit(dot[1]);
 }
 
-// A local name gives way: the newcomer's if both are local.
+// Of two globals with one name the local one is renamed; if both are local, the new one is.
 void link_arrive(Link *link, const Symbol *symbol, Node *global, bool replaces_rival) {
   Graph *graph = graph_of(link);
   Node *namesake = name_index_find(&link->names, global);
@@ -92,7 +92,8 @@ static Node *take_definition(Link *link, Node *source) {
       node_add_edge(graph, global, edge->role, edge->value);
   for (Edge **use = uses_in_order(graph, source); *use; use++)
     if ((*use)->user->kind == KIND_BLOCK_ADDRESS) { // it goes with its block
-      // Where it is the old function's user it is rebuilt, and the old one dies.
+      // On releases where a blockaddress uses its function, LLVM builds a new blockaddress and
+      // frees the old one.
       if (link->world->slots.count && constant_is_watched((*use)->user) &&
           world_has(link->world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION))
         give_up(link->world, GAP_DEAD_CONSTANTS);
@@ -134,7 +135,7 @@ static Node *declare(Link *link, Symbol *symbol) {
       edge_set(graph, edge, NULL);
   global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
   const Probe *probe = &link->world->probe;
-  // LangRef gives this attachment to definitions only.
+  // LangRef allows !associated only on definitions, so a declaration may lose it.
   if (node_edge(global, ROLE_ATTACHMENT) &&
       node_attachment(global, probe->inspector->attachment_tag(probe->session, "associated")))
     node_leave_open(graph, global, GLOBAL_EXTRAS);
@@ -308,7 +309,8 @@ static void exchange_globals(Link *link) {
                      constant_pointer_cast(graph, link->losers.items[i + 1], loser->type));
     destroy_global(world, loser);
   }
-  // Any order is allowed. The likeliest one spares a close comparison of the whole module.
+  // The globals may arrive in any order. Predicting LLVM's usual one avoids the slow comparison of
+  // the whole module.
   static const Kind order[] = {KIND_VARIABLE, KIND_ALIAS,  KIND_IFUNC,
                                KIND_FUNCTION, KIND_COMDAT, KIND_NAMED};
   NodeList children = {0};
@@ -335,7 +337,8 @@ bool link_move(Link *link) {
   FOR_NODES(loser, link->discarded)
     if (is_interposable(loser) && !link->override)
       keep_for_aliases(link, loser);
-  // Once an alias has taken a body it is no definition, so the order of the two would decide.
+  // A source global whose body went to an alias's private copy is no longer a definition, so the
+  // result depends on which of the two the linker handles first.
   FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
     const Symbol *symbol = link_symbol(link, edge->value);
     if (symbol && symbol->renews_rival && symbol->private_copy)

@@ -31,7 +31,8 @@ static void open_on_both(Graph *graph, const Symbol *symbol, unsigned field) {
   node_leave_open(graph, symbol->rival, field);
 }
 
-// The data layouts may differ, so this is what both of them give.
+// A variable without an explicit alignment gets the smaller of what the two modules' data layouts
+// give.
 static uint32_t least_alignment(const Link *link, const Node *variable) {
   const Probe *probe = &link->world->probe;
   if (variable->fields[GLOBAL_ALIGNMENT])
@@ -60,7 +61,8 @@ void link_merge_properties(Link *link, const Symbol *symbol) {
   Node *rival = symbol->rival;
   const uint32_t *ours = source->fields;
   const uint32_t *theirs = rival->fields;
-  // Nothing says whose these are, and a DLL storage class does not go with every visibility.
+  // LangRef does not say which module's DLL storage class and dso_local win, and a DLL storage
+  // class does not go with every visibility.
   if (ours[GLOBAL_DLL_STORAGE] != theirs[GLOBAL_DLL_STORAGE])
     open_on_both(graph, symbol, GLOBAL_DLL_STORAGE);
   if (ours[GLOBAL_DSO_LOCAL] != theirs[GLOBAL_DSO_LOCAL])
@@ -100,7 +102,7 @@ static bool is_used_by_arrival(const Link *link, Node *global) {
   return false;
 }
 
-// The rival has to give up a claim that the source does not make, if the source's code uses it.
+// If linked code uses the rival, the rival loses a property that the source's symbol lacks.
 static void retract(Link *link, Node *rival, unsigned field, uint32_t value, const Rule *rule) {
   Graph *graph = &link->world->graph;
   if (is_used_by_arrival(link, rival)) {
@@ -121,7 +123,7 @@ void link_honour_references(Link *link, const Symbol *symbol) {
     retract(link, rival, GLOBAL_LINKAGE, LINKAGE_EXTERNAL, &strong_reference);
     node_leave_open(graph, rival, GLOBAL_DSO_LOCAL);
   }
-  // These differ still where only-needed has passed over the symbol.
+  // The visibilities still differ if only-needed has skipped the symbol.
   if (source->fields[GLOBAL_VISIBILITY] != rival->fields[GLOBAL_VISIBILITY]) {
     node_leave_open(graph, rival, GLOBAL_VISIBILITY);
     node_leave_open(graph, rival, GLOBAL_DSO_LOCAL);

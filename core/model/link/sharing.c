@@ -11,7 +11,8 @@ static bool is_in_source_or_lazy(const Node *user, const void *source) {
   return module == source || (module && module->standing);
 }
 
-// Which of the arrays that only metadata or handles watch are freed turns on unseen dead constants.
+// The linker may free an array that only metadata or a handle holds. Whether it does depends on
+// dead constants, which the model cannot see.
 static bool may_free_watched_array(const Link *link) {
   const Graph *graph = &link->world->graph;
   for (uint32_t i = 0; i < graph->bucket_count; i++)

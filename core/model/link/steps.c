@@ -121,11 +121,12 @@ void apply_link(World *world, const Action *action) {
                .comdats = name_index_build(&world->graph, action_node(action, 0), ROLE_OWN_COMDAT)};
   Prediction *prediction = &world->prediction;
   prediction->merges_types = true;
-  // The model merges none, so only a close comparison sees a struct that LLVM has not merged.
+  // The model merges no structs, so a struct that LLVM fails to merge would pass the fast
+  // comparison. This mark forces the slow one.
   if (world->graph.structs.count)
     node_mark(&world->graph, link.destination, MARK_MERGES_STRUCTS);
   prediction->fills_structs = world_has(world, TRAIT_LINK_FILLS_OPAQUE_STRUCTS);
-  // These two set aside the rules that keep the result valid.
+  // move-globals and override bypass the symbol resolution that keeps the result valid.
   if (action->kind == STEP_MOVE_GLOBALS || link.override)
     give_up(world, GAP_CHOSEN_SYMBOLS);
   if (link.source->standing == STANDING_LAZY_UPGRADED)

@@ -23,7 +23,7 @@ static bool has_user(const Node *global, Kind kind) {
   return false;
 }
 
-// The verifier holds each call to these attributes of its callee's parameters.
+// The verifier requires a call to agree with its callee on these parameter attributes.
 static bool differ_in_calling_rules(const Node *left, const Node *right) {
   static const char *const binding[] = {"inalloca", "preallocated", "swifterror", "immarg"};
   const Node *ours = node_value(left, ROLE_ATTRIBUTES);
