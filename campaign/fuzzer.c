@@ -15,8 +15,7 @@ enum {
   VARIANT_PERCENT = 50,  // of the cases against a baseline
   ORIGINAL_PERCENT = 25, // of the variants around a case, from that case itself
   KEPT_PERCENT = 5,      // of the cases that run a changed line and nothing rare
-  FAR_PERCENT = 10,      // of the cases that run no changed function, on the baseline too
-  COPIES_OF_A_CHANGE = 32
+  FAR_PERCENT = 10 // of the cases that run no changed function, on the baseline too
 };
 
 typedef struct Fuzzer {
@@ -146,8 +145,8 @@ static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
   return sampling_hit(fuzzer->campaign, SUBJECT, &fuzzer->subject, &flight->verdict);
 }
 
-// A hit that is wanted is put to the full test first, here and now. Returns the change.
-static ChangeKind follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
+// A hit that is wanted is put to the full test first, here and now.
+static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   Flight *flight = fuzzer->flight;
   const unsigned target = flight->target;
   const GuardPolicy policy = flight->policy;
@@ -155,22 +154,21 @@ static ChangeKind follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   Outcome outcome = flight->verdict.outcome;
   fuzzer->logbook->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
   if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !case_in_hand(fuzzer))
-    return CHANGE_NONE;
+    return;
   fuzzer->execution.observer = NULL;
   // Such a fault is mostly a table that LLVM builds once, which a second run tells.
   if (report.fault)
     replay(fuzzer, target, scrutiny, policy);
   Hit hit = find_hit(fuzzer, compares, scrutiny);
   if (!is_wanted(fuzzer, &hit))
-    return hit.change;
+    return;
   if (scrutiny == SCRUTINY_QUICK && !flight->memory_fault) {
     replay(fuzzer, target, SCRUTINY_FULL, policy);
     hit = find_hit(fuzzer, compares, SCRUTINY_FULL);
     if (!is_wanted(fuzzer, &hit))
-      return hit.change;
+      return;
   }
   summon(fuzzer, SUMMONS_FINDING);
-  return hit.change;
 }
 
 // --- Running a case
@@ -285,9 +283,7 @@ static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
                   (!lane->focus || approach.nearness || is_known || report.fault ||
                    flight->verdict.outcome == OUTCOME_FINDING || !logbook->totals.near_cases ||
                    random_percent(&fuzzer->random, FAR_PERCENT));
-  ChangeKind change = follow_up(fuzzer, report, compares);
-  for (unsigned i = 0; is_known && change && i < COPIES_OF_A_CHANGE; i++)
-    seeds_add(&logbook->seeds, fuzzer->test_case);
+  follow_up(fuzzer, report, compares);
   if (!campaign->has_baseline)
     run_on_other_targets(fuzzer, leader, genome ? SCRUTINY_QUICK : SCRUTINY_FULL);
 }

@@ -43,6 +43,8 @@ static bool record(const Lane *lane, Store *store, Runner *const *runners, const
        !store_set_change(store, posting.id, posting.change, lane->target_ids[BASELINE],
                          lane->target_ids[SUBJECT], error)))
     return false;
+  if (posting.change)
+    seeds_favour(&lane->logbook->seeds, sample->test_case);
   *added = board_add_posting(lane->board, &posting);
   return true;
 }

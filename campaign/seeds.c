@@ -12,6 +12,12 @@ void seeds_add(SeedPool *pool, const Case *test_case) {
     memcpy(pool->texts[pool->count++ % SEED_CAPACITY], text->str, text->len + 1);
 }
 
+void seeds_favour(SeedPool *pool, const Case *test_case) {
+  enum { COPIES = 32 };
+  for (unsigned i = 0; i < COPIES; i++)
+    seeds_add(pool, test_case);
+}
+
 Case *seeds_pick(const SeedPool *pool, Random *random) {
   const char *text = pool->texts[random_below(random, MIN(pool->count, SEED_CAPACITY))];
   return case_parse("a seed", text, strnlen(text, SEED_BYTES), NULL);

@@ -15,5 +15,8 @@ typedef struct SeedPool {
 // Leaves out a case of more than SEED_BYTES.
 void seeds_add(SeedPool *pool, const Case *test_case);
 
+// For a case on which two builds differ. Its siblings are the likeliest to show more.
+void seeds_favour(SeedPool *pool, const Case *test_case);
+
 // A copy of one of them, or NULL if there is none.
 Case *seeds_pick(const SeedPool *pool, Random *random);

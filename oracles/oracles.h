@@ -22,8 +22,8 @@ bool oracle_constants(const Observation *observation, const NodeList *walked);
 // LLVM holds what the model predicts. If so, the model's new nodes are given their refs.
 bool oracle_difference(const Observation *observation);
 
-// A pass or a split has kept each comdat whole, and the alignment of each address that other
-// modules can see. A split has exported no local.
+// A pass or a split has kept each comdat whole, and the alignment of each variable that it has
+// replaced. A split has exported no local.
 bool oracle_preservation(const Observation *observation, StepKind kind);
 
 // Each uniqued constant and node among `walked` is the one that its factory returns. Unless `all`,

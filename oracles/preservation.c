@@ -43,22 +43,43 @@ static bool keeps_comdats_whole(const Observation *observation, const Trail *mod
   return true;
 }
 
-// Other modules can read this operand, so the pass has not seen all that relies on its alignment.
-static bool keeps_alignment(const Observation *observation, const Trail *module, Node *holder) {
-  const Node *before = node_value(holder, ROLE_OPERAND);
-  if (!is_kind(before, KIND_VARIABLE) || has_local_linkage(holder) ||
-      !ref_is_alive(observation->world->probe.heap, holder->ref))
+static bool has_operand(const Node *user, Ref operand) {
+  FOR_EDGES(edge, user)
+    if (edge->value && edge->value->ref == operand)
+      return true;
+  return false;
+}
+
+// What now stands where a use was, or NULL if its user is gone or has changed its shape.
+static Node *operand_now(const Observation *observation, const Edge *use) {
+  const Node *user = use->user;
+  const Node *now = ref_is_alive(observation->world->probe.heap, user->ref)
+                        ? graph_find(observation->actual, user->ref)
+                        : NULL;
+  return is_kind(now, user->kind) && now->edge_count == user->edge_count
+             ? now->edges[use - user->edges].value
+             : NULL;
+}
+
+// A variable is gone, and its uses have gone to another. Operands may also have been swapped, so
+// only one that the user did not have before counts.
+static bool keeps_alignment(const Observation *observation, const Trail *module, Node *before) {
+  if (before->kind != KIND_VARIABLE || ref_is_alive(observation->world->probe.heap, before->ref))
     return true;
-  const Node *now = graph_find(observation->actual, holder->ref);
-  Node *after = is_global(now) && !has_local_linkage(now) ? node_value(now, ROLE_OPERAND) : NULL;
-  if (!is_kind(after, KIND_VARIABLE) || !after->fields[GLOBAL_ALIGNMENT] ||
-      after->fields[GLOBAL_ALIGNMENT] >= before->fields[GLOBAL_ALIGNMENT])
-    return true;
-  fault_report(observation->fault, "difference",
-               "An address that the module hands out keeps the alignment that its variable had.",
-               trail_to_global(observation, module, (Node *)before, after), "alignment lowered");
-  return fault_claim(observation->fault, "field %s %u %u", kind_id(KIND_VARIABLE), GLOBAL_ALIGNMENT,
-                     before->fields[GLOBAL_ALIGNMENT]);
+  FOR_USES(use, before) {
+    Node *after = use->role == ROLE_OPERAND ? operand_now(observation, use) : NULL;
+    if (!is_kind(after, KIND_VARIABLE) || !after->fields[GLOBAL_ALIGNMENT] ||
+        after->fields[GLOBAL_ALIGNMENT] >= before->fields[GLOBAL_ALIGNMENT] ||
+        has_operand(use->user, after->ref))
+      continue;
+    fault_report(
+        observation->fault, "difference",
+        "Code may rely on a variable's alignment, so one that takes its place has as much.",
+        trail_to_global(observation, module, before, after), "alignment lowered");
+    return fault_claim(observation->fault, "field %s %u %u", kind_id(KIND_VARIABLE),
+                       GLOBAL_ALIGNMENT, before->fields[GLOBAL_ALIGNMENT]);
+  }
+  return true;
 }
 
 // The parts of a split share their locals, but the program that they make exports no more than

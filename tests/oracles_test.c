@@ -342,8 +342,12 @@ static const char modules[] =
     ";--- pair.ll\n"
     "$pair = comdat any\n"
     "@idle = linkonce_odr global i8 0, comdat($pair)\n"
-    "@pair = weak_odr global i8 0, comdat, align 8\n"
-    "@address = global i8* @pair\n"
+    "@pair = weak_odr global i8 0, comdat\n"
+    ";--- twins.ll\n"
+    "@one = private unnamed_addr constant i8 1, align 8\n"
+    "@two = private unnamed_addr constant i8 1, align 8\n"
+    "@first = global i8* @one\n"
+    "@second = global i8* @two\n"
     ";--- structs.ll\n"
     "%Pair = type { i8, i16 }\n"
     "@pair = global %Pair zeroinitializer\n"
@@ -408,8 +412,7 @@ static const Scene scenes[] = {
      "difference", "gets-an-alloca", true},
     {"pass splits a comdat", "load pair\npasses pair globaldce", STEP_PASSES, erase_first_global,
      "difference", "comdat-member-missing", true},
-    {"pass lowers an alignment", "load pair\npasses pair globaldce", STEP_PASSES, halve_alignment,
-     "difference", "alignment-lowered", false},
+    {"pass lowers an alignment", "load twins\npasses twins constmerge", STEP_PASSES, halve_alignment, "difference", "alignment-lowered", true},
     {"split exports a local", "load local\nsplit local part", STEP_SPLIT, hide_visibility,
      "difference", "local-exported", false},
     {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
