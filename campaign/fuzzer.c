@@ -15,7 +15,7 @@ enum {
   VARIANT_PERCENT = 50,  // of the cases against a baseline
   ORIGINAL_PERCENT = 25, // of the variants around a case, from that case itself
   KEPT_PERCENT = 5,      // of the cases that run a changed line and nothing rare
-  FAR_PERCENT = 10 // of the cases that run no changed function, on the baseline too
+  FAR_PERCENT = 10       // of the cases that run no changed function, on the baseline too
 };
 
 typedef struct Fuzzer {

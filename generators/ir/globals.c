@@ -70,7 +70,17 @@ static void emit_comdat(Generator *gen, const Symbol *symbol, const char *separa
          symbol->comdat->name);
 }
 
+// Front ends pool their literals as local constants without an identity, many of them equal.
+static void emit_literal(Generator *gen, const Symbol *variable) {
+  emit(gen, "$g = ", variable);
+  emit_linkage(gen, variable);
+  emit(gen, "unnamed_addr constant $t undef`|, align 1|, align 4|, align 16`\n", variable->type);
+}
+
 static void emit_variable(Generator *gen, const Symbol *variable) {
+  if (is_local(variable) && !variable->comdat && !variable->pointer->count &&
+      USE(gen, SYMBOL_PROPERTIES, 40))
+    return emit_literal(gen, variable);
   bool common = variable->linkage == LINKAGE_COMMON;
   emit_line_start(gen, variable);
   if (variable->pointer->count)
