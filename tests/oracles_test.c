@@ -8,18 +8,28 @@
 #include <signal.h>
 #include <stdio.h>
 
-typedef CallResult Sabotage(Session *session, const Call *call);
+typedef CallResult Apply(Session *session, const Call *call);
+
+// What the adapter gets wrong when it reads the IR back.
+typedef struct Lies {
+  uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
+  bool hides_comdats, halves_alignment, hides_collectors, marks_tail_calls, hides_visibility;
+  bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
+} Lies;
+
+typedef struct Sabotage {
+  Apply *call; // in place of the step's; or NULL
+  Lies lies;
+} Sabotage;
 
 // An adapter's functions take no context. Each worker has its own copy of this.
 static struct {
   const Adapter *real;
   Heap *heap;
   StepKind victim;
-  Sabotage *sabotage;
-  uint32_t hidden_roles; // a bit for each role of an instruction's edges that is left out
-  Ref number;            // any that has been read
-  bool hides_comdats, halves_alignment, hides_collectors, marks_tail_calls, hides_visibility;
-  bool loses_constants, rejects_modules, hides_constness, hides_struct_names, bends_constants;
+  Sabotage sabotage;
+  Lies lies;  // none until the victim has run
+  Ref number; // any that has been read
 } plot;
 
 static CallResult honestly(Session *session, const Call *call) {
@@ -56,66 +66,6 @@ static CallResult forget_returns(Session *session, const Call *call) {
   return result;
 }
 
-static CallResult lose_constants(Session *session, const Call *call) {
-  plot.loses_constants = true;
-  return honestly(session, call);
-}
-
-static CallResult reject_modules(Session *session, const Call *call) {
-  plot.rejects_modules = true;
-  return honestly(session, call);
-}
-
-static CallResult hide_constness(Session *session, const Call *call) {
-  plot.hides_constness = true;
-  return honestly(session, call);
-}
-
-static CallResult bend_constants(Session *session, const Call *call) {
-  plot.bends_constants = true;
-  return honestly(session, call);
-}
-
-static CallResult hide_attachments(Session *session, const Call *call) {
-  plot.hidden_roles = 1 << ROLE_ATTACHMENT;
-  return honestly(session, call);
-}
-
-static CallResult hide_records(Session *session, const Call *call) {
-  plot.hidden_roles = 1 << ROLE_RECORD | 1 << ROLE_METADATA_ARGUMENT;
-  return honestly(session, call);
-}
-
-static CallResult hide_struct_names(Session *session, const Call *call) {
-  plot.hides_struct_names = true;
-  return honestly(session, call);
-}
-
-static CallResult hide_comdats(Session *session, const Call *call) {
-  plot.hides_comdats = true;
-  return honestly(session, call);
-}
-
-static CallResult halve_alignment(Session *session, const Call *call) {
-  plot.halves_alignment = true;
-  return honestly(session, call);
-}
-
-static CallResult hide_collectors(Session *session, const Call *call) {
-  plot.hides_collectors = true;
-  return honestly(session, call);
-}
-
-static CallResult hide_visibility(Session *session, const Call *call) {
-  plot.hides_visibility = true;
-  return honestly(session, call);
-}
-
-static CallResult mark_tail_calls(Session *session, const Call *call) {
-  plot.marks_tail_calls = true;
-  return honestly(session, call);
-}
-
 // Of the module that is handed to a pass.
 static CallResult erase_first_global(Session *session, const Call *call) {
   CallOperand global = {
@@ -123,57 +73,53 @@ static CallResult erase_first_global(Session *session, const Call *call) {
   return honestly(session, &(Call){STEP_ERASE, .operands = &global, 1});
 }
 
-static CallResult hide_attributes(Session *session, const Call *call) {
-  plot.hidden_roles = 1 << ROLE_ATTRIBUTES;
-  return honestly(session, call);
-}
-
 static Ref lying_canonical(Session *session, Ref object) {
-  return plot.loses_constants ? 0 : plot.real->inspector.canonical(session, object);
+  return plot.lies.loses_constants ? 0 : plot.real->inspector.canonical(session, object);
 }
 
 static const char *lying_verify(Session *session, Ref object) {
-  return plot.rejects_modules ? "Broken on purpose\n"
-                              : plot.real->inspector.verify(session, object);
+  return plot.lies.rejects_modules ? "Broken on purpose\n"
+                                   : plot.real->inspector.verify(session, object);
 }
 
 static const Description *lying_describe(Session *session, Ref object) {
   static Description description;
   static DescribedEdge edges[16];
   description = *plot.real->inspector.describe(session, object);
-  if (plot.hides_constness && description.kind == KIND_VARIABLE)
+  if (plot.lies.hides_constness && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_CONSTANT] = false;
   // The first operand becomes a number, which is neither a pointer nor a global.
-  if (plot.bends_constants &&
+  if (plot.lies.bends_constants &&
       (description.kind == KIND_AGGREGATE || description.kind == KIND_DSO_LOCAL)) {
     memcpy(edges, description.edges, description.edge_count * sizeof *edges);
     edges[0].ref = plot.number;
     description.edges = edges;
   }
-  if (plot.hidden_roles && description.kind == KIND_INSTRUCTION) {
+  if (plot.lies.hidden_roles && description.kind == KIND_INSTRUCTION) {
     size_t count = 0;
     for (size_t i = 0; i < description.edge_count; i++)
-      if (!(plot.hidden_roles >> description.edges[i].role & 1))
+      if (!(plot.lies.hidden_roles >> description.edges[i].role & 1))
         edges[count++] = description.edges[i];
     description.edges = edges;
     description.edge_count = count;
   }
-  if (plot.hides_comdats && description.kind == KIND_VARIABLE) {
+  if (plot.lies.hides_comdats && description.kind == KIND_VARIABLE) {
     for (size_t i = 0; i < description.edge_count; i++) {
       edges[i] = description.edges[i];
       edges[i].ref = edges[i].role == ROLE_COMDAT ? 0 : edges[i].ref;
     }
     description.edges = edges;
   }
-  if (plot.halves_alignment && description.kind == KIND_VARIABLE)
+  if (plot.lies.halves_alignment && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_ALIGNMENT] /= 2;
-  if (plot.hides_collectors && description.kind == KIND_FUNCTION && description.text_length == 1)
+  if (plot.lies.hides_collectors && description.kind == KIND_FUNCTION &&
+      description.text_length == 1)
     description.fields[GLOBAL_COLLECTOR] = 0;
-  if (plot.hides_visibility && description.kind == KIND_VARIABLE)
+  if (plot.lies.hides_visibility && description.kind == KIND_VARIABLE)
     description.fields[GLOBAL_VISIBILITY] = VISIBILITY_DEFAULT;
-  if (plot.marks_tail_calls && description.code == CODE_CALL)
+  if (plot.lies.marks_tail_calls && description.code == CODE_CALL)
     description.fields[OPERATION_OPTIONS] |= 1;
-  if (plot.hides_struct_names && description.kind == KIND_STRUCT)
+  if (plot.lies.hides_struct_names && description.kind == KIND_STRUCT)
     description.text_length = 0;
   if (description.kind == KIND_NUMBER)
     plot.number = object;
@@ -204,7 +150,7 @@ static CallResult fail_assertion(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED c
 }
 
 static CallResult recurse(Session *session, const Call *call) {
-  static Sabotage *volatile again = recurse;
+  static Apply *volatile again = recurse;
   plot.heap->serving = true;
   Call copy = *call;
   return again(session, &copy);
@@ -366,94 +312,106 @@ static const char modules[] =
 typedef struct Scene {
   const char *name, *steps;
   StepKind victim;
-  Sabotage *sabotage;
+  Sabotage sabotage;
   const char *oracle, *words; // the words stand in the symptom or in the place
   bool needs_guard;
 } Scene;
 
+#define CALL(function)                                                                             \
+  { .call = (function) }
+#define LIE(flag)                                                                                  \
+  { .lies.flag = true }
+#define HIDE(roles)                                                                                \
+  { .lies.hidden_roles = (roles) }
 #define RAUW "rauw a:@g a:@h", STEP_RAUW
 #define LINK "load b\nlink a b", STEP_LINK
 #define INLINE(caller) "load code\ninline code:@" caller ":#0", STEP_INLINE
 #define CYCLE "md-temp !t\nmd-node !n !t\nmd-node !m !n\nmd-replace !t !m\nmd-resolve !n"
 
 static const Scene scenes[] = {
-    {"freed operand", "sweep a:@g", STEP_SWEEP, erase_instead, "dangling", "variable", true},
+    {"freed operand", "sweep a:@g", STEP_SWEEP, CALL(erase_instead), "dangling", "variable", true},
     {"freed value in a handle", "hold $h a:@unused asserting\nsweep a:@unused", STEP_SWEEP,
-     erase_instead, "dangling", "handle", true},
+     CALL(erase_instead), "dangling", "handle", true},
     {"freed key", "map-new $m raw\nmap-set $m a:@unused a:@h\nsweep a:@unused", STEP_SWEEP,
-     erase_instead, "dangling", "map.key", true},
+     CALL(erase_instead), "dangling", "map.key", true},
     {"freed image", "map-new $m raw\nmap-set $m a:@h a:@unused\nsweep a:@unused", STEP_SWEEP,
-     erase_instead, "dangling", "map.mapped", true},
+     CALL(erase_instead), "dangling", "map.mapped", true},
     {"foreign operand", "load b\nmap-new $m\nmap-set $m a:@g b:@other", STEP_MAP_SET,
-     replace_key_instead, "dangling", "variable", false},
-    {"constant out of its table", RAUW, lose_constants, "uniquing", "not-in-its-table", false},
-    {"element of another type", "new empty", STEP_NEW, bend_constants, "difference", "does-not-fit",
+     CALL(replace_key_instead), "dangling", "variable", false},
+    {"constant out of its table", RAUW, LIE(loses_constants), "uniquing", "not-in-its-table",
      false},
-    {"wrapped number", "erase a:@table\nload wrapper\nnew empty", STEP_NEW, bend_constants,
+    {"element of another type", "new empty", STEP_NEW, LIE(bends_constants), "difference",
+     "does-not-fit", false},
+    {"wrapped number", "erase a:@table\nload wrapper\nnew empty", STEP_NEW, LIE(bends_constants),
      "difference", "of-no-global", false},
-    {"unresolved cycle", CYCLE, STEP_MD_RESOLVE, do_nothing, "unresolved", "unresolved", false},
-    {"temporary left", "md-temp !t\nmd-finish !t", STEP_MD_FINISH, do_nothing, "unresolved",
+    {"unresolved cycle", CYCLE, STEP_MD_RESOLVE, CALL(do_nothing), "unresolved", "unresolved",
+     false},
+    {"temporary left", "md-temp !t\nmd-finish !t", STEP_MD_FINISH, CALL(do_nothing), "unresolved",
      "temporary", false},
-    {"use not replaced", RAUW, do_nothing, "difference", "", false},
-    {"global not erased", "erase a:@unused", STEP_ERASE, do_nothing, "difference", "", false},
-    {"bystander changed", "new empty", STEP_NEW, hide_constness, "difference", "constant", false},
-    {"stale address", RAUW, trust_old_address, "difference", "", true},
-    {"inlined store lost", INLINE("plain"), erase_instead, "difference", "behaviour", true},
-    {"inlined attachment lost", INLINE("plain"), hide_attachments, "difference", "store-changed",
-     true},
-    {"inlined location lost", INLINE("located"), hide_attachments, "difference", "location", true},
-    {"inlined record lost", INLINE("located"), hide_records, "difference", "record-lost", true},
-    {"inlined call not strict", INLINE("strict"), hide_attributes, "difference", "not-strictfp",
-     true},
-    {"inlined call not invoked", INLINE("invokes"), hide_attributes, "difference", "escapes", true},
-    {"inlined collector lost", "load frames\ninline frames:@f:#1", STEP_INLINE, hide_collectors,
-     "difference", "collector", true},
-    {"inlined call stays tail", "load frames\ninline frames:@f:#1", STEP_INLINE, mark_tail_calls,
-     "difference", "gets-an-alloca", true},
-    {"pass splits a comdat", "load pair\npasses pair globaldce", STEP_PASSES, erase_first_global,
-     "difference", "comdat-member-missing", true},
+    {"use not replaced", RAUW, CALL(do_nothing), "difference", "", false},
+    {"global not erased", "erase a:@unused", STEP_ERASE, CALL(do_nothing), "difference", "", false},
+    {"bystander changed", "new empty", STEP_NEW, LIE(hides_constness), "difference", "constant",
+     false},
+    {"stale address", RAUW, CALL(trust_old_address), "difference", "", true},
+    {"inlined store lost", INLINE("plain"), CALL(erase_instead), "difference", "behaviour", true},
+    {"inlined attachment lost", INLINE("plain"), HIDE(1 << ROLE_ATTACHMENT), "difference",
+     "store-changed", true},
+    {"inlined location lost", INLINE("located"), HIDE(1 << ROLE_ATTACHMENT), "difference",
+     "location", true},
+    {"inlined record lost", INLINE("located"), HIDE(1 << ROLE_RECORD | 1 << ROLE_METADATA_ARGUMENT),
+     "difference", "record-lost", true},
+    {"inlined call not strict", INLINE("strict"), HIDE(1 << ROLE_ATTRIBUTES), "difference",
+     "not-strictfp", true},
+    {"inlined call not invoked", INLINE("invokes"), HIDE(1 << ROLE_ATTRIBUTES), "difference",
+     "escapes", true},
+    {"inlined collector lost", "load frames\ninline frames:@f:#1", STEP_INLINE,
+     LIE(hides_collectors), "difference", "collector", true},
+    {"inlined call stays tail", "load frames\ninline frames:@f:#1", STEP_INLINE,
+     LIE(marks_tail_calls), "difference", "gets-an-alloca", true},
+    {"pass splits a comdat", "load pair\npasses pair globaldce", STEP_PASSES,
+     CALL(erase_first_global), "difference", "comdat-member-missing", true},
     {"pass lowers an alignment", "load twins\npasses twins constmerge", STEP_PASSES,
-     halve_alignment, "difference", "alignment-lowered", true},
-    {"split exports a local", "load local\nsplit local part", STEP_SPLIT, hide_visibility,
+     LIE(halves_alignment), "difference", "alignment-lowered", true},
+    {"split exports a local", "load local\nsplit local part", STEP_SPLIT, LIE(hides_visibility),
      "difference", "local-exported", false},
-    {"struct without its name", "load structs\nlink a structs", STEP_LINK, hide_struct_names,
+    {"struct without its name", "load structs\nlink a structs", STEP_LINK, LIE(hides_struct_names),
      "difference", "lost-its-name", false},
-    {"comdat not whole", "load group\nlink a group", STEP_LINK, hide_comdats, "difference",
+    {"comdat not whole", "load group\nlink a group", STEP_LINK, LIE(hides_comdats), "difference",
      "comdat-member-missing", false},
     {"alignment lowered", "load plain\nload aligned\nlink plain aligned", STEP_LINK,
-     halve_alignment, "difference", "align", false},
+     LIE(halves_alignment), "difference", "align", false},
     {"returns not listed", "load code\nclone-into code:@stores code @copy", STEP_CLONE_INTO,
-     forget_returns, "difference", "returns", false},
-    {"false link error", LINK, report_error, "difference", "no-reason", false},
-    {"missing link error", "load rival\nlink a rival", STEP_LINK, add_override, "difference",
+     CALL(forget_returns), "difference", "returns", false},
+    {"false link error", LINK, CALL(report_error), "difference", "no-reason", false},
+    {"missing link error", "load rival\nlink a rival", STEP_LINK, CALL(add_override), "difference",
      "accepts", false},
-    {"invalid result", LINK, reject_modules, "verifier", "broken-on-purpose", false},
-    {"crash", RAUW, crash, "crash", "", true},
-    {"assertion", RAUW, fail_assertion, "assertion", "tripped-on-purpose", true},
-    {"stack overflow", RAUW, recurse, "crash", "stack-overflow", true},
-    {"hang", RAUW, hang, "hang", "", true},
-    {"leak", RAUW, leak, "memory", "leak", true},
-    {"write after free", RAUW, write_after_free, "memory", "write-after-free", true},
-    {"read after free", RAUW, read_after_free, "memory", "fatal", true},
-    {"double free", RAUW, free_twice, "memory", "double-free", true},
-    {"write past the end", RAUW, write_past_end, "memory", "overflow", true},
+    {"invalid result", LINK, LIE(rejects_modules), "verifier", "broken-on-purpose", false},
+    {"crash", RAUW, CALL(crash), "crash", "", true},
+    {"assertion", RAUW, CALL(fail_assertion), "assertion", "tripped-on-purpose", true},
+    {"stack overflow", RAUW, CALL(recurse), "crash", "stack-overflow", true},
+    {"hang", RAUW, CALL(hang), "hang", "", true},
+    {"leak", RAUW, CALL(leak), "memory", "leak", true},
+    {"write after free", RAUW, CALL(write_after_free), "memory", "write-after-free", true},
+    {"read after free", RAUW, CALL(read_after_free), "memory", "fatal", true},
+    {"double free", RAUW, CALL(free_twice), "memory", "double-free", true},
+    {"write past the end", RAUW, CALL(write_past_end), "memory", "overflow", true},
 };
 
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
-  plot.hidden_roles = 0;
-  plot.hides_collectors = plot.marks_tail_calls = plot.hides_visibility = false;
-  plot.hides_struct_names = plot.hides_comdats = plot.halves_alignment = false;
-  plot.loses_constants = plot.rejects_modules = plot.hides_constness = plot.bends_constants = false;
+  plot.lies = (Lies){0};
   return plot.real->open(heap);
 }
 
 static CallResult sabotaged_apply(Session *session, const Call *call) {
-  return (call->kind == plot.victim ? plot.sabotage : honestly)(session, call);
+  if (call->kind != plot.victim)
+    return honestly(session, call);
+  plot.lies = plot.sabotage.lies;
+  return (plot.sabotage.call ? plot.sabotage.call : honestly)(session, call);
 }
 
 // Also checks that the runner is fit for a further case. The caller frees the verdict.
-static Verdict *play(const Target *real, const char *steps, StepKind victim, Sabotage *sabotage) {
+static Verdict *play(const Target *real, const char *steps, StepKind victim, Sabotage sabotage) {
   plot.real = real->adapter;
   plot.victim = victim;
   plot.sabotage = sabotage;
@@ -470,9 +428,9 @@ static Verdict *play(const Target *real, const char *steps, StepKind victim, Sab
   g_autoptr(Case) test_case = parsed_case(text);
   g_autoptr(Case) harmless = parsed_case(modules);
   g_autoptr(Runner) runner = runner_new(&target);
-  Verdict *verdict =
-      g_memdup2(runner_run(runner, test_case, sabotage == hang ? PATIENCE_SHORT : PATIENCE_FULL),
-                sizeof *verdict);
+  Verdict *verdict = g_memdup2(
+      runner_run(runner, test_case, sabotage.call == hang ? PATIENCE_SHORT : PATIENCE_FULL),
+      sizeof *verdict);
   expect_outcome(runner_run(runner, harmless, PATIENCE_FULL), OUTCOME_PASS, "the next case", real);
   return verdict;
 }
@@ -485,7 +443,7 @@ static void fires_only_on_sabotage(void **state) {
 #endif
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     const Target *target = tested_target(i);
-    g_autofree Verdict *quiet = play(target, scene->steps, scene->victim, honestly);
+    g_autofree Verdict *quiet = play(target, scene->steps, scene->victim, (Sabotage){0});
     expect_outcome(quiet, OUTCOME_PASS, "without sabotage", target);
     g_autofree Verdict *verdict = play(target, scene->steps, scene->victim, scene->sabotage);
     expect_outcome(verdict, OUTCOME_FINDING, "with sabotage", target);
@@ -500,7 +458,7 @@ static void fires_only_on_sabotage(void **state) {
 
 static void own_crash_is_no_finding(G_GNUC_UNUSED void **state) {
   const Target *target = tested_target(0);
-  g_autofree Verdict *verdict = play(target, RAUW, crash_outside);
+  g_autofree Verdict *verdict = play(target, RAUW, (Sabotage){.call = crash_outside});
   expect_outcome(verdict, OUTCOME_BAD_CASE, "a crash outside LLVM", target);
   assert_non_null(strstr(verdict->rule, "irshake itself crashed"));
 }
