@@ -27,6 +27,7 @@ typedef struct Totals {
   uint64_t hits;        // see campaign/board.h
   uint64_t samples;     // the hits that were confirmed and reduced
   uint64_t unconfirmed; // the hits that were still running when the campaign ended
+  uint64_t unsteady;    // the changes that went away when the addresses were shifted
   uint64_t near_cases;  // that ran a function which the patch changes
 } Totals;
 

@@ -147,8 +147,10 @@ static bool judge_change(Intake *intake, Sample *sample) {
   Catalog *const *catalogs = intake->campaign->catalogs;
   Verdict *verdict = sample->verdict;
   ChangeKind change = compare_builds(&intake->builds, sample->test_case, PATIENCE_SHORT).change;
-  if (change && !compare_is_steady(&intake->builds, sample->test_case, change))
+  if (change && !compare_is_steady(&intake->builds, sample->test_case, change)) {
+    intake->lane->logbook->totals.unsteady++;
     return false;
+  }
   if ((change == CHANGE_FIXED) != (sample->hit.change == CHANGE_FIXED) ||
       (!change && strcmp(verdict->oracle, "baseline") == 0))
     return false;
@@ -312,7 +314,8 @@ bool intake_case(Intake *intake, const Case *test_case, GError **error) {
     Hit hit = confirm(intake, test_case, i, PATIENCE_FULL);
     if (!hit.symptom)
       continue;
-    Sorting sorting = board_sort(intake->lane->board, &hit, &filter);
+    // The user has asked for this case, so it is stored even if it cannot be reduced in time.
+    Sorting sorting = {board_sort(intake->lane->board, &hit, &filter).bucket, NULL};
     if (!sample_hit(intake, test_case, &hit, &sorting, error))
       return false;
   }

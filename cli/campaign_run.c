@@ -78,8 +78,10 @@ static bool has_failed(const CampaignRun *run) {
   const GPtrArray *postings = run->display.postings;
   for (unsigned i = 0; i < postings->len; i++) {
     const Posting *posting = postings->pdata[i];
+    const Around *around = &run->display.around;
+    bool is_new = posting->is_new || (around->passes && around_has_defect(around, posting));
     if (posting->change == CHANGE_REGRESSION || (posting->change && run->display.nfc) ||
-        (posting->is_new && option_given(invocation, "fail-on-new")))
+        (is_new && option_given(invocation, "fail-on-new")))
       return true;
   }
   return false;
@@ -134,15 +136,6 @@ void campaign_run_equip(const CampaignRun *run, Target *target) {
     passes_prepare(run->invocation, run->corpus->pdata[i], target);
 }
 
-// Variants of a case that cannot run would test nothing.
-static bool check_around(const Case *around, const Target *target, GError **error) {
-  g_autoptr(Runner) runner = runner_new(target);
-  const Verdict *verdict = runner_run(runner, around, PATIENCE_SHORT);
-  return verdict->outcome == OUTCOME_PASS || verdict->outcome == OUTCOME_FINDING ||
-         fail(error, "%s:%u: nothing to vary: the verdict on LLVM %s is '%s': %s", around->origin,
-              verdict->line, target->name, outcome_name(verdict->outcome), verdict->rule);
-}
-
 bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error) {
   Campaign *campaign = &run->campaign;
   if (targets->len > CAMPAIGN_MAX_TARGETS)
@@ -158,7 +151,8 @@ bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error
   if (!material_read(run->invocation, targets, &campaign->recipe, error))
     return false;
   campaign->recipe.around = run->around ? run->around->test_case : NULL;
-  return !run->around || check_around(run->around->test_case, targets->pdata[SUBJECT], error);
+  return !run->around ||
+         around_begin(&run->display.around, run->around, targets->pdata[SUBJECT], error);
 }
 
 // A case takes some thirty steps, and a worker runs hundreds of cases a second.
@@ -198,6 +192,7 @@ void campaign_run_clear(CampaignRun *run) {
   known_clear(&run->known);
   g_clear_pointer(&run->corpus, g_ptr_array_unref);
   g_clear_pointer(&run->display.postings, g_ptr_array_unref);
+  around_clear(&run->display.around);
   subject_free(run->around);
   g_free(run->command_line);
 }

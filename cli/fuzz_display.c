@@ -179,6 +179,8 @@ static void print_text_end(const Display *display, const CampaignStatus *status)
   if (status->findings)
     printf("List them with '%s findings%s%s', and read one with 'show ID'.\n",
            program_invocation_name, is_default ? "" : " --db ", is_default ? "" : database);
+  if (display->around.subject)
+    around_print(&display->around, display->postings);
 }
 
 void display_end(const Display *display, const CampaignStatus *status, bool tested) {

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "campaign/campaign.h"
+#include "cli/around.h"
 #include "targets/patch.h"
 
 typedef struct Display {
   const Campaign *campaign;
   const Patch *patch; // of a review, or NULL
+  Around around;
   bool json, live, nfc;
   GPtrArray *postings; // copies of those so far
   double last_line_s;

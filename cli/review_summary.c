@@ -132,6 +132,10 @@ static void print_text(const Summary *summary, const CampaignStatus *status) {
                            baseline->name, baseline->version);
   g_string_append_printf(text, "%" PRIu64 " cases in %.0f s, seed %" PRIu64 ".\n",
                          status->totals.programs, status->elapsed_s, campaign->seed);
+  if (status->totals.unsteady)
+    g_string_append_printf(text,
+                           "%" PRIu64 " differences turned on addresses, and were left out.\n",
+                           status->totals.unsteady);
   if (patch && patch->nearness)
     g_string_append_printf(
         text, "%" PRIu64 " cases ran a changed function, and %u of %u changed lines of code ran.\n",
@@ -153,12 +157,12 @@ void review_summary_print(const Display *display, const CampaignStatus *status, 
   if (!json)
     print_text(&summary, status);
   json_t *keys = json_pack(
-      "{s:s, s:i, s:i, s:i, s:o, s:o, s:o, s:i, s:i, s:I}", "verdict", verdict_of(&summary),
+      "{s:s, s:i, s:i, s:i, s:o, s:o, s:o, s:i, s:i, s:I, s:I}", "verdict", verdict_of(&summary),
       "regressions", summary.counts[CHANGE_REGRESSION], "fixed", summary.counts[CHANGE_FIXED],
       "changed", summary.counts[CHANGE_CHANGED], "fixed_in_part", summary.incomplete,
       "unreached_lines", summary.unreached, "untested_files", summary.untested, "changed_lines",
       summary.code_lines, "reached_lines", summary.reached_lines, "near_cases",
-      (json_int_t)status->totals.near_cases);
+      (json_int_t)status->totals.near_cases, "unsteady", (json_int_t)status->totals.unsteady);
   if (json)
     json_object_update(json, keys);
   json_decref(keys);

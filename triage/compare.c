@@ -31,11 +31,21 @@ static Case *padded(const Case *original, unsigned size) {
   return copy;
 }
 
+static bool has_finding_on_both(const Comparison *comparison) {
+  return comparison->subject->outcome == OUTCOME_FINDING &&
+         comparison->baseline->outcome == OUTCOME_FINDING;
+}
+
 bool compare_is_steady(const Builds *builds, const Case *test_case, ChangeKind change) {
+  // A fault may need an address to be used again, so it need not show each time.
+  unsigned misses_allowed = change == CHANGE_CHANGED ? 0 : PADDINGS / 2;
   for (unsigned i = 1; i <= PADDINGS; i++) {
     g_autoptr(Case) variant = padded(test_case, i * i);
-    if (compare_builds(builds, variant, PATIENCE_SHORT).change != change &&
-        compare_builds(builds, variant, PATIENCE_FULL).change != change)
+    Comparison comparison = compare_builds(builds, variant, PATIENCE_SHORT);
+    if (comparison.change != change)
+      comparison = compare_builds(builds, variant, PATIENCE_FULL);
+    if (comparison.change != change &&
+        (comparison.change || has_finding_on_both(&comparison) || !misses_allowed--))
       return false;
   }
   return true;

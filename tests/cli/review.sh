@@ -101,6 +101,10 @@ END
 printf ';--- a.ll\n$g = comdat any\n@g = global i8 0, comdat\n;--- steps\nload a\nsplit a b\n' >sibling.case
 run 0 "${review[@]}" --no-bundled --known known --corpus known --corpus sibling.case --time 0.5s --db half.db
 stdout_has '^- fixed: comdat-spoils-part \(finding [0-9]+\), but only in part'
+run 0 reduce known/comdat-spoils-part.case --llvm tree@HEAD --no-bundled --json
+{ echo "; symptom: $(jq -r .text "$OUT" | sed -n 's/^; symptom: //p')" && cat known/comdat-spoils-part.case; } >fixed.case
+run 1 fuzz --llvm tree --around fixed.case --corpus sibling.case --fail-on-new --fail-fast --jobs 1 --db around.db
+stdout_has '^fixed.case passes, but variants of it have its defect'
 run 1 "${review[@]}" --since HEAD~1 --around sibling.case --fail-fast --db since.db
 
 run 2 fuzz --nfc

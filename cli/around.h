@@ -1,0 +1,24 @@
+// What a campaign around one case says of that case's defect.
+#pragma once
+
+#include "campaign/board.h"
+#include "cli/inputs.h"
+
+// All zeros until around_begin.
+typedef struct Around {
+  const Subject *subject;
+  bool passes;
+  char *defect;
+  char *symptoms; // with spaces between them
+} Around;
+
+// Runs the case on the loaded target. One that cannot run is an error: its variants would test
+// nothing.
+bool around_begin(Around *around, const Subject *subject, const Target *target, GError **error);
+void around_clear(Around *around);
+
+// Whether the posting is the case's defect or has its symptom, on the target under test.
+bool around_has_defect(const Around *around, const Posting *posting);
+
+// `postings` holds Posting.
+void around_print(const Around *around, const GPtrArray *postings);
