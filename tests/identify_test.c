@@ -36,6 +36,10 @@ static void a_match_allows_few_leftovers(G_GNUC_UNUSED void **state) {
   assert_true(ingredients_match("alias comdat largest", "comdat largest"));
   assert_false(ingredients_match("alias comdat largest weak", "comdat largest"));
   assert_false(ingredients_match("comdat", "comdat largest"));
+  assert_true(ingredients_explain("link/fatal/run", "alias comdat weak", "comdat"));
+  assert_false(ingredients_explain("link/fatal/run", "alias weak", "comdat"));
+  assert_false(ingredients_explain("link/fatal/run", "weak", ""));
+  assert_false(ingredients_explain("link/wrong-value", "alias comdat weak", "comdat"));
 }
 
 // An empty oracle makes a pass with `number` as its digest; otherwise that is the failing step.

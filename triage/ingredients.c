@@ -161,6 +161,19 @@ bool ingredients_match(const char *found, const char *defect) {
   return ingredients_count(found) <= needed + needed / 2 && ingredients_include(found, defect);
 }
 
+static bool names_a_site(const char *symptom) {
+  static const char *const oracles[] = {"/fatal/", "/memory/", "/invalid/", "/error/"};
+  for (size_t i = 0; i < G_N_ELEMENTS(oracles); i++)
+    if (strstr(symptom, oracles[i]))
+      return true;
+  return false;
+}
+
+bool ingredients_explain(const char *symptom, const char *found, const char *defect) {
+  return *defect && names_a_site(symptom) ? ingredients_include(found, defect)
+                                          : ingredients_match(found, defect);
+}
+
 GStrv ingredients_split_alternatives(const char *list) {
   GStrv alternatives = g_strsplit(*list ? list : " ", "|", -1);
   for (char **alternative = alternatives; *alternative; alternative++)

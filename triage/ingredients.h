@@ -15,6 +15,9 @@ bool ingredients_include(const char *whole, const char *part);
 // Whether a reduced case with the ingredients `found` shows the defect that needs those of
 // `defect`: it has them all, and at most half as many more, which reduction may have left over.
 bool ingredients_match(const char *found, const char *defect);
+// The same, for a known defect that has this symptom. One that names a frame or a message of LLVM's
+// says so much that any number of further ingredients will do.
+bool ingredients_explain(const char *symptom, const char *found, const char *defect);
 unsigned ingredients_count(const char *ingredients);
 // Cuts a header's list at each "|". There is always one alternative at least, which may be empty.
 GStrv ingredients_split_alternatives(const char *list);
