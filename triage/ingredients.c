@@ -25,14 +25,19 @@ static bool is_ingredient(const Token *token) {
   return !is_number && !token_is_any(token, plain_words);
 }
 
+static bool starts_wordy_type(const char *part) {
+  return g_str_has_prefix(part, ".s_") || g_str_has_prefix(part, ".sl_") ||
+         g_str_has_prefix(part, ".isVoid");
+}
+
 // The parts of an intrinsic's name that spell types start at the first that holds a digit, or that
-// names a struct.
+// names a struct or void.
 static size_t unmangled_length(const Token *token) {
   size_t length = 0;
   for (size_t i = 0; i < token->length; i++)
     if (token->text[i] == '.')
       length = i;
-    else if (g_ascii_isdigit(token->text[i]) || g_str_has_prefix(token->text + i - 1, ".s_"))
+    else if (g_ascii_isdigit(token->text[i]) || starts_wordy_type(token->text + i - 1))
       return length;
   return token->length;
 }

@@ -204,13 +204,6 @@ static bool comes_with_comdat(const Link *link, const Symbol *member) {
   return !member->rival || is_declaration(member->rival);
 }
 
-static bool has_real_use(const World *world, const Node *global) {
-  FOR_USES(use, global)
-    if (is_real_use(world, use))
-      return true;
-  return false;
-}
-
 void link_want_comdat_of(Link *link, const Symbol *symbol) {
   for (Symbol *member = symbol->comdat ? link_symbol(link, symbol->comdat) : NULL; member;
        member = member->next_in_comdat) {
@@ -222,7 +215,7 @@ void link_want_comdat_of(Link *link, const Symbol *symbol) {
       give_up(link->world, GAP_LINK_ORDER);
     // A local alias holds no data, and only a reference can tell whether it has come.
     if (is_indirect(member->source) && has_local_linkage(member->source) &&
-        !has_real_use(link->world, member->source))
+        !find_live_user(link->world, member->source, NULL))
       give_up(link->world, GAP_COMDAT_MEMBER);
     link_want(link, member);
   }
