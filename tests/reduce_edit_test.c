@@ -171,6 +171,11 @@ static void types_and_attachments_leave_instructions(void **state G_GNUC_UNUSED)
         "define void @f() {\n  %p = alloca { i8 }\n  ret void, !note !{}\n}\n");
   check(&move_attachments, "!note", text,
         "!0 = !{}\n!named = !{!0}\ndefine void @f() {\n  %p = alloca { i8 }\n  ret void\n}\n");
+  check(&move_types, "{ i8", "@a = alias { i8 }, ptr @b\n",
+        "@new0 = global { i8 } zeroinitializer\n");
+  check(&move_nodes, "!1)",
+        "@g = global i8 0, !x !0\n!0 = !DIFoo(line: 1, type: !1)\n!1 = !DIBar(value: i8 0)\n",
+        "@g = global i8 0, !x !0, !note !1\n!0 = !DIFoo(line: 1)\n!1 = !DIBar(value: i8 0)\n");
 }
 
 static void a_value_comes_from_a_load(void **state G_GNUC_UNUSED) {

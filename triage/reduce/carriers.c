@@ -238,6 +238,27 @@ const Pass move_attachments = {.for_tokens = true,
                                .apply = move_attachment,
                                .extra_variants = TO_FUNCTION};
 
+// A reference from one node to another that holds a constant itself.
+static bool is_carried_node(Site site) {
+  const Token *use = site.token;
+  if (site.statement->kind != STATEMENT_NODE || use->kind != TOKEN_NODE || !use->parent ||
+      !use->symbol || !owner_of(use))
+    return false;
+  const Statement *node = use->symbol->statement;
+  for (const Token *token = node->first; token < node->end; token++)
+    if (token->type_end && node != site.statement)
+      return true;
+  return false;
+}
+
+static void move_node(Outline *outline, Site site) {
+  attach(outline, owner_of(site.token), edit_quote(outline, site.token, site.token + 1));
+  edit_drop_item(outline, site.token - (site.token[-1].kind == TOKEN_LABEL));
+}
+
+// For debug info that only leads from a global to the node that matters.
+const Pass move_nodes = {.for_tokens = true, .fits = is_carried_node, .apply = move_node};
+
 // The function's last terminator, if that is an exit.
 static Statement *exit_of(const Statement *instruction) {
   Statement *last = instruction->function->last - 1;

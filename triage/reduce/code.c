@@ -64,7 +64,8 @@ static void merge_block(Outline *outline, Site site) {
   label->dropped = true;
   label->symbol->forward = symbol_resolve(terminator->block->symbol);
   edit_kill(outline, label->symbol);
-  for (Statement *head = label + 1; syntax_has_opcode(head, "phi landingpad catchpad cleanuppad "); head++)
+  for (Statement *head = label + 1; syntax_has_opcode(head, "phi landingpad catchpad cleanuppad ");
+       head++)
     edit_drop(outline, head);
 }
 

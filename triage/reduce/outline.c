@@ -110,9 +110,11 @@ static void define_entity(Outline *outline, Statement *statement) {
 static bool stands_as_type(const Token *token) {
   const Token *next = token + 1;
   if (next < token->statement->end &&
-      (token_is(next, "*") || next->kind == TOKEN_LOCAL || next->kind == TOKEN_GLOBAL))
+      (token_is_any(next, "zeroinitializer undef poison ") || token_opens(next, '{') ||
+       token_is(next, "*") || next->kind == TOKEN_LOCAL || next->kind == TOKEN_GLOBAL))
     return true;
-  return token_is_any(token - 1, "alloca load getelementptr inbounds phi to x ret ") ||
+  return token_is_any(token - 1,
+                      "alloca load store call invoke getelementptr inbounds phi to x ret ") ||
          token_opens(token - 1, '{') || token_opens(token - 1, '(');
 }
 

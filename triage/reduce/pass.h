@@ -69,8 +69,8 @@ extern const Pass drop_decoration_kinds, drop_decorations;
 extern const Pass drop_debug_info, drop_attachment_kinds, drop_attachments, drop_field_kinds,
     drop_node_references, drop_node_operands, plain_metadata_names, plain_nodes, flatten_tuples;
 // carriers.c
-extern const Pass move_constants, copy_constants, move_types, move_attachments, move_locations,
-    plain_sources;
+extern const Pass move_constants, copy_constants, move_types, move_attachments, move_nodes,
+    move_locations, plain_sources;
 // globals.c
 extern const Pass plain_globals, internalize_globals;
 // choices.c
