@@ -23,7 +23,7 @@ eventually() {
   done
 }
 
-# Only descendants of the campaign are ever chosen. An engine's keeper has another name.
+# Only descendants of the campaign are ever chosen. An engine's launcher has another name.
 choose_target() {
   target=$campaign
   [[ $victim == irshake ]] || target=$(pgrep -x irshake -P "$target") || return

@@ -108,9 +108,9 @@ static bool verify(const World *world, Ref ref) {
   return false;
 }
 
-static void replay_bare(Execution *execution, const Target *timed, Flight *flight,
+static void replay_bare(Execution *execution, const Target *timed, WorkerState *shared,
                         const Case *test_case) {
-  execution_begin(execution, timed, flight, test_case, SCRUTINY_QUICK, GUARD_QUARANTINE);
+  execution_begin(execution, timed, shared, test_case, SCRUTINY_QUICK, GUARD_QUARANTINE);
   Action action;
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     if (!execution_prepare(execution, ((CaseStep *)test_case->steps->pdata[i])->text, &action))
@@ -155,20 +155,20 @@ int main(int count, char **arguments) {
 
   g_autoptr(GPtrArray) cases = passing_cases(target, arguments + 3);
   static Execution execution;
-  static Flight flight;
+  static WorkerState shared;
   meter_calibrate();
   double checked = 0;
   unsigned steps = 0;
   for (double end = cpu_now() + strtod(arguments[2], NULL); cases->len && cpu_now() < end;) {
     double start = cpu_now();
     for (unsigned i = 0; i < cases->len; i++) {
-      execution_replay(&execution, target, &flight, cases->pdata[i], SCRUTINY_QUICK,
+      execution_replay(&execution, target, &shared, cases->pdata[i], SCRUTINY_QUICK,
                        GUARD_QUARANTINE);
       steps += execution.steps_done;
     }
     checked += cpu_now() - start;
     for (unsigned i = 0; i < cases->len; i++)
-      replay_bare(&execution, &timed, &flight, cases->pdata[i]);
+      replay_bare(&execution, &timed, &shared, cases->pdata[i]);
   }
   printf("{\"cases\":%u,\"steps\":%u,\"checked_s\":%f,\"bare_s\":%f}\n", cases->len, steps, checked,
          meter_take());

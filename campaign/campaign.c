@@ -12,10 +12,10 @@ static const double checkpoint_interval_s = 2;
 static const double learning_interval_s = 60;
 static const double grace_s = 5; // for a lane to finish what it is storing
 
-typedef struct Conductor {
+typedef struct Manager {
   const Campaign *campaign;
   Store *store;
-  Board *board;
+  Scoreboard *scoreboard;
   Lane *lanes;
   pid_t *processes;
   int64_t id, target_ids[CAMPAIGN_MAX_TARGETS];
@@ -23,7 +23,7 @@ typedef struct Conductor {
   double earlier_cpu_seconds; // such as a target's build
   GHashTable *signatures, *new_signatures;
   CampaignStatus *status;
-} Conductor;
+} Manager;
 
 // What was learned on other targets, or with other tables, does not apply.
 static char *learning_key(const Campaign *campaign) {
@@ -35,26 +35,27 @@ static char *learning_key(const Campaign *campaign) {
 }
 
 // Any symptom of a defect may come with any of its ingredients, as in catalog_match.
-static void add_corpus_patterns(const Conductor *conductor, unsigned target) {
-  g_autoptr(GPtrArray) live = catalog_live_cases(conductor->campaign->catalogs[target]);
+static void add_corpus_patterns(const Manager *manager, unsigned target) {
+  g_autoptr(GPtrArray) live = catalog_live_cases(manager->campaign->catalogs[target]);
   for (unsigned i = 0; i < live->len * live->len; i++) {
     const KnownCase *known = live->pdata[i / live->len], *sibling = live->pdata[i % live->len];
     if (strcmp(known->defect, sibling->defect) != 0)
       continue;
     for (char **ingredients = known->ingredients; *ingredients; ingredients++)
-      board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, sibling->symptom, ""},
-                        known->defect, *ingredients, true);
+      scoreboard_add_pattern(manager->scoreboard, &(Hit){CHANGE_NONE, target, sibling->symptom, ""},
+                             known->defect, *ingredients, true);
   }
 }
 
 // A known defect stands only through the corpus, whose case may have been fixed since.
-static void add_stored_patterns(const Conductor *conductor, const IndexedFinding *finding) {
+static void add_stored_patterns(const Manager *manager, const IndexedFinding *finding) {
   for (unsigned i = 0; !*finding->known && i < finding->cases->len; i++) {
     const IndexedCase *stored = &g_array_index(finding->cases, IndexedCase, i);
-    for (unsigned target = 0; target < conductor->campaign->targets->len; target++)
+    for (unsigned target = 0; target < manager->campaign->targets->len; target++)
       if (recognize_is_identified(finding, stored))
-        board_add_pattern(conductor->board, &(Hit){CHANGE_NONE, target, stored->symptom, ""},
-                          finding->signature, stored->ingredients, false);
+        scoreboard_add_pattern(manager->scoreboard,
+                               &(Hit){CHANGE_NONE, target, stored->symptom, ""}, finding->signature,
+                               stored->ingredients, false);
   }
 }
 
@@ -72,14 +73,14 @@ static bool recognize_findings(const Campaign *campaign, Store *store, GError **
   return true;
 }
 
-static bool read_patterns(const Conductor *conductor, Store *store, GError **error) {
-  const Campaign *campaign = conductor->campaign;
+static bool read_patterns(const Manager *manager, Store *store, GError **error) {
+  const Campaign *campaign = manager->campaign;
   g_autoptr(FindingIndex) index =
       recognize_findings(campaign, store, error) ? store_index(store, error) : NULL;
   for (unsigned target = 0; index && target < campaign->targets->len; target++)
-    add_corpus_patterns(conductor, target);
+    add_corpus_patterns(manager, target);
   for (unsigned i = 0; index && i < index->findings->len; i++)
-    add_stored_patterns(conductor, &g_array_index(index->findings, IndexedFinding, i));
+    add_stored_patterns(manager, &g_array_index(index->findings, IndexedFinding, i));
   return index;
 }
 
@@ -88,57 +89,56 @@ static bool keeps_learning(const Campaign *campaign) {
   return !campaign->has_baseline && !campaign->recipe.around;
 }
 
-static bool open_records(Conductor *conductor, GBytes **learning, GError **error) {
-  const Campaign *campaign = conductor->campaign;
+static bool open_records(Manager *manager, GBytes **learning, GError **error) {
+  const Campaign *campaign = manager->campaign;
   g_autoptr(Store) store = store_open(campaign->database, STORE_CREATE, error);
   for (unsigned i = 0; store && i < campaign->targets->len; i++)
     if (!store_add_target(store, &STORED_TARGET(campaign_target(campaign, i)),
-                          &conductor->target_ids[i], error))
+                          &manager->target_ids[i], error))
       return false;
   g_autofree char *shard = g_strdup_printf(
       "%u/%u", campaign->shard ? campaign->shard : campaign->shard_count, campaign->shard_count);
   g_autofree char *key = learning_key(campaign);
-  return store && read_patterns(conductor, store, error) &&
+  return store && read_patterns(manager, store, error) &&
          (!keeps_learning(campaign) || store_load_state(store, key, learning, error)) &&
          store_begin_campaign(
              store,
              &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : NULL,
                                engine_name(campaign->engine.kind), campaign->command_line},
-             &conductor->id, error);
+             &manager->id, error);
 }
 
-static void start_lane(const Conductor *conductor, unsigned index) {
-  Lane *lane = &conductor->lanes[index];
-  conductor->processes[index] = fork_dependent();
-  if (conductor->processes[index])
+static void start_lane(const Manager *manager, unsigned index) {
+  Lane *lane = &manager->lanes[index];
+  manager->processes[index] = fork_dependent();
+  if (manager->processes[index])
     return;
   g_autoptr(GError) error = NULL;
   if (!lane_run(lane, &error))
-    g_strlcpy(lane->logbook->error, error->message, sizeof lane->logbook->error);
+    g_strlcpy(lane->state->error, error->message, sizeof lane->state->error);
   _exit(0);
 }
 
 // Reaps the lanes that have ended. One that was killed starts again.
-static unsigned tend_lanes(Conductor *conductor, bool out_of_time) {
+static unsigned tend_lanes(Manager *manager, bool out_of_time) {
   unsigned running = 0;
-  for (unsigned i = 0; i < conductor->campaign->jobs; i++) {
-    pid_t process = conductor->processes[i];
+  for (unsigned i = 0; i < manager->campaign->jobs; i++) {
+    pid_t process = manager->processes[i];
     int status = 0;
     if (process && out_of_time)
       kill(process, SIGKILL);
     if (process && waitpid(process, &status, WNOHANG) == process) {
-      conductor->processes[i] = 0;
-      conductor->lanes[i].logbook->lane_cpu_seconds =
-          conductor->lanes[i].logbook->worker_cpu_seconds = 0;
+      manager->processes[i] = 0;
+      manager->lanes[i].state->lane_cpu_seconds = manager->lanes[i].state->worker_cpu_seconds = 0;
       if (WIFEXITED(status))
-        conductor->board->stopping = true;
-      if (!conductor->board->stopping) {
+        manager->scoreboard->stopping = true;
+      if (!manager->scoreboard->stopping) {
         // The child would inherit the connection, and SQLite's locks do not survive that.
-        g_clear_pointer(&conductor->store, store_close);
-        start_lane(conductor, i);
+        g_clear_pointer(&manager->store, store_close);
+        start_lane(manager, i);
       }
     }
-    running += conductor->processes[i] != 0;
+    running += manager->processes[i] != 0;
   }
   return running;
 }
@@ -148,140 +148,144 @@ static void add_totals(Totals *sum, const Totals *totals) {
     ((uint64_t *)sum)[i] += ((const uint64_t *)totals)[i];
 }
 
-static void gather(Conductor *conductor) {
-  const Campaign *campaign = conductor->campaign;
-  CampaignStatus *status = conductor->status;
-  status->elapsed_s = lane_elapsed(conductor->lanes);
-  status->cpu_seconds = cpu_seconds_used() - conductor->earlier_cpu_seconds;
+static void gather(Manager *manager) {
+  const Campaign *campaign = manager->campaign;
+  CampaignStatus *status = manager->status;
+  status->elapsed_s = lane_elapsed(manager->lanes);
+  status->cpu_seconds = cpu_seconds_used() - manager->earlier_cpu_seconds;
   status->totals = (Totals){0};
   for (unsigned i = 0; i < campaign->jobs; i++) {
-    const Logbook *logbook = conductor->lanes[i].logbook;
-    status->cpu_seconds += logbook->lane_cpu_seconds + logbook->worker_cpu_seconds;
-    add_totals(&status->totals, &logbook->totals);
+    const LaneState *state = manager->lanes[i].state;
+    status->cpu_seconds += state->lane_cpu_seconds + state->worker_cpu_seconds;
+    add_totals(&status->totals, &state->totals);
   }
-  for (Board *board = conductor->board; conductor->announced < board->posting_count;
-       conductor->announced++) {
-    Posting *posting = &board->postings[conductor->announced];
-    status->findings += g_hash_table_add(conductor->signatures, posting->signature);
-    if (posting->is_new)
-      status->new_findings += g_hash_table_add(conductor->new_signatures, posting->signature);
-    campaign->on_finding(posting, campaign->context);
+  for (Scoreboard *scoreboard = manager->scoreboard; manager->announced < scoreboard->finding_count;
+       manager->announced++) {
+    StoredFinding *finding = &scoreboard->findings[manager->announced];
+    status->findings += g_hash_table_add(manager->signatures, finding->signature);
+    if (finding->is_new)
+      status->new_findings += g_hash_table_add(manager->new_signatures, finding->signature);
+    campaign->on_finding(finding, campaign->context);
   }
 }
 
-static unsigned count_met(const Conductor *conductor, unsigned begin, unsigned end) {
+static unsigned count_met(const Manager *manager, unsigned begin, unsigned end) {
   unsigned count = 0;
   for (unsigned counter = begin; counter < end; counter++) {
     bool is_met = false;
-    for (unsigned i = 0; i < conductor->campaign->jobs; i++)
-      is_met |= conductor->lanes[i].logbook->learning.counters[counter] != 0;
+    for (unsigned i = 0; i < manager->campaign->jobs; i++)
+      is_met |= manager->lanes[i].state->learning.counters[counter] != 0;
     count += is_met;
   }
   return count;
 }
 
-static bool checkpoint(Conductor *conductor, bool with_learning, GError **error) {
-  if (!conductor->store &&
-      !(conductor->store = store_open(conductor->campaign->database, STORE_EDIT, error)))
+static bool checkpoint(Manager *manager, bool with_learning, GError **error) {
+  if (!manager->store &&
+      !(manager->store = store_open(manager->campaign->database, STORE_EDIT, error)))
     return false;
   g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
-  for (uint32_t i = 0; i < conductor->announced; i++) {
-    Posting *posting = &conductor->board->postings[i];
-    Tally tally = {posting->signature, conductor->target_ids[posting->target],
-                   atomic_exchange(&posting->count, 0), posting->first_seen_s, false};
+  for (uint32_t i = 0; i < manager->announced; i++) {
+    StoredFinding *finding = &manager->scoreboard->findings[i];
+    Tally tally = {finding->signature, manager->target_ids[finding->target],
+                   atomic_exchange(&finding->count, 0), finding->first_seen_s, false};
     if (tally.count)
       g_array_append_val(tallies, tally);
   }
-  const CampaignStatus *status = conductor->status;
-  g_autofree char *key = learning_key(conductor->campaign);
-  return store_checkpoint(conductor->store, conductor->id, (Tally *)(void *)tallies->data,
-                          tallies->len,
+  const CampaignStatus *status = manager->status;
+  g_autofree char *key = learning_key(manager->campaign);
+  return store_checkpoint(manager->store, manager->id, (Tally *)(void *)tallies->data, tallies->len,
                           &(Progress){status->elapsed_s, status->totals.programs,
                                       status->totals.steps, status->cpu_seconds, status->findings},
                           error) &&
-         (!with_learning || !keeps_learning(conductor->campaign) ||
-          store_save_state(conductor->store, key, &conductor->lanes->logbook->learning,
-                           sizeof(Learning), error));
+         (!with_learning || !keeps_learning(manager->campaign) ||
+          store_save_state(manager->store, key, &manager->lanes->state->learning, sizeof(Learning),
+                           error));
 }
 
-static bool conduct(Conductor *conductor, GError **error) {
-  const Campaign *campaign = conductor->campaign;
+static bool manage(Manager *manager, GError **error) {
+  const Campaign *campaign = manager->campaign;
   bool fine = true;
   double checkpointed_s = 0;
   double learned_s = 0;
   double stopped_s = G_MAXDOUBLE;
-  while (tend_lanes(conductor, lane_elapsed(conductor->lanes) > stopped_s + grace_s)) {
-    double now = lane_elapsed(conductor->lanes);
+  while (tend_lanes(manager, lane_elapsed(manager->lanes) > stopped_s + grace_s)) {
+    double now = lane_elapsed(manager->lanes);
     // On a busy machine, a short campaign may be over before a worker has had its turn.
-    const Totals *totals = &conductor->status->totals;
+    const Totals *totals = &manager->status->totals;
     double end_s = campaign->seconds + (totals->steps > totals->programs ? 0 : grace_s);
     if (!fine || now >= end_s || campaign->should_stop(campaign->context))
-      conductor->board->stopping = true;
-    if (conductor->board->stopping)
+      manager->scoreboard->stopping = true;
+    if (manager->scoreboard->stopping)
       stopped_s = MIN(stopped_s, now);
-    g_usleep(conductor->board->stopping
+    g_usleep(manager->scoreboard->stopping
                  ? LAST_POLL_MICROSECONDS
                  : (gulong)MIN(POLL_MICROSECONDS, (end_s - now) * G_USEC_PER_SEC));
-    gather(conductor);
-    campaign->on_status(conductor->status, campaign->context);
+    gather(manager);
+    campaign->on_status(manager->status, campaign->context);
     if (fine && now > checkpointed_s + checkpoint_interval_s) {
       bool with_learning = now > learned_s + learning_interval_s;
-      fine = checkpoint(conductor, with_learning, error);
+      fine = checkpoint(manager, with_learning, error);
       checkpointed_s = now;
       learned_s = with_learning ? now : learned_s;
     }
   }
-  gather(conductor);
+  gather(manager);
   for (unsigned i = 0; fine && i < campaign->jobs; i++)
-    if (*conductor->lanes[i].logbook->error)
-      return fail(error, "%s", conductor->lanes[i].logbook->error);
-  return fine && checkpoint(conductor, true, error);
+    if (*manager->lanes[i].state->error)
+      return fail(error, "%s", manager->lanes[i].state->error);
+  return fine && checkpoint(manager, true, error);
 }
 
-static bool run_lanes(Conductor *conductor, GBytes *learning, GError **error) {
-  const Campaign *campaign = conductor->campaign;
-  conductor->lanes = g_new(Lane, campaign->jobs);
-  conductor->processes = g_new(pid_t, campaign->jobs);
-  conductor->signatures = g_hash_table_new(g_str_hash, g_str_equal);
-  conductor->new_signatures = g_hash_table_new(g_str_hash, g_str_equal);
+static bool run_lanes(Manager *manager, GBytes *learning, GError **error) {
+  const Campaign *campaign = manager->campaign;
+  manager->lanes = g_new(Lane, campaign->jobs);
+  manager->processes = g_new(pid_t, campaign->jobs);
+  manager->signatures = g_hash_table_new(g_str_hash, g_str_equal);
+  manager->new_signatures = g_hash_table_new(g_str_hash, g_str_equal);
   Focus *focus =
       campaign->nearness ? focus_new(campaign_target(campaign, SUBJECT), campaign->nearness) : NULL;
   double start_time = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
   for (unsigned i = 0; i < campaign->jobs; i++) {
-    Logbook *logbook = shared_memory_new(logbook_size(&campaign->recipe));
+    LaneState *state = shared_memory_new(lane_state_size(&campaign->recipe));
     if (learning && g_bytes_get_size(learning) == sizeof(Learning))
-      memcpy(&logbook->learning, g_bytes_get_data(learning, NULL), sizeof(Learning));
-    conductor->lanes[i] = (Lane){campaign,         i,
-                                 conductor->board, focus,
-                                 logbook,          transcript_size(&campaign->recipe),
-                                 conductor->id,    conductor->target_ids,
-                                 start_time,       .keeper = 0};
-    start_lane(conductor, i);
+      memcpy(&state->learning, g_bytes_get_data(learning, NULL), sizeof(Learning));
+    manager->lanes[i] = (Lane){campaign,
+                               i,
+                               manager->scoreboard,
+                               focus,
+                               state,
+                               transcript_size(&campaign->recipe),
+                               manager->id,
+                               manager->target_ids,
+                               start_time,
+                               .launcher = 0};
+    start_lane(manager, i);
   }
-  bool fine = conduct(conductor, error);
-  conductor->status->combinations = count_met(conductor, 0, FEEDBACK_COMBINATIONS);
-  conductor->status->edges = count_met(conductor, FEEDBACK_COMBINATIONS, FEEDBACK_COUNTERS);
+  bool fine = manage(manager, error);
+  manager->status->combinations = count_met(manager, 0, FEEDBACK_COMBINATIONS);
+  manager->status->edges = count_met(manager, FEEDBACK_COMBINATIONS, FEEDBACK_COUNTERS);
   if (focus) {
     focus_list_reached(focus, campaign->edges_reached);
     focus_free(focus);
   }
   for (unsigned i = 0; i < campaign->jobs; i++)
-    shared_memory_free(conductor->lanes[i].logbook, logbook_size(&campaign->recipe));
-  g_hash_table_unref(conductor->signatures);
-  g_hash_table_unref(conductor->new_signatures);
-  g_free(conductor->processes);
-  g_free(conductor->lanes);
+    shared_memory_free(manager->lanes[i].state, lane_state_size(&campaign->recipe));
+  g_hash_table_unref(manager->signatures);
+  g_hash_table_unref(manager->new_signatures);
+  g_free(manager->processes);
+  g_free(manager->lanes);
   return fine;
 }
 
 bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
   *status = (CampaignStatus){0};
-  Conductor conductor = {
+  Manager manager = {
       .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
-  conductor.board = board_new();
+  manager.scoreboard = scoreboard_new();
   g_autoptr(GBytes) learning = NULL;
-  bool fine = open_records(&conductor, &learning, error) && run_lanes(&conductor, learning, error);
-  board_free(conductor.board);
-  g_clear_pointer(&conductor.store, store_close);
+  bool fine = open_records(&manager, &learning, error) && run_lanes(&manager, learning, error);
+  scoreboard_free(manager.scoreboard);
+  g_clear_pointer(&manager.store, store_close);
   return fine;
 }

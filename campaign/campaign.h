@@ -2,9 +2,9 @@
 // reduces and stores what that finds. The calling process adds up their figures.
 #pragma once
 
-#include "campaign/board.h"
+#include "campaign/case_generator.h"
 #include "campaign/engine.h"
-#include "campaign/trial.h"
+#include "campaign/scoreboard.h"
 #include "results/store.h"
 #include "triage/catalog.h"
 
@@ -24,7 +24,7 @@ typedef struct Totals {
   uint64_t gaps[GAP_COUNT];            // how often the model has given up for each reason
   uint64_t invalid;     // cases that ended on a module or a step that turned out invalid
   uint64_t own_faults;  // crashes of irshake itself
-  uint64_t hits;        // see campaign/board.h
+  uint64_t hits;        // see campaign/scoreboard.h
   uint64_t samples;     // the hits that were confirmed and reduced
   uint64_t unconfirmed; // the hits that were still running when the campaign ended
   uint64_t unsteady;    // the changes that went away when the addresses were shifted
@@ -62,8 +62,8 @@ typedef struct Campaign {
 
   // All three are called in the calling process.
   bool (*should_stop)(void *context);
-  void (*on_finding)(const Posting *posting, void *context);      // once for each posting
-  void (*on_status)(const CampaignStatus *status, void *context); // about ten times a second
+  void (*on_finding)(const StoredFinding *finding, void *context); // once for each finding
+  void (*on_status)(const CampaignStatus *status, void *context);  // about ten times a second
   void *context;
 } Campaign;
 

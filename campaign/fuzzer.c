@@ -1,5 +1,5 @@
 // The worker's loop: no process, file or system call for a case that finds nothing new.
-#include "campaign/relay.h"
+#include "campaign/engine_channel.h"
 #include "campaign/sampling.h"
 #include "runner/watchdog.h"
 #include "triage/vary.h"
@@ -21,13 +21,13 @@ enum {
 typedef struct Fuzzer {
   const Lane *lane;
   const Campaign *campaign;
-  Logbook *logbook;
+  LaneState *state;
   Worker *worker;
-  Flight *flight;
+  WorkerState *shared;
   Execution execution;
-  Trial trial;
+  CaseGenerator generator;
   Feedback feedback;
-  Verdict subject; // the subject's, while the baseline has the flight
+  Verdict subject; // the subject's, while the baseline is running
 
   // Of the case in hand.
   Random random;
@@ -49,9 +49,9 @@ static const Genome *pick_genome(const GenomePool *pool, Random *random) {
 
 static Genome next_genome(Fuzzer *fuzzer) {
   Random *random = &fuzzer->random;
-  const GenomePool *pool = &fuzzer->logbook->near;
+  const GenomePool *pool = &fuzzer->state->near;
   if (!pool->count || !random_percent(random, NEAR_PERCENT)) {
-    pool = &fuzzer->logbook->learning.pool;
+    pool = &fuzzer->state->learning.pool;
     if (!pool->count || !random_percent(random, MUTATION_PERCENT))
       return genome_from_seed(lane_case_seed(fuzzer->lane));
   }
@@ -74,7 +74,7 @@ static const Case *pick_donor(Fuzzer *fuzzer) {
 // A variant of a seed or of the case that the campaign is around; NULL if a genome's turn has come.
 static Case *next_variant(Fuzzer *fuzzer) {
   const Case *around = fuzzer->campaign->recipe.around;
-  const SeedPool *seeds = &fuzzer->logbook->seeds;
+  const SeedPool *seeds = &fuzzer->state->seeds;
   Random *random = &fuzzer->random;
   if (!around && (!seeds->count || !random_percent(random, VARIANT_PERCENT)))
     return NULL;
@@ -86,8 +86,8 @@ static Case *next_variant(Fuzzer *fuzzer) {
 // Against a baseline, the corpus shows at once what is fixed, and which of its cases are near.
 static Case *next_known(Fuzzer *fuzzer) {
   const Campaign *campaign = fuzzer->campaign;
-  while (campaign->has_baseline && fuzzer->logbook->next_known < campaign->known->len) {
-    const Case *known = campaign->known->pdata[fuzzer->logbook->next_known++];
+  while (campaign->has_baseline && fuzzer->state->next_known < campaign->known->len) {
+    const Case *known = campaign->known->pdata[fuzzer->state->next_known++];
     if (campaign_target(campaign, SUBJECT)->passes || !case_has_passes(known))
       return case_copy(known);
   }
@@ -97,7 +97,7 @@ static Case *next_known(Fuzzer *fuzzer) {
 // --- Following up
 
 static void summon(const Fuzzer *fuzzer, Summons summons) {
-  fuzzer->logbook->worker_cpu_seconds = cpu_seconds_used();
+  fuzzer->state->worker_cpu_seconds = cpu_seconds_used();
   char reply = 0;
   if (!worker_send(fuzzer->worker, &summons, sizeof summons) ||
       !worker_receive(fuzzer->worker, &reply, 1))
@@ -112,14 +112,14 @@ static const Case *case_in_hand(Fuzzer *fuzzer) {
 }
 
 static void replay(Fuzzer *fuzzer, unsigned target, Scrutiny scrutiny, GuardPolicy last_policy) {
-  fuzzer->flight->target = target;
-  execution_replay(&fuzzer->execution, campaign_target(fuzzer->campaign, target), fuzzer->flight,
+  fuzzer->shared->target = target;
+  execution_replay(&fuzzer->execution, campaign_target(fuzzer->campaign, target), fuzzer->shared,
                    fuzzer->test_case, scrutiny, last_policy);
 }
 
 // False once the hit is counted. A fault of the heap has no symptom until the lane has traced it.
 static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
-  if (fuzzer->flight->memory_fault)
+  if (fuzzer->shared->memory_fault)
     return true;
   if (!hit->symptom)
     return false;
@@ -130,29 +130,29 @@ static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
   if (sampling_selects(fuzzer->lane, hit, &fuzzer->filter, &sorting))
     return true;
   if (hit->change == CHANGE_NONE)
-    sampling_note_cost(fuzzer->lane, &fuzzer->flight->verdict);
+    sampling_note_cost(fuzzer->lane, &fuzzer->shared->verdict);
   return false;
 }
 
-// The flight holds a target's verdict. With `compares`, the baseline runs next.
+// The shared state holds a target's verdict. With `compares`, the baseline runs next.
 static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
-  Flight *flight = fuzzer->flight;
-  if (!compares || flight->memory_fault)
-    return sampling_hit(fuzzer->campaign, flight->target, &flight->verdict, NULL);
-  fuzzer->subject = flight->verdict;
+  WorkerState *shared = fuzzer->shared;
+  if (!compares || shared->memory_fault)
+    return sampling_hit(fuzzer->campaign, shared->target, &shared->verdict, NULL);
+  fuzzer->subject = shared->verdict;
   replay(fuzzer, BASELINE, scrutiny,
-         flight->verdict.outcome == OUTCOME_PASS ? GUARD_QUARANTINE : flight->policy);
-  return sampling_hit(fuzzer->campaign, SUBJECT, &fuzzer->subject, &flight->verdict);
+         shared->verdict.outcome == OUTCOME_PASS ? GUARD_QUARANTINE : shared->policy);
+  return sampling_hit(fuzzer->campaign, SUBJECT, &fuzzer->subject, &shared->verdict);
 }
 
 // A hit that is wanted is put to the full test first, here and now.
 static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
-  Flight *flight = fuzzer->flight;
-  const unsigned target = flight->target;
-  const GuardPolicy policy = flight->policy;
+  WorkerState *shared = fuzzer->shared;
+  const unsigned target = shared->target;
+  const GuardPolicy policy = shared->policy;
   Scrutiny scrutiny = fuzzer->execution.scrutiny;
-  Outcome outcome = flight->verdict.outcome;
-  fuzzer->logbook->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
+  Outcome outcome = shared->verdict.outcome;
+  fuzzer->state->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
   if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !case_in_hand(fuzzer))
     return;
   fuzzer->execution.observer = NULL;
@@ -162,7 +162,7 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   Hit hit = find_hit(fuzzer, compares, scrutiny);
   if (!is_wanted(fuzzer, &hit))
     return;
-  if (scrutiny == SCRUTINY_QUICK && !flight->memory_fault) {
+  if (scrutiny == SCRUTINY_QUICK && !shared->memory_fault) {
     replay(fuzzer, target, SCRUTINY_FULL, policy);
     hit = find_hit(fuzzer, compares, SCRUTINY_FULL);
     if (!is_wanted(fuzzer, &hit))
@@ -181,14 +181,14 @@ static void count_gaps(Totals *totals, const Prediction *prediction) {
 static void note_reach(Fuzzer *fuzzer, StepKind kind) {
   FocusSums sums = focus_sums(fuzzer->lane->focus);
   if (!fuzzer->test_case)
-    steering_note_reach(&fuzzer->logbook->learning.steering, kind,
+    steering_note_reach(&fuzzer->state->learning.steering, kind,
                         sums.functions != fuzzer->sums.functions, sums.lines != fuzzer->sums.lines);
   fuzzer->sums = sums;
 }
 
 static void observe(void *context, const World *world, const Action *action) {
   Fuzzer *fuzzer = context;
-  Totals *totals = &fuzzer->logbook->totals;
+  Totals *totals = &fuzzer->state->totals;
   const Prediction *prediction = &world->prediction;
   totals->steps++;
   totals->steps_by_kind[action->kind]++;
@@ -203,16 +203,16 @@ static void observe(void *context, const World *world, const Action *action) {
 // The observer sees only the steps that pass.
 static void count_last_step(const Fuzzer *fuzzer) {
   const World *world = &fuzzer->execution.world;
-  Outcome outcome = fuzzer->flight->verdict.outcome;
+  Outcome outcome = fuzzer->shared->verdict.outcome;
   if (outcome == OUTCOME_SKIPPED && world->refusal.gap)
-    fuzzer->logbook->totals.gaps[world->refusal.gap]++;
+    fuzzer->state->totals.gaps[world->refusal.gap]++;
   else if (outcome == OUTCOME_SKIPPED || outcome == OUTCOME_MISUSE)
-    count_gaps(&fuzzer->logbook->totals, &world->prediction);
+    count_gaps(&fuzzer->state->totals, &world->prediction);
 }
 
 // A variant's IR may be invalid, which only full scrutiny tells.
 static GuardReport run_written_case(Fuzzer *fuzzer, const Target *target) {
-  execution_begin(&fuzzer->execution, target, fuzzer->flight, fuzzer->test_case, SCRUTINY_FULL,
+  execution_begin(&fuzzer->execution, target, fuzzer->shared, fuzzer->test_case, SCRUTINY_FULL,
                   GUARD_QUARANTINE);
   execution_run_steps(&fuzzer->execution, fuzzer->test_case);
   return execution_end(&fuzzer->execution);
@@ -220,20 +220,20 @@ static GuardReport run_written_case(Fuzzer *fuzzer, const Target *target) {
 
 // `genome` is NULL for a written case.
 static void keep_if_useful(Fuzzer *fuzzer, const Genome *genome, Approach approach, bool is_known) {
-  Logbook *logbook = fuzzer->logbook;
-  Outcome outcome = fuzzer->flight->verdict.outcome;
+  LaneState *state = fuzzer->state;
+  Outcome outcome = fuzzer->shared->verdict.outcome;
   bool is_news = fuzzer->feedback.news && outcome == OUTCOME_PASS;
   bool is_near = approach.is_rare || (approach.nearness == NEAR_CHANGED_LINE &&
                                       random_percent(&fuzzer->random, KEPT_PERCENT));
   if (genome && is_news)
-    add_genome(&logbook->learning.pool, genome);
+    add_genome(&state->learning.pool, genome);
   if (genome && is_near)
-    add_genome(&logbook->near, genome);
+    add_genome(&state->near, genome);
   if (genome || (outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING))
     return;
   if (fuzzer->lane->focus ? is_near || (approach.nearness && (is_known || is_news))
                           : is_known || is_news)
-    seeds_add(&logbook->seeds, fuzzer->test_case);
+    seeds_add(&state->seeds, fuzzer->test_case);
 }
 
 static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrutiny) {
@@ -241,7 +241,7 @@ static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrut
   for (unsigned i = 1; i < count && case_in_hand(fuzzer); i++) {
     fuzzer->execution.observer = observe;
     replay(fuzzer, (leader + i) % count, scrutiny, GUARD_QUARANTINE);
-    if (fuzzer->flight->verdict.outcome == OUTCOME_FINDING)
+    if (fuzzer->shared->verdict.outcome == OUTCOME_FINDING)
       follow_up(fuzzer, (GuardReport){0}, false);
   }
 }
@@ -250,38 +250,38 @@ static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrut
 static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
   const Lane *lane = fuzzer->lane;
   const Campaign *campaign = fuzzer->campaign;
-  Logbook *logbook = fuzzer->logbook;
-  Flight *flight = fuzzer->flight;
+  LaneState *state = fuzzer->state;
+  WorkerState *shared = fuzzer->shared;
   bool is_builtin = campaign->engine.kind == ENGINE_BUILTIN;
   // An engine's input must make the same case each time.
-  const unsigned leader = flight->target =
-      is_builtin && !campaign->has_baseline ? logbook->next_case % campaign->targets->len : SUBJECT;
+  const unsigned leader = shared->target =
+      is_builtin && !campaign->has_baseline ? state->next_case % campaign->targets->len : SUBJECT;
   const Target *target = campaign_target(campaign, leader);
-  logbook->next_case++;
+  state->next_case++;
   Transcript *transcript = lane_transcript(lane, 0);
   if (!genome && !transcript_write(transcript, &campaign->recipe, fuzzer->test_case))
     return;
-  logbook->totals.programs++;
+  state->totals.programs++;
   feedback_begin(&fuzzer->feedback, target);
   fuzzer->sums = (FocusSums){0};
   fuzzer->execution.observer = observe;
-  GuardReport report =
-      genome ? trial_run(&fuzzer->trial, genome, target, flight, SCRUTINY_QUICK, transcript)
-             : run_written_case(fuzzer, target);
+  GuardReport report = genome ? case_generator_run(&fuzzer->generator, genome, target, shared,
+                                                   SCRUTINY_QUICK, transcript)
+                              : run_written_case(fuzzer, target);
   feedback_end(&fuzzer->feedback, target, leader);
   count_last_step(fuzzer);
   if (genome && is_builtin)
-    steering_note_case(&logbook->learning.steering, &transcript->track);
-  else if (genome && flight->verdict.outcome == OUTCOME_PASS) // so that it does not breed defects
-    relay_report(lane, fuzzer->feedback.of_case);
+    steering_note_case(&state->learning.steering, &transcript->track);
+  else if (genome && shared->verdict.outcome == OUTCOME_PASS) // so that it does not breed defects
+    engine_channel_report(lane, fuzzer->feedback.of_case);
   Approach approach = lane->focus ? focus_note_case(lane->focus) : (Approach){0};
-  logbook->totals.near_cases += approach.nearness != NEAR_NOTHING;
+  state->totals.near_cases += approach.nearness != NEAR_NOTHING;
   keep_if_useful(fuzzer, genome, approach, is_known);
 
   // A changed table or constant acts in functions that have not changed.
   bool compares = campaign->has_baseline &&
                   (!lane->focus || approach.nearness || is_known || report.fault ||
-                   flight->verdict.outcome == OUTCOME_FINDING || !logbook->totals.near_cases ||
+                   shared->verdict.outcome == OUTCOME_FINDING || !state->totals.near_cases ||
                    random_percent(&fuzzer->random, FAR_PERCENT));
   follow_up(fuzzer, report, compares);
   if (!campaign->has_baseline)
@@ -292,12 +292,12 @@ static void run_next_case(Fuzzer *fuzzer) {
   g_clear_pointer(&fuzzer->test_case, case_free);
   fuzzer->has_filter = false;
   fuzzer->random = (Random){~lane_case_seed(fuzzer->lane)};
-  fuzzer->flight->progress++; // choosing a case, or waiting for one, is no hang
+  fuzzer->shared->progress++; // choosing a case, or waiting for one, is no hang
   Genome genome;
   if ((fuzzer->test_case = next_known(fuzzer))) {
     run_case(fuzzer, NULL, true);
   } else if (fuzzer->campaign->engine.kind != ENGINE_BUILTIN) {
-    if (relay_next(fuzzer->lane, &genome))
+    if (engine_channel_next(fuzzer->lane, &genome))
       run_case(fuzzer, &genome, false);
   } else if ((fuzzer->test_case = next_variant(fuzzer))) {
     run_case(fuzzer, NULL, false);
@@ -316,10 +316,10 @@ static void note_last_edges(void *focus) {
 static uint32_t patience_of(const Lane *lane) {
   enum { MOST_DOUBLINGS = 7 };
   const Recipe *recipe = &lane->campaign->recipe;
-  const Logbook *logbook = lane->logbook;
-  bool is_often_slow = logbook->slow_cases > logbook->totals.programs / 100;
+  const LaneState *state = lane->state;
+  bool is_often_slow = state->slow_cases > state->totals.programs / 100;
   return worker_patience(HANG_MILLISECONDS
-                             << (is_often_slow ? MIN(logbook->slow_cases, MOST_DOUBLINGS) : 0),
+                             << (is_often_slow ? MIN(state->slow_cases, MOST_DOUBLINGS) : 0),
                          recipe->modules  ? transcript_size(recipe) / GENOME_MODULES
                          : recipe->around ? case_size(recipe->around)
                                           : 0);
@@ -331,27 +331,27 @@ void fuzzer_serve(Worker *worker, void *context) {
   const Recipe *recipe = &lane->campaign->recipe;
   fuzzer.lane = lane;
   fuzzer.campaign = lane->campaign;
-  fuzzer.logbook = lane->logbook;
+  fuzzer.state = lane->state;
   fuzzer.worker = worker;
-  fuzzer.flight = worker->flight;
-  fuzzer.trial = (Trial){.recipe = recipe,
-                         .execution = &fuzzer.execution,
-                         .steering = lane_steering(lane),
-                         .gaps = lane->logbook->totals.gaps};
-  fuzzer.feedback.counters = lane->logbook->learning.counters;
+  fuzzer.shared = worker->shared;
+  fuzzer.generator = (CaseGenerator){.recipe = recipe,
+                                     .execution = &fuzzer.execution,
+                                     .steering = lane_steering(lane),
+                                     .gaps = lane->state->totals.gaps};
+  fuzzer.feedback.counters = lane->state->learning.counters;
   if (lane->campaign->engine.kind != ENGINE_BUILTIN)
     fuzzer.feedback.of_case = g_malloc(FEEDBACK_COUNTERS);
   fuzzer.execution.observer_context = &fuzzer;
   fuzzer.execution.digests = campaign_compares_one_release(lane->campaign);
   if (lane->focus)
     watchdog_on_death(note_last_edges, lane->focus);
-  worker->flight->patience_ticks = patience_of(lane);
+  worker->shared->patience_ticks = patience_of(lane);
   size_t pinned = 0;
   for (unsigned count = 1;; count++) {
     run_next_case(&fuzzer);
     if (guard_pinned_bytes() != pinned && (pinned = guard_pinned_bytes(), worker_is_worn()))
       summon(&fuzzer, SUMMONS_WORN);
-    if (lane->board->stopping || count % CASES_BETWEEN_PAUSES == 0)
+    if (lane->scoreboard->stopping || count % CASES_BETWEEN_PAUSES == 0)
       summon(&fuzzer, SUMMONS_IDLE);
   }
 }

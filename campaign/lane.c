@@ -1,25 +1,25 @@
 #include "campaign/lane.h"
 
-#include "campaign/intake.h"
-#include "campaign/keeper.h"
+#include "campaign/engine_launcher.h"
+#include "campaign/hit_triage.h"
 #include "campaign/sampling.h"
-#include "runner/autopsy.h"
+#include "runner/crash_report.h"
 
 #include <sys/times.h>
 #include <unistd.h>
 
-size_t logbook_size(const Recipe *recipe) {
-  return sizeof(Logbook) + HISTORY_CASES * transcript_size(recipe);
+size_t lane_state_size(const Recipe *recipe) {
+  return sizeof(LaneState) + HISTORY_CASES * transcript_size(recipe);
 }
 
 Transcript *lane_transcript(const Lane *lane, unsigned age) {
-  size_t place = (lane->logbook->next_case - age) % HISTORY_CASES;
-  return (Transcript *)(lane->logbook->transcripts + place * lane->transcript_size);
+  size_t place = (lane->state->next_case - age) % HISTORY_CASES;
+  return (Transcript *)(lane->state->transcripts + place * lane->transcript_size);
 }
 
 GPtrArray *lane_history(const Lane *lane) {
   GPtrArray *history = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-  uint64_t cases = lane->logbook->next_case - lane->logbook->first_case_of_worker;
+  uint64_t cases = lane->state->next_case - lane->state->first_case_of_worker;
   for (unsigned age = (unsigned)MIN(cases, HISTORY_CASES); age > 1; age--) {
     Case *test_case = transcript_case(lane_transcript(lane, age - 1));
     if (test_case)
@@ -42,70 +42,71 @@ double cpu_seconds_used(void) {
 
 uint64_t lane_case_seed(const Lane *lane) {
   const Campaign *campaign = lane->campaign;
-  uint64_t in_shard = lane->logbook->next_case * campaign->jobs + lane->index;
+  uint64_t in_shard = lane->state->next_case * campaign->jobs + lane->index;
   Random random = {campaign->seed};
   random.state = random_next(&random) + in_shard * campaign->shard_count + campaign->shard;
   return random_next(&random);
 }
 
 Steering *lane_steering(const Lane *lane) {
-  return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->logbook->learning.steering : NULL;
+  return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->state->learning.steering : NULL;
 }
 
-static bool take_in(const Lane *lane, Intake *intake, const Flight *flight, GError **error) {
+static bool take_in(const Lane *lane, HitTriage *triage, const WorkerState *shared,
+                    GError **error) {
   g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
   if (!test_case)
     return true;
-  if (flight->verdict.outcome == OUTCOME_FINDING)
-    sampling_note_cost(lane, &flight->verdict);
-  return intake_suspicion(intake, test_case, flight->target, &flight->verdict, error);
+  if (shared->verdict.outcome == OUTCOME_FINDING)
+    sampling_note_cost(lane, &shared->verdict);
+  return hit_triage_suspicion(triage, test_case, shared->target, &shared->verdict, error);
 }
 
 // Waits until the worker calls or dies, and attends to that.
-static bool attend(const Lane *lane, Intake *intake, Worker *worker, GError **error) {
+static bool attend(const Lane *lane, HitTriage *triage, Worker *worker, GError **error) {
   Summons summons = SUMMONS_FINDING;
   bool is_alive = worker_receive(worker, &summons, sizeof summons);
-  const Target *target = lane->campaign->targets->pdata[worker->flight->target];
+  const Target *target = lane->campaign->targets->pdata[worker->shared->target];
   if (is_alive)
-    autopsy_of_memory(worker->flight, target);
+    crash_report_memory_fault(worker->shared, target);
   else
-    autopsy_of_death(worker, target);
+    crash_report_death(worker, target);
   if (summons == SUMMONS_WORN)
     worker_stop(worker);
   if (!worker->pid)
-    lane->logbook->worker_cpu_seconds = 0;
-  lane->logbook->lane_cpu_seconds = cpu_seconds_used();
-  bool blameless = summons != SUMMONS_FINDING || (!is_alive && autopsy_was_killed(worker));
-  lane->logbook->totals.unconfirmed += worker->was_stopped;
-  return blameless || take_in(lane, intake, worker->flight, error);
+    lane->state->worker_cpu_seconds = 0;
+  lane->state->lane_cpu_seconds = cpu_seconds_used();
+  bool blameless = summons != SUMMONS_FINDING || (!is_alive && crash_was_external_kill(worker));
+  lane->state->totals.unconfirmed += worker->was_stopped;
+  return blameless || take_in(lane, triage, worker->shared, error);
 }
 
 bool lane_is_stopping(void *lane) {
-  return ((const Lane *)lane)->board->stopping;
+  return ((const Lane *)lane)->scoreboard->stopping;
 }
 
 bool lane_run(Lane *lane, GError **error) {
   const Campaign *campaign = lane->campaign;
-  g_autoptr(Intake) intake = intake_new(lane, error);
-  bool fine = intake;
-  for (unsigned i = lane->index; fine && i < campaign->corpus->len && !lane->board->stopping;
+  g_autoptr(HitTriage) triage = hit_triage_new(lane, error);
+  bool fine = triage;
+  for (unsigned i = lane->index; fine && i < campaign->corpus->len && !lane->scoreboard->stopping;
        i += campaign->jobs)
-    fine = intake_case(intake, campaign->corpus->pdata[i], error);
-  fine = fine && keeper_start(lane, error);
+    fine = hit_triage_case(triage, campaign->corpus->pdata[i], error);
+  fine = fine && launcher_start(lane, error);
   Worker worker;
   worker_init(&worker);
   worker.should_stop = lane_is_stopping;
   worker.stop_context = lane;
-  while (fine && !lane->board->stopping) {
+  while (fine && !lane->scoreboard->stopping) {
     if (worker.pid) {
       worker_send(&worker, "", 1);
     } else {
-      lane->logbook->first_case_of_worker = lane->logbook->next_case;
+      lane->state->first_case_of_worker = lane->state->next_case;
       worker_start(&worker, fuzzer_serve, (void *)lane);
     }
-    fine = attend(lane, intake, &worker, error);
+    fine = attend(lane, triage, &worker, error);
   }
   worker_free(&worker);
-  keeper_stop(lane);
+  launcher_stop(lane);
   return fine;
 }

@@ -1,5 +1,5 @@
-// One core's share of a campaign. lane.c supervises, fuzzer.c is its worker, and intake.c confirms,
-// reduces and stores.
+// One core's share of a campaign. lane.c supervises, fuzzer.c is its worker, and hit_triage.c
+// confirms, reduces and stores.
 #pragma once
 
 #include "campaign/campaign.h"
@@ -24,7 +24,7 @@ typedef struct Learning {
 } Learning;
 
 // In memory that the campaign, the lane and its worker share.
-typedef struct Logbook {
+typedef struct LaneState {
   Totals totals;
   Learning learning;
   GenomePool near; // those that have run the patch's code
@@ -37,29 +37,29 @@ typedef struct Logbook {
   double lane_cpu_seconds;         // with those of its workers that have ended
   double worker_cpu_seconds;       // of the one that is running
   char error[1024];                // why the lane has given up
-  Answer answer;                   // to the engine, for the case in flight
-  uint32_t findings_told;          // how much of the board the answers have covered
+  Answer answer;                   // to the engine, for the running case
+  uint32_t findings_told;          // how much of the scoreboard the answers have covered
   _Alignas(64) char transcripts[]; // the last HISTORY_CASES cases
-} Logbook;
+} LaneState;
 
 typedef struct Lane {
   const Campaign *campaign;
   unsigned index;
-  Board *board;
+  Scoreboard *scoreboard;
   Focus *focus; // or NULL
-  Logbook *logbook;
+  LaneState *state;
   size_t transcript_size;
   int64_t campaign_id;
   const int64_t *target_ids;
   double start_time; // of the campaign, in seconds on the monotonic clock
   int channel;       // to the harness of libFuzzer or AFL++
-  pid_t keeper;      // of that engine, or 0
+  pid_t launcher;    // of that engine, or 0
 } Lane;
 
-size_t logbook_size(const Recipe *recipe);
-// The case that many before the one in flight.
+size_t lane_state_size(const Recipe *recipe);
+// The case that ran `age` cases before the running one.
 Transcript *lane_transcript(const Lane *lane, unsigned age);
-// Of Case: those that its worker ran before the one in flight, oldest first.
+// Of Case: those that its worker ran before the running one, oldest first.
 GPtrArray *lane_history(const Lane *lane);
 // Of this process, and of the children that it has reaped.
 double cpu_seconds_used(void);
@@ -71,7 +71,7 @@ Steering *lane_steering(const Lane *lane);
 // A callback whose context is the Lane.
 bool lane_is_stopping(void *lane);
 
-// Runs in the lane's own process until the board says stop.
+// Runs in the lane's own process until the scoreboard says stop.
 bool lane_run(Lane *lane, GError **error);
 
 // A Worker's `serve`, with the Lane as its context. It sends a Summons, and waits for a

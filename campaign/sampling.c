@@ -21,7 +21,7 @@ Hit sampling_hit(const Campaign *campaign, unsigned target, const Verdict *verdi
 }
 
 static bool has_time(const Lane *lane, double share) {
-  return lane->logbook->reducing_s < advance_s + share * lane_elapsed(lane);
+  return lane->state->reducing_s < advance_s + share * lane_elapsed(lane);
 }
 
 static bool is_due(const Lane *lane, const Hit *hit, const Sorting *sorting) {
@@ -31,7 +31,7 @@ static bool is_due(const Lane *lane, const Hit *hit, const Sorting *sorting) {
   bool is_unexplained = !sorting->pattern && !samples;
   if (lane->campaign->only_changes && hit->change == CHANGE_NONE) {
     // A fix may have missed a sibling of its case, which has the same symptom.
-    if (!board_has_symptom(lane->board, &(Hit){CHANGE_FIXED, BASELINE, hit->symptom, ""}))
+    if (!scoreboard_has_symptom(lane->scoreboard, &(Hit){CHANGE_FIXED, BASELINE, hit->symptom, ""}))
       return is_unexplained && has_time(lane, further_share);
   }
   return is_unexplained ||
@@ -40,11 +40,11 @@ static bool is_due(const Lane *lane, const Hit *hit, const Sorting *sorting) {
 
 bool sampling_selects(const Lane *lane, const Hit *hit, const IngredientFilter *filter,
                       Sorting *sorting) {
-  *sorting = board_sort(lane->board, hit, filter);
+  *sorting = scoreboard_sort(lane->scoreboard, hit, filter);
   if (is_due(lane, hit, sorting))
     return true;
-  board_count(sorting);
-  lane->logbook->totals.hits++;
+  scoreboard_count(sorting);
+  lane->state->totals.hits++;
   return false;
 }
 
@@ -54,5 +54,5 @@ void sampling_note_cost(const Lane *lane, const Verdict *verdict) {
     return;
   // A finding cuts its case short. A crash also costs a process, and a hang the wait as well.
   float cost = strcmp(verdict->oracle, "hang") == 0 ? 600 : *verdict->stack ? 100 : 25;
-  steering_note_cost(&lane->logbook->learning.steering, &lane_transcript(lane, 0)->track, cost);
+  steering_note_cost(&lane->state->learning.steering, &lane_transcript(lane, 0)->track, cost);
 }

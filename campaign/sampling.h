@@ -14,5 +14,5 @@ Hit sampling_hit(const Campaign *campaign, unsigned target, const Verdict *verdi
 bool sampling_selects(const Lane *lane, const Hit *hit, const IngredientFilter *filter,
                       Sorting *sorting);
 
-// Tells the steering that the case in flight has ended on a defect that was met before.
+// Tells the steering that the running case has ended on a defect that was met before.
 void sampling_note_cost(const Lane *lane, const Verdict *verdict);

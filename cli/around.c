@@ -29,18 +29,18 @@ void around_clear(Around *around) {
   g_free(around->symptoms);
 }
 
-bool around_has_defect(const Around *around, const Posting *posting) {
-  return around->subject && posting->change != CHANGE_FIXED &&
-         (strcmp(posting->signature, around->defect) == 0 ||
-          (!*posting->known && ingredients_include(around->symptoms, posting->symptom)));
+bool around_has_defect(const Around *around, const StoredFinding *finding) {
+  return around->subject && finding->change != CHANGE_FIXED &&
+         (strcmp(finding->signature, around->defect) == 0 ||
+          (!*finding->known && ingredients_include(around->symptoms, finding->symptom)));
 }
 
-void around_print(const Around *around, const GPtrArray *postings) {
+void around_print(const Around *around, const GPtrArray *findings) {
   g_autoptr(GString) ids = g_string_new(NULL);
-  for (unsigned i = 0; i < postings->len; i++) {
-    const Posting *posting = postings->pdata[i];
-    if (around_has_defect(around, posting))
-      g_string_append_printf(ids, "%s%" PRId64, ids->len ? ", " : "", posting->id);
+  for (unsigned i = 0; i < findings->len; i++) {
+    const StoredFinding *finding = findings->pdata[i];
+    if (around_has_defect(around, finding))
+      g_string_append_printf(ids, "%s%" PRId64, ids->len ? ", " : "", finding->id);
   }
   g_autofree char *line = g_strdup_printf(
       "%s %s%s\n", around->subject->test_case->origin,

@@ -1,7 +1,7 @@
 // What a campaign around one case says of that case's defect.
 #pragma once
 
-#include "campaign/board.h"
+#include "campaign/scoreboard.h"
 #include "cli/inputs.h"
 
 // All zeros until around_begin.
@@ -17,8 +17,8 @@ typedef struct Around {
 bool around_begin(Around *around, const Subject *subject, const Target *target, GError **error);
 void around_clear(Around *around);
 
-// Whether the posting is the case's defect or has its symptom, on the target under test.
-bool around_has_defect(const Around *around, const Posting *posting);
+// Whether the finding is the case's defect or has its symptom, on the target under test.
+bool around_has_defect(const Around *around, const StoredFinding *finding);
 
-// `postings` holds Posting.
-void around_print(const Around *around, const GPtrArray *postings);
+// `findings` holds StoredFinding.
+void around_print(const Around *around, const GPtrArray *findings);

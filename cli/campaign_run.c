@@ -75,12 +75,12 @@ static char *own_command_line(void) {
 
 static bool has_failed(const CampaignRun *run) {
   const Invocation *invocation = run->invocation;
-  const GPtrArray *postings = run->display.postings;
-  for (unsigned i = 0; i < postings->len; i++) {
-    const Posting *posting = postings->pdata[i];
+  const GPtrArray *findings = run->display.findings;
+  for (unsigned i = 0; i < findings->len; i++) {
+    const StoredFinding *finding = findings->pdata[i];
     const Around *around = &run->display.around;
-    bool is_new = posting->is_new || (around->passes && around_has_defect(around, posting));
-    if (posting->change == CHANGE_REGRESSION || (posting->change && run->display.nfc) ||
+    bool is_new = finding->is_new || (around->passes && around_has_defect(around, finding));
+    if (finding->change == CHANGE_REGRESSION || (finding->change && run->display.nfc) ||
         (is_new && option_given(invocation, "fail-on-new")))
       return true;
   }
@@ -92,8 +92,8 @@ static bool should_stop(void *context) {
   return interrupt_came() || (option_given(run->invocation, "fail-fast") && has_failed(run));
 }
 
-static void on_finding(const Posting *posting, void *context) {
-  display_finding(&((CampaignRun *)context)->display, posting);
+static void on_finding(const StoredFinding *finding, void *context) {
+  display_finding(&((CampaignRun *)context)->display, finding);
 }
 
 static void on_status(const CampaignStatus *status, void *context) {
@@ -109,7 +109,7 @@ bool campaign_run_read(CampaignRun *run, const Invocation *invocation, double de
   run->display = (Display){.campaign = campaign,
                            .json = invocation->json,
                            .nfc = option_given(invocation, "nfc"),
-                           .postings = g_ptr_array_new_with_free_func(g_free)};
+                           .findings = g_ptr_array_new_with_free_func(g_free)};
   *campaign = (Campaign){.corpus = run->corpus,
                          .database = invocation->db,
                          .command_line = run->command_line,
@@ -191,7 +191,7 @@ void campaign_run_clear(CampaignRun *run) {
   engine_clear(&run->campaign.engine);
   known_clear(&run->known);
   g_clear_pointer(&run->corpus, g_ptr_array_unref);
-  g_clear_pointer(&run->display.postings, g_ptr_array_unref);
+  g_clear_pointer(&run->display.findings, g_ptr_array_unref);
   around_clear(&run->display.around);
   subject_free(run->around);
   g_free(run->command_line);

@@ -50,54 +50,54 @@ static json_t *target_names(const Display *display, uint64_t targets) {
   return names;
 }
 
-static void print_json(const Display *display, const Posting *posting) {
+static void print_json(const Display *display, const StoredFinding *finding) {
   output_json(json_pack("{s:I, s:o, s:o, s:f, s:b, s:o, s:o, s:o, s:o, s:s?}", "id",
-                        (json_int_t)posting->id, "signature", output_string(posting->signature),
-                        "llvm", output_string(target_name(display, posting->target)),
-                        "first_seen_s", posting->first_seen_s, "new", posting->is_new, "passes_on",
-                        target_names(display, posting->passes_on), "symptom",
-                        output_string(posting->symptom), "known",
-                        output_string(*posting->known ? posting->known : NULL), "report",
-                        output_string(*posting->report ? posting->report : NULL), "change",
-                        change_name(posting->change)));
+                        (json_int_t)finding->id, "signature", output_string(finding->signature),
+                        "llvm", output_string(target_name(display, finding->target)),
+                        "first_seen_s", finding->first_seen_s, "new", finding->is_new, "passes_on",
+                        target_names(display, finding->passes_on), "symptom",
+                        output_string(finding->symptom), "known",
+                        output_string(*finding->known ? finding->known : NULL), "report",
+                        output_string(*finding->report ? finding->report : NULL), "change",
+                        change_name(finding->change)));
 }
 
-static void print_line(const Display *display, const Posting *posting) {
+static void print_line(const Display *display, const StoredFinding *finding) {
   const Campaign *campaign = display->campaign;
   g_autoptr(GString) line = g_string_new(NULL);
-  g_string_printf(line, "%7.1fs  %-*s %3" PRId64 "  %s", posting->first_seen_s,
+  g_string_printf(line, "%7.1fs  %-*s %3" PRId64 "  %s", finding->first_seen_s,
                   campaign->has_baseline ? (int)strlen("regression") : (int)strlen("known"),
-                  posting->change   ? change_name(posting->change)
-                  : *posting->known ? "known"
-                  : posting->is_new ? "new"
+                  finding->change   ? change_name(finding->change)
+                  : *finding->known ? "known"
+                  : finding->is_new ? "new"
                                     : "seen",
-                  posting->id, posting->signature);
-  if (campaign->has_baseline && !posting->change) {
+                  finding->id, finding->signature);
+  if (campaign->has_baseline && !finding->change) {
     g_string_append(line, "  (on the baseline too)");
   } else if (campaign->targets->len > 1 && !campaign->has_baseline) {
-    g_string_append_printf(line, "  (fails on %s", target_name(display, posting->target));
-    for (uint64_t left = posting->passes_on; left; left &= left - 1)
+    g_string_append_printf(line, "  (fails on %s", target_name(display, finding->target));
+    for (uint64_t left = finding->passes_on; left; left &= left - 1)
       g_string_append_printf(line, ", passes on %s",
                              target_name(display, (unsigned)__builtin_ctzll(left)));
     g_string_append_c(line, ')');
   }
-  if (*posting->report)
-    g_string_append_printf(line, "  %s", posting->report);
+  if (*finding->report)
+    g_string_append_printf(line, "  %s", finding->report);
   g_autofree char *printable = printable_line(line->str);
   puts(printable);
 }
 
-static bool waits_for_the_end(const Posting *posting) {
-  return *posting->known && !posting->change;
+static bool waits_for_the_end(const StoredFinding *finding) {
+  return *finding->known && !finding->change;
 }
 
-void display_finding(Display *display, const Posting *posting) {
-  g_ptr_array_add(display->postings, g_memdup2(posting, sizeof *posting));
+void display_finding(Display *display, const StoredFinding *finding) {
+  g_ptr_array_add(display->findings, g_memdup2(finding, sizeof *finding));
   clear_line(display);
   if (display->json)
-    print_json(display, posting);
-  else if (!waits_for_the_end(posting))
-    print_line(display, posting);
+    print_json(display, finding);
+  else if (!waits_for_the_end(finding))
+    print_line(display, finding);
   fflush(stdout);
 }
 
@@ -159,12 +159,12 @@ static void print_predicted_share(const Totals *totals) {
 
 static void print_text_end(const Display *display, const CampaignStatus *status) {
   g_autoptr(GString) new_ids = g_string_new(NULL);
-  for (unsigned i = 0; i < display->postings->len; i++) {
-    const Posting *posting = display->postings->pdata[i];
-    if (waits_for_the_end(posting))
-      print_line(display, posting);
-    if (posting->is_new)
-      g_string_append_printf(new_ids, "%s%" PRId64, new_ids->len ? ", " : " (", posting->id);
+  for (unsigned i = 0; i < display->findings->len; i++) {
+    const StoredFinding *finding = display->findings->pdata[i];
+    if (waits_for_the_end(finding))
+      print_line(display, finding);
+    if (finding->is_new)
+      g_string_append_printf(new_ids, "%s%" PRId64, new_ids->len ? ", " : " (", finding->id);
   }
   enum { LONGEST_LIST = 60 };
   printf("%" PRIu64 " cases and %" PRIu64 " steps in %.0f CPU-seconds: %u findings, %u of them new",
@@ -180,7 +180,7 @@ static void print_text_end(const Display *display, const CampaignStatus *status)
     printf("List them with '%s findings%s%s', and read one with 'show ID'.\n",
            program_invocation_name, is_default ? "" : " --db ", is_default ? "" : database);
   if (display->around.subject)
-    around_print(&display->around, display->postings);
+    around_print(&display->around, display->findings);
 }
 
 void display_end(const Display *display, const CampaignStatus *status, bool tested) {

@@ -10,13 +10,13 @@ typedef struct Display {
   const Patch *patch; // of a review, or NULL
   Around around;
   bool json, live, nfc;
-  GPtrArray *postings; // copies of those so far
+  GPtrArray *findings; // copies of those so far
   double last_line_s;
 } Display;
 
 void display_start(const Display *display);
 // As text, a known defect waits for the end, so that what is new stands first.
-void display_finding(Display *display, const Posting *posting);
+void display_finding(Display *display, const StoredFinding *finding);
 void display_status(Display *display, const CampaignStatus *status);
 // A campaign that has not `tested` anything gives no verdict on a patch.
 void display_end(const Display *display, const CampaignStatus *status, bool tested);

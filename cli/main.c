@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/out_of_memory.h"
 #include "cli/output.h"
-#include "runner/vigil.h"
+#include "runner/worker_monitor.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -82,7 +82,7 @@ int main(int argc, char **argv) {
   atexit(check_stdout);
   out_of_memory_catch();
   g_autoptr(GError) error = NULL;
-  if (!vigil_memory_limit_mib(&error)) {
+  if (!monitor_memory_limit_mib(&error)) {
     output_error(error->message);
     return STATUS_ERROR;
   }

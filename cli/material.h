@@ -1,7 +1,7 @@
 // What the commands that generate cases make them from.
 #pragma once
 
-#include "campaign/trial.h"
+#include "campaign/case_generator.h"
 #include "cli/passes.h"
 
 // clang-format off

@@ -1,6 +1,6 @@
 #include "cli/passes.h"
 
-#include "campaign/trial.h"
+#include "campaign/case_generator.h"
 #include "core/pipeline_text.h"
 #include "runner/runner.h"
 #include "targets/plugin.h"

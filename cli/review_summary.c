@@ -18,22 +18,22 @@ typedef struct Summary {
 } Summary;
 
 // A finding that both builds have, and that is the fixed defect or has its symptom; or NULL.
-static const Posting *find_remainder(const Display *display, const Posting *fixed) {
-  const Posting *alike = NULL;
-  for (unsigned i = 0; i < display->postings->len; i++) {
-    const Posting *posting = display->postings->pdata[i];
-    if (posting->target != SUBJECT || posting->change == CHANGE_REGRESSION)
+static const StoredFinding *find_remainder(const Display *display, const StoredFinding *fixed) {
+  const StoredFinding *alike = NULL;
+  for (unsigned i = 0; i < display->findings->len; i++) {
+    const StoredFinding *finding = display->findings->pdata[i];
+    if (finding->target != SUBJECT || finding->change == CHANGE_REGRESSION)
       continue;
-    if (strcmp(posting->signature, fixed->signature) == 0)
-      return posting;
-    if (!alike && !*posting->known && strcmp(posting->symptom, fixed->symptom) == 0)
-      alike = posting;
+    if (strcmp(finding->signature, fixed->signature) == 0)
+      return finding;
+    if (!alike && !*finding->known && strcmp(finding->symptom, fixed->symptom) == 0)
+      alike = finding;
   }
   return alike;
 }
 
-static void note_remainder(const Summary *summary, const Posting *fixed) {
-  const Posting *remainder = find_remainder(summary->display, fixed);
+static void note_remainder(const Summary *summary, const StoredFinding *fixed) {
+  const StoredFinding *remainder = find_remainder(summary->display, fixed);
   bool is_same = remainder && strcmp(remainder->signature, fixed->signature) == 0;
   if (is_same || (*fixed->known &&
                   catalog_is_live(summary->display->campaign->catalogs[SUBJECT], fixed->known)))
@@ -48,16 +48,16 @@ static void note_remainder(const Summary *summary, const Posting *fixed) {
 }
 
 static void list_changes(Summary *summary, ChangeKind change) {
-  const GPtrArray *postings = summary->display->postings;
-  for (unsigned i = 0; i < postings->len; i++) {
-    const Posting *posting = postings->pdata[i];
-    if (posting->change != change)
+  const GPtrArray *findings = summary->display->findings;
+  for (unsigned i = 0; i < findings->len; i++) {
+    const StoredFinding *finding = findings->pdata[i];
+    if (finding->change != change)
       continue;
     size_t length = summary->text->len;
     g_string_append_printf(summary->text, "- %s: %s (finding %" PRId64 ")", change_name(change),
-                           posting->signature, posting->id);
+                           finding->signature, finding->id);
     if (change == CHANGE_FIXED)
-      note_remainder(summary, posting);
+      note_remainder(summary, finding);
     g_string_append_c(summary->text, '\n');
     if (++summary->counts[change] > MOST_LISTED)
       g_string_truncate(summary->text, length);

@@ -25,11 +25,11 @@ char *blame_pass_scope(const StartedPass *pass) {
   return g_strconcat(pass->plugin ? "plugin/" : "passes/", unqualified(pass->name), NULL);
 }
 
-void blame_explain(const StartedPass *pass, const Flight *flight, Verdict *verdict) {
+void blame_explain(const StartedPass *pass, const WorkerState *shared, Verdict *verdict) {
   if (!*pass->name)
     return;
   g_autoptr(GString) text = g_string_new(NULL);
-  const StartedPass *earlier = &flight->last_plugin_pass;
+  const StartedPass *earlier = &shared->last_plugin_pass;
   if (pass->plugin)
     g_string_printf(text, "\nThe fault is in the plugin %s, in %s or in a call that it makes.",
                     pass->plugin->path, unqualified(pass->name));

@@ -16,16 +16,16 @@ static Session *session_of(const Execution *execution) {
   return execution->world.probe.session;
 }
 
-void execution_begin(Execution *execution, const Target *target, Flight *flight, const Case *parts,
-                     Scrutiny scrutiny, GuardPolicy policy) {
-  verdict_clear(&flight->verdict);
-  flight->memory_fault = GUARD_CLEAN;
-  flight->policy = policy;
-  flight->progress++;
-  Heap *heap = guard_begin(policy, flight->trace.report.fault ? &flight->trace : NULL);
+void execution_begin(Execution *execution, const Target *target, WorkerState *shared,
+                     const Case *parts, Scrutiny scrutiny, GuardPolicy policy) {
+  verdict_clear(&shared->verdict);
+  shared->memory_fault = GUARD_CLEAN;
+  shared->policy = policy;
+  shared->progress++;
+  Heap *heap = guard_begin(policy, shared->trace.report.fault ? &shared->trace : NULL);
   execution->adapter = target->adapter;
   execution->plugins = target->plugins;
-  execution->flight = flight;
+  execution->shared = shared;
   execution->parts = parts;
   execution->scrutiny = scrutiny;
   execution->steps_done = 0;
@@ -37,16 +37,16 @@ void execution_begin(Execution *execution, const Target *target, Flight *flight,
 }
 
 static void announce(Execution *execution, const char *line) {
-  Verdict *verdict = &execution->flight->verdict;
+  Verdict *verdict = &execution->shared->verdict;
   size_t length = strnlen(line, sizeof verdict->step - 1);
   memcpy(verdict->step, line, length);
   verdict->step[length] = '\0';
   verdict->step_index = execution->steps_done;
   verdict->step_kind = STEP_KIND_COUNT;
-  execution->flight->progress++;
+  execution->shared->progress++;
   execution->passes_started = 0;
-  execution->flight->last_pass.name[0] = '\0';
-  execution->flight->last_pass.plugin = execution->flight->last_plugin_pass.plugin = NULL;
+  execution->shared->last_pass.name[0] = '\0';
+  execution->shared->last_pass.plugin = execution->shared->last_plugin_pass.plugin = NULL;
 }
 
 bool execution_prepare(Execution *execution, const char *line, Action *action) {
@@ -57,7 +57,7 @@ bool execution_prepare(Execution *execution, const char *line, Action *action) {
     world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE, .rule = "this is not a step"};
     return false;
   }
-  execution->flight->verdict.step_kind = execution->step.kind;
+  execution->shared->verdict.step_kind = execution->step.kind;
   if (!names_resolve(world, &execution->step, action))
     return false;
   if (action->kind == STEP_LOAD && !case_find_module(execution->parts, action->operands[0].text)) {
@@ -85,7 +85,7 @@ bool execution_prepare(Execution *execution, const char *line, Action *action) {
 }
 
 void execution_refuse(Execution *execution) {
-  explain_refusal(&execution->world.refusal, &execution->flight->verdict);
+  explain_refusal(&execution->world.refusal, &execution->shared->verdict);
 }
 
 // Each pass restarts the watchdog's timeout, but only up to MOST_PASSES, so that an endless
@@ -93,13 +93,13 @@ void execution_refuse(Execution *execution) {
 static bool note_pass(void *context, const char *name, size_t length) {
   enum { MOST_PASSES = 100000 };
   Execution *execution = context;
-  Flight *flight = execution->flight;
-  flight->progress += ++execution->passes_started < MOST_PASSES;
-  g_strlcpy(flight->last_pass.name, name, MIN(length + 1, sizeof flight->last_pass.name));
-  flight->last_pass.plugin = plugins_holding(execution->plugins, name);
-  if (flight->last_pass.plugin)
-    flight->last_plugin_pass = flight->last_pass;
-  return flight->last_pass.plugin;
+  WorkerState *shared = execution->shared;
+  shared->progress += ++execution->passes_started < MOST_PASSES;
+  g_strlcpy(shared->last_pass.name, name, MIN(length + 1, sizeof shared->last_pass.name));
+  shared->last_pass.plugin = plugins_holding(execution->plugins, name);
+  if (shared->last_pass.plugin)
+    shared->last_plugin_pass = shared->last_pass;
+  return shared->last_pass.plugin;
 }
 
 // The refs are taken before the model runs, since it forgets those of what it destroys.
@@ -143,7 +143,7 @@ static void discard_linkers(Execution *execution, StepKind kind, const NodeList 
 static bool skip(Execution *execution, Gap gap, const char *message, unsigned line) {
   const char *reason = gap_row(gap)->reason;
   give_up(&execution->world, gap);
-  Verdict *verdict = &execution->flight->verdict;
+  Verdict *verdict = &execution->shared->verdict;
   verdict->outcome = OUTCOME_SKIPPED;
   verdict->line = line;
   g_snprintf(verdict->rule, sizeof verdict->rule, "%.*s%s%.*s", (int)strlen(reason) - 1, reason,
@@ -232,11 +232,11 @@ bool execution_perform(Execution *execution, const Action *action) {
   if (!step_has_effect(action->kind, KEEPS_LINKERS))
     discard_linkers(execution, action->kind, &touched);
 
-  execution->flight->progress++;
+  execution->shared->progress++;
   guard_watch(action->kind != STEP_LOAD); // parsing would use up the fenced pages
   CallResult result = execution->adapter->apply(session_of(execution), &call);
-  execution->flight->progress++;
-  uint64_t *digest = &execution->flight->verdict.digest;
+  execution->shared->progress++;
+  uint64_t *digest = &execution->shared->verdict.digest;
   if (result.failed)
     *digest = XXH3_64bits_withSeed(result.message, strlen(result.message), *digest);
 
@@ -274,19 +274,19 @@ static NodeList readable_modules(World *world) {
 }
 
 GuardReport execution_end(Execution *execution) {
-  bool passing = execution->flight->verdict.outcome == OUTCOME_PASS;
+  bool passing = execution->shared->verdict.outcome == OUTCOME_PASS;
   if (passing) {
     announce(execution, "teardown");
     passing = execution->scrutiny != SCRUTINY_QUICK || judge_everything(execution);
   }
   if (passing && (execution->digests || execution->scrutiny == SCRUTINY_FULL)) {
     NodeList modules = readable_modules(&execution->world);
-    execution->flight->verdict.digest = digest_graph(&modules, execution->flight->verdict.digest);
+    execution->shared->verdict.digest = digest_graph(&modules, execution->shared->verdict.digest);
   }
   guard_watch(false);
   if (!execution->abandoned)
     execution->adapter->close(session_of(execution));
-  execution->flight->progress++;
+  execution->shared->progress++;
   GuardReport report = guard_end();
   return passing ? report : (GuardReport){0};
 }
@@ -301,7 +301,7 @@ static bool drops_discarded_module(const Execution *execution) {
 }
 
 bool execution_run_steps(Execution *execution, const Case *test_case) {
-  bool defers = execution->flight->defers;
+  bool defers = execution->shared->defers;
   bool was_dropping = false;
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Action action;
@@ -323,44 +323,44 @@ bool execution_run_steps(Execution *execution, const Case *test_case) {
   return !defers || judge_deferred(execution);
 }
 
-static GuardReport run_once(Execution *execution, const Target *target, Flight *flight,
+static GuardReport run_once(Execution *execution, const Target *target, WorkerState *shared,
                             const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
-  execution_begin(execution, target, flight, test_case, scrutiny, policy);
+  execution_begin(execution, target, shared, test_case, scrutiny, policy);
   execution_run_steps(execution, test_case);
   return execution_end(execution);
 }
 
-static void run_under(Execution *execution, const Target *target, Flight *flight,
+static void run_under(Execution *execution, const Target *target, WorkerState *shared,
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy policy) {
-  GuardReport report = run_once(execution, target, flight, test_case, scrutiny, policy);
+  GuardReport report = run_once(execution, target, shared, test_case, scrutiny, policy);
   // A memory fault takes three runs. The first may build tables that LLVM keeps for the process,
   // which look like leaks and shift the numbers of the heap blocks. The second finds the faulty
   // block, and the third records the stacks that touch it.
   if (report.fault)
-    report = run_once(execution, target, flight, test_case, scrutiny, policy);
+    report = run_once(execution, target, shared, test_case, scrutiny, policy);
   if (!report.fault)
     return;
-  flight->trace = (GuardTrace){.report = report};
+  shared->trace = (GuardTrace){.report = report};
   bool is_steady =
-      run_once(execution, target, flight, test_case, scrutiny, policy).fault == report.fault;
-  flight->trace.report.fault = GUARD_CLEAN;
+      run_once(execution, target, shared, test_case, scrutiny, policy).fault == report.fault;
+  shared->trace.report.fault = GUARD_CLEAN;
   if (is_steady) {
-    flight->memory_fault = report.fault;
-    flight->verdict.outcome = OUTCOME_FINDING;
+    shared->memory_fault = report.fault;
+    shared->verdict.outcome = OUTCOME_FINDING;
   }
 }
 
-void execution_replay(Execution *execution, const Target *target, Flight *flight,
+void execution_replay(Execution *execution, const Target *target, WorkerState *shared,
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy last_policy) {
-  run_under(execution, target, flight, test_case, scrutiny, GUARD_QUARANTINE);
+  run_under(execution, target, shared, test_case, scrutiny, GUARD_QUARANTINE);
   for (GuardPolicy policy = GUARD_REUSE;
-       policy <= last_policy && flight->verdict.outcome == OUTCOME_PASS; policy++)
-    run_under(execution, target, flight, test_case, scrutiny, policy);
+       policy <= last_policy && shared->verdict.outcome == OUTCOME_PASS; policy++)
+    run_under(execution, target, shared, test_case, scrutiny, policy);
 }
 
-void execution_print_modules(Execution *execution, const Target *target, Flight *flight,
+void execution_print_modules(Execution *execution, const Target *target, WorkerState *shared,
                              const Case *test_case, GString *out) {
-  execution_begin(execution, target, flight, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
+  execution_begin(execution, target, shared, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
   g_autoptr(Case) result = case_new(test_case->origin);
   NodeList modules = {0};
   if (execution_run_steps(execution, test_case))

@@ -3,7 +3,7 @@
 
 #include "core/case.h"
 #include "core/model/world.h"
-#include "runner/flight.h"
+#include "runner/worker_state.h"
 #include "targets/target.h"
 
 typedef enum Scrutiny {
@@ -20,7 +20,7 @@ typedef struct Execution {
   Graph actual;
   const Adapter *adapter;
   const GPtrArray *plugins; // the target's
-  Flight *flight;
+  WorkerState *shared;
   const Case *parts; // where `load` finds its modules
   Scrutiny scrutiny;
   bool digests; // Verdict.digest is wanted under SCRUTINY_QUICK too
@@ -33,9 +33,9 @@ typedef struct Execution {
   void *observer_context;
 } Execution;
 
-// Opens a fresh context and clears flight->verdict.
-void execution_begin(Execution *execution, const Target *target, Flight *flight, const Case *parts,
-                     Scrutiny scrutiny, GuardPolicy policy);
+// Opens a fresh context and clears shared->verdict.
+void execution_begin(Execution *execution, const Target *target, WorkerState *shared,
+                     const Case *parts, Scrutiny scrutiny, GuardPolicy policy);
 
 // Looks up a step's operands and checks its precondition. The line must be well formed, and must
 // last until the step is done. If false, world.refusal says why, and another step may be tried.
@@ -53,14 +53,14 @@ bool execution_run_steps(Execution *execution, const Case *test_case);
 // Destroys the context. The report is clean unless the case has passed so far.
 GuardReport execution_end(Execution *execution);
 
-// Runs a whole case and leaves its verdict in the flight. For as long as it passes, it is run
+// Runs a whole case and leaves its verdict in the shared state. For as long as it passes, it is run
 // again under each further policy, up to the last.
-void execution_replay(Execution *execution, const Target *target, Flight *flight,
+void execution_replay(Execution *execution, const Target *target, WorkerState *shared,
                       const Case *test_case, Scrutiny scrutiny, GuardPolicy last_policy);
 
 // Runs a case, and replaces `out` by a case file that loads each module that is then alive, as LLVM
 // prints it. A lazy module is left out, and if a step does not pass, all are.
-void execution_print_modules(Execution *execution, const Target *target, Flight *flight,
+void execution_print_modules(Execution *execution, const Target *target, WorkerState *shared,
                              const Case *test_case, GString *out);
 
 void execution_free(Execution *execution);

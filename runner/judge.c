@@ -6,13 +6,13 @@
 
 static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
                     const Observation *observation) {
-  Verdict *verdict = &execution->flight->verdict;
+  Verdict *verdict = &execution->shared->verdict;
   execution->abandoned |= strcmp(fault->oracle, "dangling") == 0;
   // A pipeline stops at the pass that leaves invalid IR, so the last pass is to blame for that.
   // Other faults show only after the whole pipeline.
-  const Flight *flight = execution->flight;
-  const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &flight->last_pass
-                            : flight->last_plugin_pass.plugin      ? &flight->last_plugin_pass
+  const WorkerState *shared = execution->shared;
+  const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &shared->last_pass
+                            : shared->last_plugin_pass.plugin      ? &shared->last_plugin_pass
                                                                    : &(StartedPass){0};
   g_autofree char *scope = *pass->name ? blame_pass_scope(pass) : NULL;
   verdict_set_finding(verdict, fault->oracle, "%s/%s",
@@ -23,12 +23,12 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   g_strlcpy(verdict->place,
             fault->has_place ? trail_place(&execution->actual, fault->trail)
             : *pass->name    ? ""
-                             : flight->last_pass.name,
+                             : shared->last_pass.name,
             sizeof verdict->place);
   g_strdelimit(verdict->place, " ", '-');
   if (execution->scrutiny == SCRUTINY_FULL) {
     explain_fault(&execution->world, observation, fault, verdict);
-    blame_explain(pass, flight, verdict);
+    blame_explain(pass, shared, verdict);
   }
   return false;
 }
@@ -105,7 +105,7 @@ static bool changes_are_exact(Execution *execution, const NodeList *roots) {
   NodeList walked;
   Fault fault;
   bool may_suffice =
-      execution->flight->defers || (execution->scrutiny == SCRUTINY_QUICK &&
+      execution->shared->defers || (execution->scrutiny == SCRUTINY_QUICK &&
                                     (execution->steps_done + 1) % STEPS_BETWEEN_WHOLE_CHECKS);
   return may_suffice && !prediction_lacks(&world->prediction, EXTENT_RESULT) &&
          mirror_agrees_on_changes(&world->graph, &world->probe, &walked) &&
@@ -122,7 +122,7 @@ static bool has_open_nodes(World *world, Node *module) {
 }
 
 bool judge_request(Execution *execution, Node *module, Outcome if_fatal, Fault *fault) {
-  Verdict *verdict = &execution->flight->verdict;
+  Verdict *verdict = &execution->shared->verdict;
   strcpy(verdict->rule, "The verifier does not survive this IR, so it cannot be called valid.");
   verdict->outcome = if_fatal;
   bool is_valid = oracle_verifier(&execution->world.probe, &execution->world.graph, module, fault);
@@ -161,7 +161,7 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
       continue;
     if (!is_callers_fault)
       return judge_condemn(execution, kind, &fault);
-    explain_invalid_request(world->doubted_rule, fault.report, &execution->flight->verdict);
+    explain_invalid_request(world->doubted_rule, fault.report, &execution->shared->verdict);
     return false;
   }
   return true;
@@ -170,7 +170,7 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
 bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
   NodeList roots = {0};
-  if ((execution->scrutiny == SCRUTINY_FULL && !execution->flight->defers) ||
+  if ((execution->scrutiny == SCRUTINY_FULL && !execution->shared->defers) ||
       prediction_lacks(&world->prediction, EXTENT_RESULT))
     roots = all_roots(world);
   else
@@ -181,7 +181,7 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   bool merges_types = world->prediction.merges_types;
   if (merges_types)
     reread_structs(&world->graph, &world->probe);
-  if (execution->flight->defers && kind == STEP_LINK)
+  if (execution->shared->defers && kind == STEP_LINK)
     return true;
   // Structs belong to the context, so a change to one can spoil any module.
   bool verifies_all = merges_types && execution->scrutiny == SCRUTINY_FULL;

@@ -11,7 +11,7 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched);
 // Compares every module and slot, with nothing left open.
 bool judge_everything(Execution *execution);
 
-// Makes up for the comparisons and the verifier's runs that Flight.defers has left out.
+// Makes up for the comparisons and the verifier's runs that WorkerState.defers has left out.
 bool judge_deferred(Execution *execution);
 
 // oracle_verifier, for IR that the case wrote or asked for. If the verifier crashes on it, the

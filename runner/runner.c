@@ -1,6 +1,6 @@
 #include "runner/runner.h"
 
-#include "runner/autopsy.h"
+#include "runner/crash_report.h"
 #include "runner/execution.h"
 #include "runner/snapshot.h"
 #include "runner/symbols.h"
@@ -49,31 +49,31 @@ struct Runner {
 };
 
 // This and serve_case replace the request's text by the reply's.
-static bool serve_module(Execution *execution, const Target *target, Flight *flight,
+static bool serve_module(Execution *execution, const Target *target, WorkerState *shared,
                          GString *text) {
-  execution_begin(execution, target, flight, NULL, SCRUTINY_FULL, GUARD_REUSE);
+  execution_begin(execution, target, shared, NULL, SCRUTINY_FULL, GUARD_REUSE);
   CallResult result =
       target->adapter->print_alone(execution->world.probe.session, text->str, text->len);
   g_string_assign(text, result.message);
-  flight->verdict.line = result.line;
+  shared->verdict.line = result.line;
   execution_end(execution);
   return !result.failed;
 }
 
-static void serve_case(Execution *execution, const Target *target, Flight *flight,
+static void serve_case(Execution *execution, const Target *target, WorkerState *shared,
                        const Request *request, GString *text) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
   g_string_truncate(text, 0);
   if (!test_case) {
-    flight->verdict.outcome = OUTCOME_BAD_CASE;
-    g_strlcpy(flight->verdict.rule, error->message, sizeof flight->verdict.rule);
+    shared->verdict.outcome = OUTCOME_BAD_CASE;
+    g_strlcpy(shared->verdict.rule, error->message, sizeof shared->verdict.rule);
   } else if (request->errand == ERRAND_PRINT_MODULES) {
-    execution_print_modules(execution, target, flight, test_case, text);
+    execution_print_modules(execution, target, shared, test_case, text);
   } else if (request->errand == ERRAND_SNAPSHOT) {
-    snapshot_take(execution, target, flight, test_case, request->step_index, text);
+    snapshot_take(execution, target, shared, test_case, request->step_index, text);
   } else {
-    execution_replay(execution, target, flight, test_case, SCRUTINY_FULL, request->last_policy);
+    execution_replay(execution, target, shared, test_case, SCRUTINY_FULL, request->last_policy);
   }
 }
 
@@ -86,9 +86,9 @@ static void serve(Worker *worker, void *context) {
          worker_receive(worker, g_string_set_size(text, request.length)->str, request.length)) {
     Reply reply = {0};
     if (request.errand == ERRAND_PRINT_ALONE)
-      reply.failed = !serve_module(&execution, target, worker->flight, text);
+      reply.failed = !serve_module(&execution, target, worker->shared, text);
     else
-      serve_case(&execution, target, worker->flight, &request, text);
+      serve_case(&execution, target, worker->shared, &request, text);
     reply.length = text->len;
     reply.is_worn = request.errand == ERRAND_SNAPSHOT || worker_is_worn();
     worker_send(worker, &reply, sizeof reply);
@@ -132,18 +132,18 @@ void runner_restart(Runner *runner) {
 }
 
 void runner_narrow(Runner *runner) {
-  runner->last_policy = runner->worker.flight->policy;
+  runner->last_policy = runner->worker.shared->policy;
 }
 
 static void send_request(Runner *runner, Request request, const char *bytes, Patience patience) {
   Worker *worker = &runner->worker;
-  verdict_clear(&worker->flight->verdict);
+  verdict_clear(&worker->shared->verdict);
   request.last_policy = runner->last_policy;
-  worker->flight->defers = request.defers;
+  worker->shared->defers = request.defers;
   bool is_full = patience == PATIENCE_FULL;
-  worker->flight->patience_ticks =
+  worker->shared->patience_ticks =
       worker_patience(is_full ? FULL_PATIENCE_MS : SHORT_PATIENCE_MS, request.length);
-  worker->flight->extra_ticks = is_full ? worker_patience(EXTRA_PATIENCE_MS, 0) : 0;
+  worker->shared->extra_ticks = is_full ? worker_patience(EXTRA_PATIENCE_MS, 0) : 0;
   if (!worker->pid)
     worker_start(worker, serve, (void *)runner->target);
   if (worker_send(worker, &request, sizeof request))
@@ -155,7 +155,7 @@ static bool receive_reply(Runner *runner, Reply *reply) {
   if (!worker_receive(worker, reply, sizeof *reply) ||
       !worker_receive(worker, g_string_set_size(runner->received, reply->length)->str,
                       reply->length)) {
-    autopsy_of_death(worker, runner->target);
+    crash_report_death(worker, runner->target);
     return false;
   }
   if (reply->is_worn)
@@ -220,9 +220,9 @@ static bool reads_alone(Runner *runner, const GString *module) {
 }
 
 static bool died_inspecting(const Runner *runner) {
-  const Flight *flight = runner->worker.flight;
-  for (int i = 0; flight->ending && i < flight->frame_count; i++)
-    if (symbols_is_inspector(runner->target, flight->frames[i]))
+  const WorkerState *shared = runner->worker.shared;
+  for (int i = 0; shared->ending && i < shared->frame_count; i++)
+    if (symbols_is_inspector(runner->target, shared->frames[i]))
       return true;
   return false;
 }
@@ -243,13 +243,13 @@ static bool inspector_is_at_fault(Runner *runner, const Case *test_case, unsigne
 // Before a worker's death is reported, checks whether something other than LLVM's IR core caused
 // it.
 static void question_death(Runner *runner) {
-  Flight *flight = runner->worker.flight;
+  WorkerState *shared = runner->worker.shared;
   bool was_inspecting = died_inspecting(runner);
   g_autofree char *loaded =
-      *flight->verdict.stack || was_inspecting ? loaded_module(flight->verdict.step) : NULL;
+      *shared->verdict.stack || was_inspecting ? loaded_module(shared->verdict.step) : NULL;
   if (!loaded && !was_inspecting)
     return;
-  g_autofree Flight *death = g_memdup2(flight, sizeof *flight);
+  g_autofree WorkerState *death = g_memdup2(shared, sizeof *shared);
   Verdict *verdict = &death->verdict;
   g_autoptr(Case) test_case = case_parse("the case", runner->sent->str, runner->sent->len, NULL);
   if (loaded && !reads_alone(runner, case_find_module(test_case, loaded)->text))
@@ -260,22 +260,22 @@ static void question_death(Runner *runner) {
                      "LLVM's; please report it with this case");
   if (runner_was_stopped(runner))
     return;
-  flight->verdict = *verdict;
-  flight->policy = death->policy;
+  shared->verdict = *verdict;
+  shared->policy = death->policy;
 }
 
 static const Verdict *finish(Runner *runner) {
   Reply reply;
   runner->busy = false;
   bool survives = receive_reply(runner, &reply);
-  Verdict *verdict = &runner->worker.flight->verdict;
-  if (runner->worker.flight->defers && verdict->outcome != OUTCOME_PASS &&
+  Verdict *verdict = &runner->worker.shared->verdict;
+  if (runner->worker.shared->defers && verdict->outcome != OUTCOME_PASS &&
       !runner_was_stopped(runner)) {
     send_request(runner, (Request){ERRAND_RUN, .length = runner->sent->len}, runner->sent->str,
                  runner->patience);
     survives = receive_reply(runner, &reply);
   }
-  autopsy_of_memory(runner->worker.flight, runner->target);
+  crash_report_memory_fault(runner->worker.shared, runner->target);
   if (!survives && verdict->outcome == OUTCOME_FINDING)
     question_death(runner);
   if (verdict->step_index < runner->places->len) {
@@ -304,7 +304,7 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
   send_request(runner, (Request){ERRAND_PRINT_ALONE, .length = length}, bytes, PATIENCE_FULL);
   Reply reply;
-  const Verdict *verdict = &runner->worker.flight->verdict;
+  const Verdict *verdict = &runner->worker.shared->verdict;
   const char *text = NULL;
   if (!receive_reply(runner, &reply))
     fail(error, "LLVM %s cannot read it: %s", runner->target->version,

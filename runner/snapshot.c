@@ -42,7 +42,7 @@ static CallResult apply_and_print(Session *session, const Call *call) {
   longjmp(snapshot.taken, 1);
 }
 
-void snapshot_take(Execution *execution, const Target *target, Flight *flight,
+void snapshot_take(Execution *execution, const Target *target, WorkerState *shared,
                    const Case *test_case, unsigned step_index, GString *out) {
   Adapter adapter = *target->adapter;
   adapter.apply = apply_and_print;
@@ -53,5 +53,5 @@ void snapshot_take(Execution *execution, const Target *target, Flight *flight,
   snapshot.step_index = step_index;
   snapshot.out = g_string_truncate(out, 0);
   if (!setjmp(snapshot.taken))
-    execution_replay(execution, &stand_in, flight, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
+    execution_replay(execution, &stand_in, shared, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
 }

@@ -6,5 +6,5 @@
 
 // Leaves in `out` a case that loads those modules; nothing if one is invalid, or the case ends
 // before that step. The worker is unfit for another case afterwards.
-void snapshot_take(Execution *execution, const Target *target, Flight *flight,
+void snapshot_take(Execution *execution, const Target *target, WorkerState *shared,
                    const Case *test_case, unsigned step_index, GString *out);

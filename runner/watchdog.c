@@ -17,14 +17,14 @@ enum { OWN_CODE_PATIENCE = 50, HANDLER_STACK_BYTES = 1 << 17, STACK_PROBE_BYTES 
 
 enum { DEMAND_SIGNAL = SIGVTALRM };
 
-static Flight *watched;
+static WorkerState *watched;
 static pid_t worker;
 static void (*death_hook)(void *context);
 static void *death_context;
 
 // Returns only to the first thread of the worker that comes to report.
-static void claim_report(int signal_number) {
-  static atomic_flag claimed = ATOMIC_FLAG_INIT;
+static void become_reporter(int signal_number) {
+  static atomic_flag has_reporter = ATOMIC_FLAG_INIT;
   if (getpid() != worker) { // a process that a pass has forked dies as it would under `opt`
     sigset_t none;
     sigemptyset(&none);
@@ -32,18 +32,18 @@ static void claim_report(int signal_number) {
     sigprocmask(SIG_SETMASK, &none, NULL);
     raise(signal_number);
   }
-  while (atomic_flag_test_and_set(&claimed))
+  while (atomic_flag_test_and_set(&has_reporter))
     pause();
 }
 
-// Not inlined, since the autopsy skips a fixed number of frames.
+// Not inlined, since crash_report.c skips a fixed number of frames.
 __attribute__((noinline)) static _Noreturn void record_and_exit(Ending ending, int signal) {
   watched->on_other_thread = gettid() != worker; // irshake starts no threads
   watched->in_llvm = guard_is_serving() || watched->on_other_thread;
   watched->signal = signal;
   watched->ending = ending;
   watched->frame_count = 0;
-  watched->frame_count = backtrace(watched->frames, FLIGHT_MAX_FRAMES);
+  watched->frame_count = backtrace(watched->frames, WORKER_MAX_FRAMES);
   if (death_hook)
     death_hook(death_context);
   _exit(EXIT_FAILURE);
@@ -58,7 +58,7 @@ static uintptr_t stack_pointer(const ucontext_t *context) {
 }
 
 static void on_crash(int signal, siginfo_t *information, void *context) {
-  claim_report(signal);
+  become_reporter(signal);
   uintptr_t distance = (uintptr_t)information->si_addr - stack_pointer(context) + STACK_PROBE_BYTES;
   bool overflow = signal == SIGSEGV && distance < (uintptr_t)2 * STACK_PROBE_BYTES;
   watched->wild_access =
@@ -89,7 +89,7 @@ static void on_tick(int signal) {
   watched->ticks++;
   if (signal != DEMAND_SIGNAL && !is_out_of_patience())
     return;
-  claim_report(signal);
+  become_reporter(signal);
   record_and_exit(ENDING_HANG, signal);
 }
 
@@ -107,10 +107,10 @@ void watchdog_prepare(void) {
   backtrace(&frame, 1);
 }
 
-void watchdog_start(Flight *flight) {
+void watchdog_start(WorkerState *shared) {
   static char handler_stack[HANDLER_STACK_BYTES];
   static const int fatal[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
-  watched = flight;
+  watched = shared;
   worker = getpid();
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);

@@ -53,7 +53,7 @@ pid_t fork_dependent(void) {
 void worker_init(Worker *worker) {
   *worker = (Worker){.socket = -1,
                      .log = memfd_create("irshake-worker", MFD_CLOEXEC),
-                     .flight = shared_memory_new(sizeof(Flight))};
+                     .shared = shared_memory_new(sizeof(WorkerState))};
   if (worker->log < 0)
     give_up("make a worker's log");
 }
@@ -61,7 +61,7 @@ void worker_init(Worker *worker) {
 void worker_free(Worker *worker) {
   worker_stop(worker);
   close(worker->log);
-  shared_memory_free(worker->flight, sizeof(Flight));
+  shared_memory_free(worker->shared, sizeof(WorkerState));
 }
 
 void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context) {
@@ -70,10 +70,10 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context
       lseek(worker->log, 0, SEEK_SET))
     give_up("connect to a worker");
   watchdog_prepare();
-  worker->flight->ending = ENDING_NONE;
-  worker->flight->trace.report.fault = GUARD_CLEAN;
+  worker->shared->ending = ENDING_NONE;
+  worker->shared->trace.report.fault = GUARD_CLEAN;
   worker->was_stopped = false;
-  worker->vigil = (Vigil){0};
+  worker->monitor = (Monitor){0};
   worker->pid = fork_dependent();
   worker->socket = ends[!worker->pid];
   close(ends[!!worker->pid]);
@@ -81,7 +81,7 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context
     return;
   dup2(worker->log, STDOUT_FILENO);
   dup2(worker->log, STDERR_FILENO);
-  watchdog_start(worker->flight);
+  watchdog_start(worker->shared);
   serve(worker, context);
   _exit(0);
 }
@@ -108,19 +108,19 @@ bool worker_send(const Worker *worker, const void *bytes, size_t size) {
 }
 
 // Ends the case as a bad one, unless the worker has already recorded a finding.
-static void refuse_case(Flight *flight, const char *why) {
-  if (flight->verdict.outcome == OUTCOME_FINDING)
+static void refuse_case(WorkerState *shared, const char *why) {
+  if (shared->verdict.outcome == OUTCOME_FINDING)
     return;
-  flight->verdict.outcome = OUTCOME_BAD_CASE;
-  g_strlcpy(flight->verdict.rule, why, sizeof flight->verdict.rule);
+  shared->verdict.outcome = OUTCOME_BAD_CASE;
+  g_strlcpy(shared->verdict.rule, why, sizeof shared->verdict.rule);
 }
 
 // Ends the worker if it is hung, over its memory limit, or asked to stop.
 static void supervise(Worker *worker) {
-  Flight *flight = worker->flight;
-  Condition condition = vigil_look(&worker->vigil, worker->pid, flight);
+  WorkerState *shared = worker->shared;
+  Condition condition = monitor_look(&worker->monitor, worker->pid, shared);
   worker->was_stopped = condition == CONDITION_FINE && worker->should_stop &&
-                        worker->vigil.looks * VIGIL_INTERVAL_MS >= STOP_GRACE_MS &&
+                        worker->monitor.looks * MONITOR_INTERVAL_MS >= STOP_GRACE_MS &&
                         worker->should_stop(worker->stop_context);
   if (condition == CONDITION_STALLED)
     watchdog_demand_report(worker->pid);
@@ -128,19 +128,19 @@ static void supervise(Worker *worker) {
     return;
   worker_stop(worker);
   if (worker->was_stopped) {
-    refuse_case(flight, "it was stopped before it came to a verdict");
+    refuse_case(shared, "it was stopped before it came to a verdict");
   } else if (condition == CONDITION_TOO_LARGE) {
     g_autofree char *why = g_strdup_printf("out of memory: a worker may use %" G_GUINT64_FORMAT
                                            " MiB; to allow more, set %s to a "
                                            "number of MiB",
-                                           vigil_memory_limit_mib(NULL), VIGIL_MEMORY_VARIABLE);
-    flight->ending = ENDING_MEMORY;
-    refuse_case(flight, why);
-  } else if (condition == CONDITION_DEAF && !flight->ending) {
+                                           monitor_memory_limit_mib(NULL), MONITOR_MEMORY_VARIABLE);
+    shared->ending = ENDING_MEMORY;
+    refuse_case(shared, why);
+  } else if (condition == CONDITION_DEAF && !shared->ending) {
     // The hang is in LLVM or a plugin, since irshake's own code never blocks a signal.
-    flight->ending = ENDING_HANG;
-    flight->in_llvm = true;
-    flight->frame_count = 0;
+    shared->ending = ENDING_HANG;
+    shared->in_llvm = true;
+    shared->frame_count = 0;
   }
 }
 
@@ -152,14 +152,14 @@ unsigned worker_wait(Worker *const *workers, unsigned count) {
         return i;
       sockets[i] = (struct pollfd){workers[i] ? workers[i]->socket : -1, POLLIN, 0};
     }
-    poll(sockets, count, VIGIL_INTERVAL_MS);
+    poll(sockets, count, MONITOR_INTERVAL_MS);
     // Check every worker before polling, or the replies of busy workers would hide a blocked one.
     for (unsigned i = 0; i < count; i++)
-      if (workers[i] && !sockets[i].revents && vigil_is_due(&workers[i]->vigil))
+      if (workers[i] && !sockets[i].revents && monitor_is_due(&workers[i]->monitor))
         supervise(workers[i]);
     for (unsigned i = 0; i < count; i++)
       if (sockets[i].revents) {
-        workers[i]->vigil = (Vigil){0};
+        workers[i]->monitor = (Monitor){0};
         return i;
       }
   }

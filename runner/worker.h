@@ -1,8 +1,8 @@
 // A child process that runs cases, and the socket between it and its supervisor.
 #pragma once
 
-#include "runner/flight.h"
-#include "runner/vigil.h"
+#include "runner/worker_monitor.h"
+#include "runner/worker_state.h"
 
 #include <stddef.h>
 #include <sys/types.h>
@@ -14,8 +14,8 @@ typedef struct Worker {
   int socket; // each side's end
   int log;    // a file in memory that takes the process's output
   int status; // from waitpid, once it has died
-  Flight *flight;
-  Vigil vigil;
+  WorkerState *shared;
+  Monitor monitor;
   // If set, it is asked once the supervisor has waited for a second. True ends the process.
   bool (*should_stop)(void *context);
   void *stop_context;
@@ -32,14 +32,14 @@ pid_t fork_dependent(void);
 void worker_init(Worker *worker);
 void worker_free(Worker *worker);
 
-// Forks a process that runs `serve`. It records its own crashes and hangs in the flight.
+// Forks a process that runs `serve`. It records its own crashes and hangs in the shared state.
 void worker_start(Worker *worker, void (*serve)(Worker *, void *context), void *context);
 // Kills the process, if there is one.
 void worker_stop(Worker *worker);
 
 // Waits until one of the workers has something to say or is gone, and returns its index. Entries
 // may be NULL, but not all. Meanwhile it ends a worker that is blocked, which leaves ENDING_HANG in
-// its flight, or is over its memory limit or should stop, which leaves OUTCOME_BAD_CASE.
+// its shared state, or is over its memory limit or should stop, which leaves OUTCOME_BAD_CASE.
 unsigned worker_wait(Worker *const *workers, unsigned count);
 
 // For either side. False if the other is gone; the supervisor then calls worker_stop. A supervisor
@@ -53,5 +53,6 @@ char *worker_read_log(const Worker *worker);
 // Whether a worker should make way for a fresh one, since abandoned cases hold on to its memory.
 bool worker_is_worn(void);
 
-// For Flight.patience_ticks: so many milliseconds, and as many again for each 20 kB of the case.
+// For WorkerState.patience_ticks: so many milliseconds, and as many again for each 20 kB of the
+// case.
 uint32_t worker_patience(unsigned milliseconds, size_t case_bytes);

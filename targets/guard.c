@@ -274,7 +274,7 @@ static void watch_traced_block(void) {
   record_stack(&guard.trace->stack);
 }
 
-// The line tells the autopsy why the caller dies, if it does.
+// The line tells the crash report why the caller dies, if it does.
 static void *refuse(void) {
   fputs("guard: out of memory\n", stderr);
   errno = ENOMEM;

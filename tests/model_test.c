@@ -6,12 +6,12 @@ typedef void Observer(void *context, const World *world, const Action *action);
 
 static void run_quickly(const char *text, Observer *observer, void *context) {
   g_autoptr(Case) test_case = parsed_case(text);
-  g_autofree Flight *flight = g_new0(Flight, 1);
+  g_autofree WorkerState *shared = g_new0(WorkerState, 1);
   Execution execution = {.observer = observer, .observer_context = context};
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
-    execution_replay(&execution, tested_target(i), flight, test_case, SCRUTINY_QUICK,
+    execution_replay(&execution, tested_target(i), shared, test_case, SCRUTINY_QUICK,
                      GUARD_QUARANTINE);
-    expect_outcome(&flight->verdict, OUTCOME_PASS, "the case", tested_target(i));
+    expect_outcome(&shared->verdict, OUTCOME_PASS, "the case", tested_target(i));
     assert_int_equal(execution.steps_done, test_case->steps->len);
   }
   execution_free(&execution);

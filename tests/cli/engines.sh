@@ -54,7 +54,7 @@ for engine in libfuzzer afl; do
 done
 
 start --engine libfuzzer --db libfuzzer.db
-pkill -KILL -x engine-keeper -P "$(pgrep -P $!)"
+pkill -KILL -x engine-launcher -P "$(pgrep -P $!)"
 wait $! && fail "a campaign that lost its engine ended as if complete"
 stderr_has 'the process that keeps it has died'
 rm -r tmp/*

@@ -1,10 +1,10 @@
 // A lit test that passes without the defect. The tools make other calls than the steps do, so the
 // test is tried before it is trusted.
 #include "core/printable.h"
+#include "triage/export/dry_run.h"
 #include "triage/export/filecheck.h"
 #include "triage/export/header.h"
 #include "triage/export/pipeline.h"
-#include "triage/export/rehearsal.h"
 
 #include <stdio.h>
 
@@ -42,17 +42,17 @@ static char *print_test(const Draft *draft, const char *claim) {
   return g_string_free(out, false);
 }
 
-static bool fails_as_it_should(const Draft *draft, RehearsalEnding ending, GString *messages) {
+static bool fails_as_it_should(const Draft *draft, DryRunEnding ending, GString *messages) {
   if (verdict_is_fatal(draft->verdict))
-    return ending == REHEARSAL_TOOL_DIES || strstr(messages->str, "LLVM ERROR");
+    return ending == DRY_RUN_TOOL_DIES || strstr(messages->str, "LLVM ERROR");
   if (is_among(draft->witness->claim, "succeeds verifies"))
-    return ending != REHEARSAL_PASSES && rehearsal_repeats(messages->str, draft->verdict->actual);
-  if (ending == REHEARSAL_TOOL_FAILS) // llvm-link's verifier may see the difference first
+    return ending != DRY_RUN_PASSES && dry_run_repeats(messages->str, draft->verdict->actual);
+  if (ending == DRY_RUN_TOOL_FAILS) // llvm-link's verifier may see the difference first
     return strstr(messages->str, "linked module is broken");
-  if (ending != REHEARSAL_CHECK_FAILS || !draft->way->len)
-    return ending == REHEARSAL_CHECK_FAILS;
+  if (ending != DRY_RUN_CHECK_FAILS || !draft->way->len)
+    return ending == DRY_RUN_CHECK_FAILS;
   g_autofree char *control = print_test(draft, "");
-  return rehearse(draft->evidence->failing->target, control, messages) == REHEARSAL_PASSES;
+  return dry_run(draft->evidence->failing->target, control, messages) == DRY_RUN_PASSES;
 }
 
 // A test that fails without the defect as well is worth nothing. The newest good build is asked.
@@ -60,9 +60,9 @@ static bool passes_elsewhere(const Evidence *evidence, const char *test, GString
   for (unsigned i = evidence->count; i-- > 0;) {
     if (evidence->trials[i].standing != STANDING_PASSES)
       continue;
-    RehearsalEnding ending = rehearse(evidence->trials[i].target, test, messages);
-    if (ending != REHEARSAL_IMPOSSIBLE)
-      return ending == REHEARSAL_PASSES;
+    DryRunEnding ending = dry_run(evidence->trials[i].target, test, messages);
+    if (ending != DRY_RUN_IMPOSSIBLE)
+      return ending == DRY_RUN_PASSES;
   }
   return true;
 }
@@ -115,8 +115,8 @@ static const char *write_test(const Evidence *evidence, GString *out) {
     return "split-file would take a line of a module for the start of a file";
   g_autofree char *test = print_test(&draft, claim->str);
   g_autoptr(GString) messages = g_string_new(NULL);
-  RehearsalEnding ending = rehearse(failing->target, test, messages);
-  if (ending == REHEARSAL_IMPOSSIBLE)
+  DryRunEnding ending = dry_run(failing->target, test, messages);
+  if (ending == DRY_RUN_IMPOSSIBLE)
     fprintf(stderr, "The lit test has not been tried, since %s lacks some of LLVM's tools.\n",
             failing->target->prefix);
   else if (!fails_as_it_should(&draft, ending, messages))

@@ -5,6 +5,6 @@
 #include "campaign/lane.h"
 
 // Sets lane->channel for the campaign's engine, and starts that engine if it is irshake's to start.
-// One that fails later closes the channel, and leaves the reason in the logbook.
-bool keeper_start(Lane *lane, GError **error);
-void keeper_stop(const Lane *lane);
+// One that fails later closes the channel, and leaves the reason in the lane's state.
+bool launcher_start(Lane *lane, GError **error);
+void launcher_stop(const Lane *lane);

@@ -1,4 +1,4 @@
-#include "campaign/trial.h"
+#include "campaign/case_generator.h"
 
 #include "generators/module.h"
 
@@ -63,9 +63,9 @@ Case *transcript_case(const Transcript *transcript) {
   return case_parse("generated case", text->str, text->len, NULL);
 }
 
-// One run of trial_run.
+// One run of case_generator_run.
 typedef struct Run {
-  Trial *trial;
+  CaseGenerator *generator;
   const Genome *genome;
   ModulePlan plan;
   Taste taste;
@@ -74,12 +74,12 @@ typedef struct Run {
 
 // A module is made when a step first loads it.
 static void provide_part(const Run *run, const char *name) {
-  GString *text = case_find_module(run->trial->parts, name)->text;
+  GString *text = case_find_module(run->generator->parts, name)->text;
   if (text->len)
     return;
   unsigned index = (unsigned)(*name - 'a');
   uint32_t seed = run->genome->module_seeds[index];
-  const GPtrArray *own = run->trial->recipe->modules;
+  const GPtrArray *own = run->generator->recipe->modules;
   // The user's modules are mostly paired with their neighbours, which tend to share symbols.
   if (own && seed % 4) {
     uint64_t place = seed % 3 ? run->genome->family_seed + index : seed / 12;
@@ -94,55 +94,57 @@ static void provide_part(const Run *run, const char *name) {
 
 // Looking up a step's operands can call LLVM, so the line is written down first.
 static bool prepare(const Run *run, size_t start, Action *action) {
-  const GString *line = run->trial->line;
+  const GString *line = run->generator->line;
   Transcript *transcript = run->transcript;
   if (line->len > LONGEST_STEP)
     return false;
   memcpy(transcript->steps + start, line->str, line->len);
   transcript->steps[start + line->len] = '\n';
   transcript->steps_length = start + line->len + 1;
-  bool is_legal = execution_prepare(run->trial->execution, line->str, action);
+  bool is_legal = execution_prepare(run->generator->execution, line->str, action);
   if (!is_legal)
     transcript->steps_length = start;
-  Gap gap = is_legal ? GAP_NONE : run->trial->execution->world.refusal.gap;
-  if (gap && run->trial->gaps)
-    run->trial->gaps[gap]++;
+  Gap gap = is_legal ? GAP_NONE : run->generator->execution->world.refusal.gap;
+  if (gap && run->generator->gaps)
+    run->generator->gaps[gap]++;
   return is_legal;
 }
 
 static bool choose_step(const Run *run, unsigned index, Action *action) {
-  Trial *trial = run->trial;
+  CaseGenerator *generator = run->generator;
   size_t start = run->transcript->steps_length;
   const char *opening = taste_opening(&run->taste, index);
-  if (opening && (g_string_assign(trial->line, opening), prepare(run, start, action)))
+  if (opening && (g_string_assign(generator->line, opening), prepare(run, start, action)))
     return true;
   Random random = {run->genome->step_seeds[index]};
-  Draft draft = {
-      .world = &trial->execution->world, .random = &random, .line = trial->line, .serial = index};
+  Draft draft = {.world = &generator->execution->world,
+                 .random = &random,
+                 .line = generator->line,
+                 .serial = index};
   for (unsigned i = 0; i < TRIES_FOR_A_STEP; i++) {
     draft.kind = taste_pick(&run->taste, draft.world, &random);
-    bool is_drafted = step_draft(&draft, &trial->recipe->transforms);
+    bool is_drafted = step_draft(&draft, &generator->recipe->transforms);
     bool is_legal = is_drafted && prepare(run, start, action);
     for (unsigned repairs = 0;
          is_drafted && !is_legal && repairs < MAX_REPAIRS && step_repair(&draft); repairs++)
       is_legal = prepare(run, start, action);
-    if (is_legal &&
-        (!trial->steering || steering_allows(trial->steering, steering_situation(action), &random)))
+    if (is_legal && (!generator->steering ||
+                     steering_allows(generator->steering, steering_situation(action), &random)))
       return true;
     run->transcript->steps_length = start;
   }
   return false;
 }
 
-static void reset_parts(Trial *trial) {
-  if (!trial->parts) {
-    trial->line = g_string_new(NULL);
-    trial->parts = case_new("generated case");
+static void reset_parts(CaseGenerator *generator) {
+  if (!generator->parts) {
+    generator->line = g_string_new(NULL);
+    generator->parts = case_new("generated case");
     for (unsigned i = 0; i < GENOME_MODULES; i++)
-      case_add_module(trial->parts, (const char[]){(char)('a' + i), '\0'}, "", 0);
+      case_add_module(generator->parts, (const char[]){(char)('a' + i), '\0'}, "", 0);
   }
   for (unsigned i = 0; i < GENOME_MODULES; i++)
-    g_string_truncate(((CaseModule *)trial->parts->modules->pdata[i])->text, 0);
+    g_string_truncate(((CaseModule *)generator->parts->modules->pdata[i])->text, 0);
 }
 
 // The fence makes a case several times slower. It is worth more where code is new.
@@ -153,37 +155,38 @@ static GuardPolicy choose_policy(const Recipe *recipe, const Genome *genome) {
   return genome_reuses_addresses(genome) ? GUARD_REUSE : GUARD_QUARANTINE;
 }
 
-GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
-                      Scrutiny scrutiny, Transcript *transcript) {
-  Run run = {trial, genome,
-             (ModulePlan){&trial->recipe->syntax, genome_features(genome), genome->family_seed},
-             taste_from_seed(genome->taste, &trial->recipe->transforms), transcript};
-  if (trial->steering) {
+GuardReport case_generator_run(CaseGenerator *generator, const Genome *genome, const Target *target,
+                               WorkerState *shared, Scrutiny scrutiny, Transcript *transcript) {
+  Run run = {generator, genome,
+             (ModulePlan){&generator->recipe->syntax, genome_features(genome), genome->family_seed},
+             taste_from_seed(genome->taste, &generator->recipe->transforms), transcript};
+  if (generator->steering) {
     run.plan.features =
-        steering_features(trial->steering, run.plan.features, &(Random){genome->family_seed});
-    steering_adjust(trial->steering, run.plan.features, &run.taste);
+        steering_features(generator->steering, run.plan.features, &(Random){genome->family_seed});
+    steering_adjust(generator->steering, run.plan.features, &run.taste);
   }
-  reset_parts(trial);
+  reset_parts(generator);
   transcript->parts_length = transcript->steps_length = 0;
   transcript->track = (Track){.features = run.plan.features, .last_kind = STEP_KIND_COUNT};
-  execution_begin(trial->execution, target, flight, trial->parts, scrutiny,
-                  choose_policy(trial->recipe, genome));
-  trial->execution->world.cautious = true;
+  execution_begin(generator->execution, target, shared, generator->parts, scrutiny,
+                  choose_policy(generator->recipe, genome));
+  generator->execution->world.cautious = true;
   Action action;
   for (unsigned i = 0; i < genome_step_count(genome) && choose_step(&run, i, &action); i++) {
     if (action.kind == STEP_LOAD)
       provide_part(&run, action.operands[0].text);
-    if (trial->steering)
-      steering_note_step(trial->steering, &transcript->track, &action, steering_situation(&action));
-    if (!execution_perform(trial->execution, &action))
-      return execution_end(trial->execution);
+    if (generator->steering)
+      steering_note_step(generator->steering, &transcript->track, &action,
+                         steering_situation(&action));
+    if (!execution_perform(generator->execution, &action))
+      return execution_end(generator->execution);
   }
   transcript->track.last_kind = STEP_KIND_COUNT;
-  return execution_end(trial->execution);
+  return execution_end(generator->execution);
 }
 
-void trial_free(Trial *trial) {
-  case_free(trial->parts);
-  if (trial->line)
-    g_string_free(trial->line, true);
+void case_generator_free(CaseGenerator *generator) {
+  case_free(generator->parts);
+  if (generator->line)
+    g_string_free(generator->line, true);
 }

@@ -6,12 +6,12 @@
 #pragma once
 
 #include "core/error.h"
-#include "runner/flight.h"
+#include "runner/worker_state.h"
 
 #include <sys/types.h>
 
-enum { VIGIL_INTERVAL_MS = 100, VIGIL_DEFAULT_MEMORY_MIB = 2048 };
-#define VIGIL_MEMORY_VARIABLE "IRSHAKE_WORKER_MEMORY"
+enum { MONITOR_INTERVAL_MS = 100, MONITOR_DEFAULT_MEMORY_MIB = 2048 };
+#define MONITOR_MEMORY_VARIABLE "IRSHAKE_WORKER_MEMORY"
 
 typedef enum Condition {
   CONDITION_FINE,
@@ -22,17 +22,17 @@ typedef enum Condition {
 } Condition;
 
 // All zeros when a wait begins.
-typedef struct Vigil {
+typedef struct Monitor {
   int64_t due; // on the monotonic clock
   unsigned looks;
-  uint32_t progress, ticks; // the flight's, at the last look
+  uint32_t progress, ticks; // the worker's, at the last look
   uint64_t cpu_ms;          // at the last look; 0 if the worker was then making progress
   uint64_t stalled_ms;
-} Vigil;
+} Monitor;
 
-// True at most once in VIGIL_INTERVAL_MS, which is when to look.
-bool vigil_is_due(Vigil *vigil);
-Condition vigil_look(Vigil *vigil, pid_t worker, const Flight *flight);
+// True at most once in MONITOR_INTERVAL_MS, which is when to look.
+bool monitor_is_due(Monitor *monitor);
+Condition monitor_look(Monitor *monitor, pid_t worker, const WorkerState *shared);
 
-// What VIGIL_MEMORY_VARIABLE says, or the default. If it is malformed, that is 0 and an error.
-uint64_t vigil_memory_limit_mib(GError **error);
+// What MONITOR_MEMORY_VARIABLE says, or the default. If it is malformed, that is 0 and an error.
+uint64_t monitor_memory_limit_mib(GError **error);

@@ -7,7 +7,7 @@
 #include "campaign/lane.h"
 
 // False if there is no genome for a while. When the engine is gone, it also stops the campaign.
-bool relay_next(const Lane *lane, Genome *genome);
+bool engine_channel_next(const Lane *lane, Genome *genome);
 
 // Makes these FEEDBACK_COUNTERS counters the answer. Without this call the engine gets none.
-void relay_report(const Lane *lane, const uint8_t *counters);
+void engine_channel_report(const Lane *lane, const uint8_t *counters);

@@ -14,6 +14,7 @@ typedef struct Sample {
 } Sample;
 
 // A defect outside the corpus takes the signature of a finding whose ingredients its own match,
-// or the other way round. `runners` has one for each target. *posting is NULL if the board is full.
-bool posting_publish(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
-                     Posting **posting, GError **error);
+// or the other way round. `runners` has one for each target. *finding is NULL if the scoreboard is
+// full.
+bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
+                     StoredFinding **finding, GError **error);

@@ -1,4 +1,4 @@
-#include "campaign/relay.h"
+#include "campaign/engine_channel.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,26 +13,27 @@ static void add_hit(Answer *answer, size_t counter, uint8_t count) {
     answer->hits[answer->hit_count++] = (Counter){counter % PROTOCOL_COUNTERS, count};
 }
 
-void relay_report(const Lane *lane, const uint8_t *counters) {
+void engine_channel_report(const Lane *lane, const uint8_t *counters) {
   for (size_t i = 0; (i = feedback_next_set(counters, i, FEEDBACK_COUNTERS)) < FEEDBACK_COUNTERS;
        i++)
-    add_hit(&lane->logbook->answer, i, counters[i]);
+    add_hit(&lane->state->answer, i, counters[i]);
 }
 
 // AFL++ keeps a crash only if its counters are new, so each finding sets one of its own.
 static void add_new_findings(const Lane *lane) {
-  Logbook *logbook = lane->logbook;
-  for (const Board *board = lane->board; logbook->findings_told < board->posting_count;) {
-    uint32_t place = logbook->findings_told++;
-    if (board->postings[place].is_new) {
-      logbook->answer.is_new_finding = true;
-      add_hit(&logbook->answer, place, 1);
+  LaneState *state = lane->state;
+  for (const Scoreboard *scoreboard = lane->scoreboard;
+       state->findings_told < scoreboard->finding_count;) {
+    uint32_t place = state->findings_told++;
+    if (scoreboard->findings[place].is_new) {
+      state->answer.is_new_finding = true;
+      add_hit(&state->answer, place, 1);
     }
   }
 }
 
 static void send_answer(const Lane *lane) {
-  const Answer *answer = &lane->logbook->answer;
+  const Answer *answer = &lane->state->answer;
   if (lane->campaign->engine.is_caller)
     add_new_findings(lane);
   // If the harness is gone, the next read shows it.
@@ -42,12 +43,12 @@ static void send_answer(const Lane *lane) {
   TEMP_FAILURE_RETRY(recv(lane->channel, &(char){0}, 1, 0)); // drops the question
 }
 
-bool relay_next(const Lane *lane, Genome *genome) {
-  Answer *answer = &lane->logbook->answer;
+bool engine_channel_next(const Lane *lane, Genome *genome) {
+  Answer *answer = &lane->state->answer;
   while (poll(&(struct pollfd){lane->channel, POLLIN, 0}, 1, WAIT_MILLISECONDS) > 0) {
     Question question;
     if (recv(lane->channel, &question, sizeof question, MSG_PEEK) != sizeof question) {
-      lane->board->stopping = true;
+      lane->scoreboard->stopping = true;
       return false;
     }
     if (question.serial != answer->serial) {

@@ -1,4 +1,4 @@
-#include "runner/vigil.h"
+#include "runner/worker_monitor.h"
 
 #include "runner/worker.h"
 
@@ -72,54 +72,54 @@ static Activity family_activity(pid_t worker) {
 }
 
 // The watchdog normally counts CPU time. It is counted here only while the watchdog does not tick.
-static void count_stall(Vigil *vigil, pid_t worker, const Flight *flight) {
-  bool has_progressed = vigil->progress != flight->progress;
-  bool has_ticked = vigil->ticks != flight->ticks;
-  vigil->progress = flight->progress;
-  vigil->ticks = flight->ticks;
+static void count_stall(Monitor *monitor, pid_t worker, const WorkerState *shared) {
+  bool has_progressed = monitor->progress != shared->progress;
+  bool has_ticked = monitor->ticks != shared->ticks;
+  monitor->progress = shared->progress;
+  monitor->ticks = shared->ticks;
   if (has_progressed)
-    vigil->stalled_ms = 0;
+    monitor->stalled_ms = 0;
   if (has_progressed || has_ticked) {
-    vigil->cpu_ms = 0;
+    monitor->cpu_ms = 0;
     return;
   }
   Activity activity = family_activity(worker);
   if (activity.sleeps)
-    vigil->stalled_ms += VIGIL_INTERVAL_MS;
-  else if (vigil->cpu_ms && activity.cpu_ms > vigil->cpu_ms)
-    vigil->stalled_ms += activity.cpu_ms - vigil->cpu_ms;
-  vigil->cpu_ms = activity.cpu_ms;
+    monitor->stalled_ms += MONITOR_INTERVAL_MS;
+  else if (monitor->cpu_ms && activity.cpu_ms > monitor->cpu_ms)
+    monitor->stalled_ms += activity.cpu_ms - monitor->cpu_ms;
+  monitor->cpu_ms = activity.cpu_ms;
 }
 
-bool vigil_is_due(Vigil *vigil) {
+bool monitor_is_due(Monitor *monitor) {
   int64_t now = g_get_monotonic_time();
-  bool is_due = vigil->due && now >= vigil->due;
-  if (is_due || !vigil->due)
-    vigil->due = now + VIGIL_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
+  bool is_due = monitor->due && now >= monitor->due;
+  if (is_due || !monitor->due)
+    monitor->due = now + MONITOR_INTERVAL_MS * G_TIME_SPAN_MILLISECOND;
   return is_due;
 }
 
-Condition vigil_look(Vigil *vigil, pid_t worker, const Flight *flight) {
-  vigil->looks++;
+Condition monitor_look(Monitor *monitor, pid_t worker, const WorkerState *shared) {
+  monitor->looks++;
   g_autofree char *name = g_strdup_printf("%d", worker);
   Task task = read_task("/proc", name);
   if (task.state == 'Z')
     return CONDITION_DEAD;
-  if (task.resident_bytes >> 20 >= vigil_memory_limit_mib(NULL))
+  if (task.resident_bytes >> 20 >= monitor_memory_limit_mib(NULL))
     return CONDITION_TOO_LARGE;
-  count_stall(vigil, worker, flight);
-  uint64_t patience_ms = ((uint64_t)flight->patience_ticks + flight->extra_ticks) * WORKER_TICK_MS;
+  count_stall(monitor, worker, shared);
+  uint64_t patience_ms = ((uint64_t)shared->patience_ticks + shared->extra_ticks) * WORKER_TICK_MS;
   patience_ms = MAX(patience_ms, LEAST_STALL_MS);
-  return vigil->stalled_ms >= patience_ms + ANSWER_MS ? CONDITION_DEAF
-         : vigil->stalled_ms >= patience_ms           ? CONDITION_STALLED
-                                                      : CONDITION_FINE;
+  return monitor->stalled_ms >= patience_ms + ANSWER_MS ? CONDITION_DEAF
+         : monitor->stalled_ms >= patience_ms           ? CONDITION_STALLED
+                                                        : CONDITION_FINE;
 }
 
-uint64_t vigil_memory_limit_mib(GError **error) {
-  const char *text = g_getenv(VIGIL_MEMORY_VARIABLE);
-  guint64 limit = VIGIL_DEFAULT_MEMORY_MIB;
+uint64_t monitor_memory_limit_mib(GError **error) {
+  const char *text = g_getenv(MONITOR_MEMORY_VARIABLE);
+  guint64 limit = MONITOR_DEFAULT_MEMORY_MIB;
   if (text && *text && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT32, &limit, NULL))
-    return fail(error, "%s must be a number of MiB, such as 8192; not '%s'", VIGIL_MEMORY_VARIABLE,
-                text);
+    return fail(error, "%s must be a number of MiB, such as 8192; not '%s'",
+                MONITOR_MEMORY_VARIABLE, text);
   return limit;
 }

@@ -15,7 +15,7 @@ typedef struct Recipe {
 
 enum { LONGEST_STEP = 1 << 14 }; // room for all of default<O3>, written out
 
-// The case in flight. Each piece is written before it is run, to memory that outlives a crash.
+// The running case. Each piece is written before it is run, to memory that outlives a crash.
 typedef struct Transcript {
   size_t parts_length, steps_length;
   Track track;
@@ -32,17 +32,17 @@ void transcript_print(const Transcript *transcript, GString *out);
 Case *transcript_case(const Transcript *transcript);
 
 // All zeros but for the first four, before the first case.
-typedef struct Trial {
+typedef struct CaseGenerator {
   const Recipe *recipe;
   Execution *execution;
   Steering *steering; // NULL: the genome alone decides the case
   uint64_t *gaps;     // NULL, or counts for each Gap the steps that were drafted and not run
   Case *parts;
   GString *line;
-} Trial;
+} CaseGenerator;
 
-// Leaves the verdict in the flight, and the case in the transcript, which has transcript_size
+// Leaves the verdict in the shared state, and the case in the transcript, which has transcript_size
 // bytes.
-GuardReport trial_run(Trial *trial, const Genome *genome, const Target *target, Flight *flight,
-                      Scrutiny scrutiny, Transcript *transcript);
-void trial_free(Trial *trial);
+GuardReport case_generator_run(CaseGenerator *generator, const Genome *genome, const Target *target,
+                               WorkerState *shared, Scrutiny scrutiny, Transcript *transcript);
+void case_generator_free(CaseGenerator *generator);

@@ -1,4 +1,4 @@
-#include "campaign/keeper.h"
+#include "campaign/engine_launcher.h"
 
 #include "targets/cache.h"
 #include "targets/process.h"
@@ -19,7 +19,7 @@ enum {
 };
 #define CHANNEL_DESCRIPTOR 3
 
-typedef struct Keeper {
+typedef struct Launcher {
   const Lane *lane;
   int channel; // the harness's end
   int log;
@@ -27,7 +27,7 @@ typedef struct Keeper {
   Random random;
   GPid engine; // 0 while there is none
   int status;
-} Keeper;
+} Launcher;
 
 // --- The engines' command lines. An input may wait for a reduction, and irshake sees to hangs
 // itself, so the engines' own limits are out of the way.
@@ -69,18 +69,18 @@ static void prepare_engine(G_GNUC_UNUSED void *data) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-static bool start_engine(Keeper *keeper, GError **error) {
-  const Engine *engine = &keeper->lane->campaign->engine;
+static bool start_engine(Launcher *launcher, GError **error) {
+  const Engine *engine = &launcher->lane->campaign->engine;
   g_autoptr(GPtrArray) command = words_new();
   (engine->kind == ENGINE_AFL ? describe_afl : describe_libfuzzer)(
-      engine, 1 + random_below(&keeper->random, G_MAXINT), command);
+      engine, 1 + random_below(&launcher->random, G_MAXINT), command);
   g_ptr_array_add(command, NULL);
   g_setenv(PROTOCOL_VARIABLE, G_STRINGIFY(CHANNEL_DESCRIPTOR), true);
-  return g_spawn_async_with_pipes_and_fds(keeper->folder, (const char *const *)command->pdata, NULL,
-                                          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
-                                          prepare_engine, NULL, -1, keeper->log, keeper->log,
-                                          &keeper->channel, &(int){CHANNEL_DESCRIPTOR}, 1,
-                                          &keeper->engine, NULL, NULL, NULL, error);
+  return g_spawn_async_with_pipes_and_fds(launcher->folder, (const char *const *)command->pdata,
+                                          NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+                                          prepare_engine, NULL, -1, launcher->log, launcher->log,
+                                          &launcher->channel, &(int){CHANNEL_DESCRIPTOR}, 1,
+                                          &launcher->engine, NULL, NULL, NULL, error);
 }
 
 // Whether the signal comes within that time. Both that are asked for are blocked.
@@ -91,19 +91,19 @@ static bool signal_comes(int number, time_t seconds) {
   return sigtimedwait(&wanted, NULL, &(struct timespec){seconds, 0}) == number;
 }
 
-static void reap(Keeper *keeper) {
+static void reap(Launcher *launcher) {
   int status = 0;
   for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
-    if (ended == keeper->engine) {
-      keeper->engine = 0;
-      keeper->status = status;
+    if (ended == launcher->engine) {
+      launcher->engine = 0;
+      launcher->status = status;
     }
 }
 
-static bool explain_end(const Keeper *keeper, GError **error) {
+static bool explain_end(const Launcher *launcher, GError **error) {
   char tail[QUOTED_LOG + 1] = "";
-  if (pread(keeper->log, tail, QUOTED_LOG, MAX(lseek(keeper->log, 0, SEEK_END) - QUOTED_LOG, 0)) <
-      0)
+  if (pread(launcher->log, tail, QUOTED_LOG,
+            MAX(lseek(launcher->log, 0, SEEK_END) - QUOTED_LOG, 0)) < 0)
     *tail = '\0';
   g_autoptr(GRegex) escapes = g_regex_new("\\e[[(][0-9;?]*[A-Za-z]|\\x0f", G_REGEX_RAW, 0, NULL);
   g_autofree char *plain = g_regex_replace_literal(escapes, tail, -1, 0, "", 0, NULL);
@@ -111,49 +111,49 @@ static bool explain_end(const Keeper *keeper, GError **error) {
 }
 
 // Until SIGTERM. An engine that is killed starts again, like a worker.
-static bool watch(Keeper *keeper, GError **error) {
-  if (!start_engine(keeper, error))
+static bool watch(Launcher *launcher, GError **error) {
+  if (!start_engine(launcher, error))
     return false;
   while (!signal_comes(SIGTERM, 1)) {
-    if (!keeper->engine) { // only now, since a batch system may have sent SIGTERM to it first
-      if (!WIFSIGNALED(keeper->status) || WTERMSIG(keeper->status) != SIGKILL)
-        return explain_end(keeper, error);
-      if (!start_engine(keeper, error))
+    if (!launcher->engine) { // only now, since a batch system may have sent SIGTERM to it first
+      if (!WIFSIGNALED(launcher->status) || WTERMSIG(launcher->status) != SIGKILL)
+        return explain_end(launcher, error);
+      if (!start_engine(launcher, error))
         return false;
     }
-    reap(keeper);
-    if (lseek(keeper->log, 0, SEEK_END) > LONGEST_LOG && ftruncate(keeper->log, 0))
+    reap(launcher);
+    if (lseek(launcher->log, 0, SEEK_END) > LONGEST_LOG && ftruncate(launcher->log, 0))
       return fail(error, "its log: %s", g_strerror(errno));
   }
   return true;
 }
 
 // AFL++ must have the chance to remove its shared memory.
-static void end_engine(Keeper *keeper) {
-  if (keeper->engine)
-    kill(keeper->engine, SIGTERM);
-  for (reap(keeper); keeper->engine; reap(keeper))
+static void end_engine(Launcher *launcher) {
+  if (launcher->engine)
+    kill(launcher->engine, SIGTERM);
+  for (reap(launcher); launcher->engine; reap(launcher))
     if (!signal_comes(SIGCHLD, GRACE_SECONDS))
-      kill(keeper->engine, SIGKILL);
-  shutdown(keeper->channel, SHUT_RDWR); // which ends a harness that is left waiting
+      kill(launcher->engine, SIGKILL);
+  shutdown(launcher->channel, SHUT_RDWR); // which ends a harness that is left waiting
   while (wait(NULL) > 0)
     continue;
 }
 
-static bool furnish(Keeper *keeper, GError **error) {
-  if (!(keeper->folder = g_dir_make_tmp("irshake-engine-XXXXXX", error)))
+static bool furnish(Launcher *launcher, GError **error) {
+  if (!(launcher->folder = g_dir_make_tmp("irshake-engine-XXXXXX", error)))
     return false;
-  g_autofree char *log = g_build_filename(keeper->folder, "log", NULL);
-  if ((keeper->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
+  g_autofree char *log = g_build_filename(launcher->folder, "log", NULL);
+  if ((launcher->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
     return fail(error, "%s: %s", log, g_strerror(errno));
   // The newest of what earlier campaigns have learned.
-  const Learning *learning = &keeper->lane->logbook->learning;
+  const Learning *learning = &launcher->lane->state->learning;
   uint32_t pooled = learning->pool.count;
   Genome seeds[POOL_SEEDS];
   unsigned count = MIN(pooled, POOL_SEEDS);
   for (unsigned i = 0; i < count; i++)
     seeds[i] = learning->pool.genomes[(pooled - 1 - i) % POOL_CAPACITY];
-  return engine_write_seeds(keeper->folder, seeds, count, random_next(&keeper->random), error);
+  return engine_write_seeds(launcher->folder, seeds, count, random_next(&launcher->random), error);
 }
 
 static void keep(const Lane *lane, int channel) {
@@ -167,19 +167,19 @@ static void keep(const Lane *lane, int channel) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   // What kills irshake by its group or by its name leaves this process to clean up.
   setsid();
-  prctl(PR_SET_NAME, "engine-keeper");
+  prctl(PR_SET_NAME, "engine-launcher");
 
-  Keeper keeper = {.lane = lane, .channel = channel, .random = {lane_case_seed(lane)}};
+  Launcher launcher = {.lane = lane, .channel = channel, .random = {lane_case_seed(lane)}};
   g_autoptr(GError) error = NULL;
-  if (!furnish(&keeper, &error) || !watch(&keeper, &error))
-    g_snprintf(lane->logbook->error, sizeof lane->logbook->error, "engine %s: %s",
+  if (!furnish(&launcher, &error) || !watch(&launcher, &error))
+    g_snprintf(lane->state->error, sizeof lane->state->error, "engine %s: %s",
                engine_name(lane->campaign->engine.kind), error->message);
-  end_engine(&keeper);
-  if (keeper.folder)
-    remove_tree(keeper.folder);
+  end_engine(&launcher);
+  if (launcher.folder)
+    remove_tree(launcher.folder);
 }
 
-bool keeper_start(Lane *lane, GError **error) {
+bool launcher_start(Lane *lane, GError **error) {
   const Engine *engine = &lane->campaign->engine;
   lane->channel = STDIN_FILENO;
   if (engine->kind == ENGINE_BUILTIN || engine->is_caller)
@@ -187,25 +187,25 @@ bool keeper_start(Lane *lane, GError **error) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
     return fail(error, "cannot connect to the engine: %s", g_strerror(errno));
-  lane->keeper = fork_dependent();
-  close(ends[!!lane->keeper]);
-  lane->channel = ends[!lane->keeper];
-  if (lane->keeper)
+  lane->launcher = fork_dependent();
+  close(ends[!!lane->launcher]);
+  lane->channel = ends[!lane->launcher];
+  if (lane->launcher)
     return true;
   keep(lane, lane->channel);
   _exit(0);
 }
 
-void keeper_stop(const Lane *lane) {
+void launcher_stop(const Lane *lane) {
   int status = 0;
-  // The signal is repeated, since a keeper that has only just started still ignores it.
-  while (lane->keeper && waitpid(lane->keeper, &status, WNOHANG) == 0) {
-    kill(lane->keeper, SIGTERM);
+  // The signal is repeated, since a launcher that has only just started still ignores it.
+  while (lane->launcher && waitpid(lane->launcher, &status, WNOHANG) == 0) {
+    kill(lane->launcher, SIGTERM);
     g_usleep(10 * G_TIME_SPAN_MILLISECOND);
   }
   // Its engine has ended with it, and so the campaign, which must not look complete.
   if (WIFSIGNALED(status))
-    g_snprintf(lane->logbook->error, sizeof lane->logbook->error,
+    g_snprintf(lane->state->error, sizeof lane->state->error,
                "engine %s: the process that keeps it has died: %s",
                engine_name(lane->campaign->engine.kind), g_strsignal(WTERMSIG(status)));
 }

@@ -1,4 +1,4 @@
-#include "runner/autopsy.h"
+#include "runner/crash_report.h"
 
 #include "oracles/oracles.h"
 #include "runner/blame.h"
@@ -14,7 +14,7 @@ enum { HANDLER_FRAMES = 3 };
 // The frames of LLVM and of plugins, innermost first, up to the adapter. Consecutive frames of one
 // function count as one.
 typedef struct Stack {
-  const char *names[FLIGHT_MAX_FRAMES];
+  const char *names[WORKER_MAX_FRAMES];
   unsigned count;
   const char *adapter_frame; // or ""
   const Plugin *plugin;      // the innermost that has a frame, or NULL
@@ -116,17 +116,17 @@ static const char *recursing_frame(const Stack *stack) {
   return repeats || !stack->count ? first : frame_at(stack, stack->count - 1);
 }
 
-static void conclude(Flight *flight, const Stack *stack, const char *oracle, const char *rule,
+static void conclude(WorkerState *shared, const Stack *stack, const char *oracle, const char *rule,
                      const char *what_format, ...) G_GNUC_PRINTF(5, 6);
 
-static void conclude(Flight *flight, const Stack *stack, const char *oracle, const char *rule,
+static void conclude(WorkerState *shared, const Stack *stack, const char *oracle, const char *rule,
                      const char *what_format, ...) {
-  Verdict *verdict = &flight->verdict;
+  Verdict *verdict = &shared->verdict;
   va_list arguments;
   va_start(arguments, what_format);
   g_autofree char *what = g_strdup_vprintf(what_format, arguments);
   va_end(arguments);
-  g_autofree char *scope = *flight->last_pass.name ? blame_pass_scope(&flight->last_pass)
+  g_autofree char *scope = *shared->last_pass.name ? blame_pass_scope(&shared->last_pass)
                                                    : g_strdup(step_family(verdict->step_kind));
   // One stale pointer may make a call hang on one input and crash on the next.
   bool is_fatal = strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0;
@@ -141,8 +141,8 @@ static void conclude(Flight *flight, const Stack *stack, const char *oracle, con
 }
 
 // What LLVM, the guard or a sanitizer has said before aborting.
-static bool conclude_from_log(Flight *flight, const Stack *stack, const char *log) {
-  Verdict *verdict = &flight->verdict;
+static bool conclude_from_log(WorkerState *shared, const Stack *stack, const char *log) {
+  Verdict *verdict = &shared->verdict;
   static const struct {
     const char *marker, *oracle, *rule;
   } messages[] = {
@@ -161,7 +161,7 @@ static bool conclude_from_log(Flight *flight, const Stack *stack, const char *lo
     const char *quote = i == 0 ? strchr(words, '"') : NULL;
     char essence[64];
     message_essence(i == 1 ? "unreachable" : quote ? quote : words, essence, sizeof essence);
-    conclude(flight, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
+    conclude(shared, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
              essence);
     while (found > log && found[-1] != '\n')
       found--;
@@ -173,31 +173,31 @@ static bool conclude_from_log(Flight *flight, const Stack *stack, const char *lo
 
 // A stale pointer crashes on one input and spoils memory on the next, so in a plugin only the
 // function names the fault.
-static void blame_plugin_or_pass(Flight *flight, const Stack *stack) {
-  StartedPass pass = flight->last_pass;
+static void blame_plugin_or_pass(WorkerState *shared, const Stack *stack) {
+  StartedPass pass = shared->last_pass;
   if (stack->plugin) {
     pass.plugin = stack->plugin;
-    if (stack->plugin_frame || !flight->last_pass.plugin)
+    if (stack->plugin_frame || !shared->last_pass.plugin)
       g_strlcpy(pass.name, stack->plugin_frame ? stack->plugin_frame : "?", sizeof pass.name);
   }
   if (pass.plugin) {
     g_autofree char *scope = blame_pass_scope(&pass);
-    g_autofree char *oracle = g_strdup(flight->verdict.oracle);
-    verdict_set_finding(&flight->verdict, oracle, "%s", scope);
+    g_autofree char *oracle = g_strdup(shared->verdict.oracle);
+    verdict_set_finding(&shared->verdict, oracle, "%s", scope);
   }
-  blame_explain(&pass, flight, &flight->verdict);
+  blame_explain(&pass, shared, &shared->verdict);
 }
 
-static void blame_irshake(Verdict *verdict, const Flight *flight, const Target *target,
+static void blame_irshake(Verdict *verdict, const WorkerState *shared, const Target *target,
                           const char *log) {
   verdict->outcome = OUTCOME_BAD_CASE;
   g_snprintf(verdict->rule, sizeof verdict->rule,
              "irshake itself %s here, which is no fault of LLVM's; please report it with this "
              "case.\n%s",
-             flight->ending == ENDING_HANG ? "hung" : "crashed", log);
-  for (int i = HANDLER_FRAMES; i < flight->frame_count; i++) {
+             shared->ending == ENDING_HANG ? "hung" : "crashed", log);
+  for (int i = HANDLER_FRAMES; i < shared->frame_count; i++) {
     g_strlcat(verdict->stack,
-              symbols_name_frame(target, flight->frames[i], i > HANDLER_FRAMES)->name,
+              symbols_name_frame(target, shared->frames[i], i > HANDLER_FRAMES)->name,
               sizeof verdict->stack);
     g_strlcat(verdict->stack, "\n", sizeof verdict->stack);
   }
@@ -213,19 +213,19 @@ static bool ran_out_of_memory(const char *log) {
          (is_limited && strstr(log, "guard: out of memory"));
 }
 
-bool autopsy_was_killed(const Worker *worker) {
-  return worker->flight->ending == ENDING_NONE && WIFSIGNALED(worker->status) &&
+bool crash_was_external_kill(const Worker *worker) {
+  return worker->shared->ending == ENDING_NONE && WIFSIGNALED(worker->status) &&
          WTERMSIG(worker->status) == SIGKILL;
 }
 
-void autopsy_of_death(Worker *worker, const Target *target) {
+void crash_report_death(Worker *worker, const Target *target) {
   worker_stop(worker);
-  Flight *flight = worker->flight;
-  Verdict *verdict = &flight->verdict;
+  WorkerState *shared = worker->shared;
+  Verdict *verdict = &shared->verdict;
   if (verdict->outcome != OUTCOME_PASS) // the worker died after it gave its verdict
     return;
   g_autofree char *log = worker_read_log(worker);
-  if (autopsy_was_killed(worker) || ran_out_of_memory(log)) {
+  if (crash_was_external_kill(worker) || ran_out_of_memory(log)) {
     verdict->outcome = OUTCOME_BAD_CASE;
     g_strlcpy(verdict->rule,
               ran_out_of_memory(log) ? "out of memory; 'ulimit -a' shows the limits"
@@ -233,42 +233,42 @@ void autopsy_of_death(Worker *worker, const Target *target) {
               sizeof verdict->rule);
     return;
   }
-  if (flight->ending != ENDING_NONE && !flight->in_llvm)
-    return blame_irshake(verdict, flight, target, log);
-  bool touched_freed = flight->ending == ENDING_SIGNAL && flight->touched_freed;
-  bool poisoned = flight->ending == ENDING_SIGNAL && flight->policy == GUARD_QUARANTINE &&
-                  (flight->wild_access || strstr(log, "guard: "));
+  if (shared->ending != ENDING_NONE && !shared->in_llvm)
+    return blame_irshake(verdict, shared, target, log);
+  bool touched_freed = shared->ending == ENDING_SIGNAL && shared->touched_freed;
+  bool poisoned = shared->ending == ENDING_SIGNAL && shared->policy == GUARD_QUARANTINE &&
+                  (shared->wild_access || strstr(log, "guard: "));
   g_strlcpy(verdict->witness,
-            flight->ending == ENDING_HANG ? "claim returns\n"
+            shared->ending == ENDING_HANG ? "claim returns\n"
             : touched_freed               ? "claim heap touch\n"
             : poisoned                    ? "claim heap poison\n"
                                           : "",
             sizeof verdict->witness);
-  Stack stack = read_stack(target, flight->frames, flight->ending ? flight->frame_count : 0);
-  if (flight->ending == ENDING_HANG) {
+  Stack stack = read_stack(target, shared->frames, shared->ending ? shared->frame_count : 0);
+  if (shared->ending == ENDING_HANG) {
     // The watchdog interrupts an endless loop at a random place, so a hang is named after the LLVM
     // function that the step called.
-    conclude(flight, &stack, "hang", "A legal step must return.", "%s",
-             *flight->last_pass.name ? flight->last_pass.name : entry_frame(&stack));
+    conclude(shared, &stack, "hang", "A legal step must return.", "%s",
+             *shared->last_pass.name ? shared->last_pass.name : entry_frame(&stack));
     g_strlcpy(verdict->actual, "it does not return\n", sizeof verdict->actual);
-  } else if (flight->ending == ENDING_STACK_OVERFLOW) {
-    conclude(flight, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
+  } else if (shared->ending == ENDING_STACK_OVERFLOW) {
+    conclude(shared, &stack, "crash", "A legal step must not crash.", "stack overflow/%s",
              recursing_frame(&stack));
     g_strlcpy(verdict->actual, "stack overflow\n", sizeof verdict->actual);
-  } else if ((flight->ending == ENDING_SIGNAL && flight->signal != SIGABRT) ||
-             !conclude_from_log(flight, &stack, log)) {
+  } else if ((shared->ending == ENDING_SIGNAL && shared->signal != SIGABRT) ||
+             !conclude_from_log(shared, &stack, log)) {
     // Two kinds of stack say nothing about the defect: one that does not lead back to the adapter,
     // which comes from a wild jump, and one inside the verifier, which only reads the IR that the
     // step broke.
     bool is_whole =
-        *stack.adapter_frame || flight->on_other_thread || flight->frame_count == FLIGHT_MAX_FRAMES;
-    conclude(flight, &stack, "crash", "A legal step must not crash.", "%s",
-             !flight->ending                                    ? "exit"
+        *stack.adapter_frame || shared->on_other_thread || shared->frame_count == WORKER_MAX_FRAMES;
+    conclude(shared, &stack, "crash", "A legal step must not crash.", "%s",
+             !shared->ending                                    ? "exit"
              : !is_whole                                        ? "wild jump"
              : strcmp(entry_frame(&stack), "verifyModule") == 0 ? "verifier dies"
                                                                 : culprit_frame(&stack));
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
-               flight->ending ? g_strsignal(flight->signal) : log);
+               shared->ending ? g_strsignal(shared->signal) : log);
   }
   // A use after free keeps a crash's symptom, since the same stale pointer crashes on other inputs.
   if (touched_freed) {
@@ -277,10 +277,10 @@ void autopsy_of_death(Worker *worker, const Target *target) {
     g_strlcpy(verdict->actual, "at this stack, a block is used after it is freed\n",
               sizeof verdict->actual);
   }
-  blame_plugin_or_pass(flight, &stack);
+  blame_plugin_or_pass(shared, &stack);
 }
 
-void autopsy_of_memory(Flight *flight, const Target *target) {
+void crash_report_memory_fault(WorkerState *shared, const Target *target) {
   static const struct {
     const char *name, *rule, *actual;
   } faults[] = {
@@ -290,21 +290,21 @@ void autopsy_of_memory(Flight *flight, const Target *target) {
                                   "is written to after it is freed"},
       [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
                           "is written to past its end"}};
-  GuardFault fault = flight->memory_fault;
+  GuardFault fault = shared->memory_fault;
   if (!fault)
     return;
-  flight->memory_fault = GUARD_CLEAN;
-  Stack stack = read_stack(target, flight->trace.stack.frames, flight->trace.stack.frame_count);
-  Verdict *verdict = &flight->verdict;
+  shared->memory_fault = GUARD_CLEAN;
+  Stack stack = read_stack(target, shared->trace.stack.frames, shared->trace.stack.frame_count);
+  Verdict *verdict = &shared->verdict;
   g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
              (int)strcspn(faults[fault].name, " "), faults[fault].name);
-  conclude(flight, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
+  conclude(shared, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            // The guard notices a write to freed memory only at the next allocation, so only the
            // outermost LLVM call is sure to be right.
-           flight->trace.shows_write ? entry_frame(&stack) : culprit_frame(&stack));
+           shared->trace.shows_write ? entry_frame(&stack) : culprit_frame(&stack));
   g_snprintf(verdict->actual, sizeof verdict->actual, "%s %s\n",
-             flight->trace.shows_write ? "at or just before this stack, a block"
+             shared->trace.shows_write ? "at or just before this stack, a block"
                                        : "the block that this stack allocates",
              faults[fault].actual);
-  blame_plugin_or_pass(flight, &stack);
+  blame_plugin_or_pass(shared, &stack);
 }

@@ -13,7 +13,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { BOARD_CAPACITY = 1 << 14, BOARD_BUCKETS = 1 << 18 };
+enum { SCOREBOARD_CAPACITY = 1 << 14, SCOREBOARD_BUCKETS = 1 << 18 };
 
 // For hits of CHANGE_CHANGED without a finding, whose step only reduction tells.
 #define SYMPTOM_OF_CHANGE "changed"
@@ -25,7 +25,7 @@ typedef struct Hit {
 } Hit;
 
 // A finding on one target, which this campaign has stored.
-typedef struct Posting {
+typedef struct StoredFinding {
   _Atomic uint64_t count; // of hits that the database has not been told of
   ChangeKind change;
   unsigned target;
@@ -37,14 +37,14 @@ typedef struct Posting {
   char symptom[sizeof(((Verdict *)0)->symptom)];
   char known[sizeof(((Verdict *)0)->known)];
   char report[sizeof(((Verdict *)0)->report)];
-} Posting;
+} StoredFinding;
 
 // A symptom and ingredients that stand for a defect: those of a corpus case or of a stored finding.
 typedef struct Pattern {
   uint64_t kind; // a hash of the change, the target and the symptom
   IngredientFilter filter;
   bool is_known; // to the corpus
-  Posting *_Atomic posting;
+  StoredFinding *_Atomic finding;
   char signature[sizeof(((Verdict *)0)->signature)];
   char ingredients[sizeof(((Verdict *)0)->ingredients)];
 } Pattern;
@@ -53,26 +53,26 @@ typedef struct Pattern {
 typedef struct Bucket {
   _Atomic uint64_t key; // 0 for a free one
   _Atomic uint64_t hits;
-  _Atomic uint32_t samples; // the hits that were reduced
-  Posting *_Atomic posting; // what the last of those turned out to be
+  _Atomic uint32_t samples;       // the hits that were reduced
+  StoredFinding *_Atomic finding; // what the last of those turned out to be
 } Bucket;
 
-typedef struct Board {
+typedef struct Scoreboard {
   atomic_bool stopping;
   atomic_bool lacks_memory; // and the user has been told
   pthread_mutex_t lock;
-  _Atomic uint32_t posting_count, pattern_count;
-  Posting postings[BOARD_CAPACITY]; // in the order stored
-  Pattern patterns[BOARD_CAPACITY];
-  Bucket buckets[BOARD_BUCKETS];
-} Board;
+  _Atomic uint32_t finding_count, pattern_count;
+  StoredFinding findings[SCOREBOARD_CAPACITY]; // in the order stored
+  Pattern patterns[SCOREBOARD_CAPACITY];
+  Bucket buckets[SCOREBOARD_BUCKETS];
+} Scoreboard;
 
-Board *board_new(void);
-void board_free(Board *board);
+Scoreboard *scoreboard_new(void);
+void scoreboard_free(Scoreboard *scoreboard);
 
 // The lock is released when its holder dies.
-void board_lock(Board *board);
-void board_unlock(Board *board);
+void scoreboard_lock(Scoreboard *scoreboard);
+void scoreboard_unlock(Scoreboard *scoreboard);
 
 typedef struct Sorting {
   Bucket *bucket;
@@ -80,24 +80,26 @@ typedef struct Sorting {
 } Sorting;
 
 // `filter` is that of the hit's case.
-Sorting board_sort(Board *board, const Hit *hit, const IngredientFilter *filter);
+Sorting scoreboard_sort(Scoreboard *scoreboard, const Hit *hit, const IngredientFilter *filter);
 
 // Counts a hit that is not reduced, for the finding that it most likely is.
-void board_count(const Sorting *sorting);
+void scoreboard_count(const Sorting *sorting);
 
 // Whether any pattern has the hit's change, target and symptom.
-bool board_has_symptom(const Board *board, const Hit *hit);
+bool scoreboard_has_symptom(const Scoreboard *scoreboard, const Hit *hit);
 
 // The pattern of a defect outside the corpus whose ingredients these match, or the other way
 // round; or NULL.
-const Pattern *board_find_pattern(const Board *board, const Hit *hit, const char *ingredients);
-Posting *board_find_posting(Board *board, const Hit *hit, const char *signature);
+const Pattern *scoreboard_find_pattern(const Scoreboard *scoreboard, const Hit *hit,
+                                       const char *ingredients);
+StoredFinding *scoreboard_find_finding(Scoreboard *scoreboard, const Hit *hit,
+                                       const char *signature);
 
 // These two take the lock for granted, and do nothing once their table is full. The first adds no
 // pattern that an earlier one of the signature covers.
-void board_add_pattern(Board *board, const Hit *hit, const char *signature, const char *ingredients,
-                       bool is_known);
-Posting *board_add_posting(Board *board, const Posting *posting);
+void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *signature,
+                            const char *ingredients, bool is_known);
+StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFinding *finding);
 
-// Makes the posting that of each pattern with its signature.
-void board_link_patterns(Board *board, const Hit *hit, Posting *posting);
+// Points each pattern that has its signature at the stored finding.
+void scoreboard_link_patterns(Scoreboard *scoreboard, const Hit *hit, StoredFinding *finding);

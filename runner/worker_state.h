@@ -6,7 +6,7 @@
 #include "targets/guard.h"
 #include "targets/plugin.h"
 
-enum { FLIGHT_MAX_FRAMES = 96 };
+enum { WORKER_MAX_FRAMES = 96 };
 
 typedef enum Ending {
   ENDING_NONE, // no handler ran: the worker was killed, or called exit
@@ -22,7 +22,7 @@ typedef struct StartedPass {
   const Plugin *plugin; // that defines it, or NULL
 } StartedPass;
 
-typedef struct Flight {
+typedef struct WorkerState {
   // verdict.step, step_index and line name the current step. If the worker dies after it has
   // written a verdict other than a pass, that verdict is kept.
   Verdict verdict;
@@ -49,9 +49,9 @@ typedef struct Flight {
   bool wild_access;     // the address that it died of is not near null
   bool touched_freed;   // that address is in a freed block on a fenced page
   int frame_count;
-  void *frames[FLIGHT_MAX_FRAMES];
+  void *frames[WORKER_MAX_FRAMES];
 
   // Left by a case whose teardown shows a memory fault.
   GuardFault memory_fault;
   GuardTrace trace;
-} Flight;
+} WorkerState;

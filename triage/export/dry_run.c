@@ -1,4 +1,4 @@
-#include "triage/export/rehearsal.h"
+#include "triage/export/dry_run.h"
 
 #include "oracles/oracles.h"
 
@@ -28,20 +28,20 @@ static void limit_tool(void *unused G_GNUC_UNUSED) {
   alarm(TOOL_SECONDS);
 }
 
-static RehearsalEnding run_line(const Target *target, const char *folder, const char *line,
-                                GString *messages) {
+static DryRunEnding run_line(const Target *target, const char *folder, const char *line,
+                             GString *messages) {
   bool inverted = g_str_has_prefix(line, "not ");
   g_autoptr(GString) command = g_string_new(line + (inverted ? strlen("not ") : 0));
   g_string_replace(command, "%s", "test", 0);
   g_string_replace(command, "%t", "parts", 0);
   g_auto(GStrv) words = NULL;
   if (!g_shell_parse_argv(command->str, NULL, &words, NULL))
-    return REHEARSAL_IMPOSSIBLE;
+    return DRY_RUN_IMPOSSIBLE;
   g_autofree char *name = words[0];
   words[0] = find_tool(target, name);
   if (!words[0]) {
     words[0] = g_steal_pointer(&name);
-    return REHEARSAL_IMPOSSIBLE;
+    return DRY_RUN_IMPOSSIBLE;
   }
   g_auto(GStrv) environment =
       g_environ_setenv(g_get_environ(), "LLVM_DISABLE_SYMBOLIZATION", "1", true);
@@ -49,14 +49,14 @@ static RehearsalEnding run_line(const Target *target, const char *folder, const 
   int status = 0;
   if (!g_spawn_sync(folder, words, environment, G_SPAWN_STDOUT_TO_DEV_NULL, limit_tool, NULL, NULL,
                     &said, &status, NULL))
-    return REHEARSAL_IMPOSSIBLE;
+    return DRY_RUN_IMPOSSIBLE;
   g_string_append(messages, said);
   if (WIFSIGNALED(status))
-    return WTERMSIG(status) == SIGALRM ? REHEARSAL_TOOL_FAILS : REHEARSAL_TOOL_DIES;
+    return WTERMSIG(status) == SIGALRM ? DRY_RUN_TOOL_FAILS : DRY_RUN_TOOL_DIES;
   if ((status != 0) == inverted)
-    return REHEARSAL_PASSES;
+    return DRY_RUN_PASSES;
   bool mismatch = strcmp(name, "FileCheck") == 0 && WEXITSTATUS(status) == 1;
-  return inverted || mismatch ? REHEARSAL_CHECK_FAILS : REHEARSAL_TOOL_FAILS;
+  return inverted || mismatch ? DRY_RUN_CHECK_FAILS : DRY_RUN_TOOL_FAILS;
 }
 
 static void remove_tree(const char *path) {
@@ -68,13 +68,13 @@ static void remove_tree(const char *path) {
   g_remove(path);
 }
 
-RehearsalEnding rehearse(const Target *target, const char *test, GString *messages) {
+DryRunEnding dry_run(const Target *target, const char *test, GString *messages) {
   g_autofree char *folder = g_dir_make_tmp("irshake-lit-XXXXXX", NULL);
   if (!folder)
-    return REHEARSAL_IMPOSSIBLE;
+    return DRY_RUN_IMPOSSIBLE;
   g_autofree char *path = g_build_filename(folder, "test", NULL);
-  RehearsalEnding ending =
-      g_file_set_contents(path, test, -1, NULL) ? REHEARSAL_PASSES : REHEARSAL_IMPOSSIBLE;
+  DryRunEnding ending =
+      g_file_set_contents(path, test, -1, NULL) ? DRY_RUN_PASSES : DRY_RUN_IMPOSSIBLE;
   g_auto(GStrv) lines = g_strsplit(test, "\n", -1);
   for (char **line = lines; !ending && g_str_has_prefix(*line, run_marker); line++)
     ending = run_line(target, folder, *line + strlen(run_marker), messages);
@@ -82,7 +82,7 @@ RehearsalEnding rehearse(const Target *target, const char *test, GString *messag
   return ending;
 }
 
-bool rehearsal_repeats(const char *messages, const char *report) {
+bool dry_run_repeats(const char *messages, const char *report) {
   enum { TELLING_BYTES = 24 };
   char wanted[TELLING_BYTES];
   message_essence(report, wanted, sizeof wanted);

@@ -1,0 +1,323 @@
+#include "campaign/hit_triage.h"
+
+#include "campaign/publish.h"
+#include "campaign/sampling.h"
+#include "triage/compare.h"
+#include "triage/identify.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const double longest_reduction_s = 20;
+// For a hit that may be a new defect, once the campaign is over.
+static const double overtime_s = 3;
+
+struct HitTriage {
+  const Lane *lane;
+  const Campaign *campaign;
+  Store *store;
+  Runner *runners[CAMPAIGN_MAX_TARGETS];
+  Builds builds;
+  // Of the hit in hand.
+  Verdict verdict, baseline_verdict;
+  bool is_explained;
+  double deadline_s;
+};
+
+static bool is_time_up(void *context) {
+  HitTriage *triage = context;
+  double now = lane_elapsed(triage->lane);
+  if (triage->lane->scoreboard->stopping)
+    triage->deadline_s = MIN(triage->deadline_s, now + (triage->is_explained ? 0 : overtime_s));
+  return now >= triage->deadline_s;
+}
+
+HitTriage *hit_triage_new(const Lane *lane, GError **error) {
+  g_autoptr(HitTriage) triage = g_new0(HitTriage, 1);
+  const Campaign *campaign = triage->campaign = lane->campaign;
+  triage->lane = lane;
+  triage->store = store_open(campaign->database, STORE_EDIT, error);
+  for (unsigned i = 0; i < campaign->targets->len; i++)
+    triage->runners[i] = runner_new(campaign_target(campaign, i));
+  triage->builds = (Builds){triage->runners[SUBJECT], triage->runners[BASELINE],
+                            campaign_compares_one_release(campaign)};
+  return triage->store ? g_steal_pointer(&triage) : NULL;
+}
+
+void hit_triage_free(HitTriage *triage) {
+  for (unsigned i = 0; i < CAMPAIGN_MAX_TARGETS; i++)
+    runner_free(triage->runners[i]);
+  g_clear_pointer(&triage->store, store_close);
+  g_free(triage);
+}
+
+// --- Confirming
+
+static void note_own_fault(const HitTriage *triage, const Case *test_case) {
+  triage->lane->state->totals.own_faults++;
+  g_autoptr(GString) text = g_string_new(NULL);
+  case_print(test_case, text);
+  g_autofree char *path = g_strconcat(triage->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX, NULL);
+  g_file_set_contents(path, text->str, (gssize)text->len, NULL);
+}
+
+// Counts a case that has given no verdict on LLVM.
+static void note_no_verdict(const HitTriage *triage, const Case *test_case, unsigned target,
+                            const Verdict *verdict) {
+  const Lane *lane = triage->lane;
+  bool lacks_memory = g_str_has_prefix(verdict->rule, "out of memory");
+  if (runner_was_stopped(triage->runners[target]))
+    lane->state->totals.unconfirmed++;
+  else if (g_str_has_prefix(verdict->rule, "irshake itself"))
+    note_own_fault(triage, test_case);
+  else
+    lane->state->totals.invalid++;
+  if (lacks_memory && !atomic_exchange(&lane->scoreboard->lacks_memory, true))
+    fprintf(stderr, "irshake: some cases are passed over: %s\n", verdict->rule);
+}
+
+static void run_into(HitTriage *triage, unsigned target, const Case *test_case, Patience patience,
+                     Verdict *verdict) {
+  runner_stop_when(triage->runners[target], lane_is_stopping, (void *)triage->lane);
+  *verdict = *runner_run(triage->runners[target], test_case, patience);
+}
+
+static Hit hit_in_hand(const HitTriage *triage, unsigned target) {
+  return sampling_hit(triage->campaign, target, &triage->verdict,
+                      triage->campaign->has_baseline ? &triage->baseline_verdict : NULL);
+}
+
+// Runs the case alone, in fresh processes.
+static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Patience patience) {
+  runner_restart(triage->runners[target]);
+  run_into(triage, target, test_case, patience, &triage->verdict);
+  if (triage->campaign->has_baseline) {
+    runner_restart(triage->runners[BASELINE]);
+    run_into(triage, BASELINE, test_case, patience, &triage->baseline_verdict);
+  }
+  bool is_bad = triage->verdict.outcome == OUTCOME_BAD_CASE;
+  if (!is_bad && triage->baseline_verdict.outcome != OUTCOME_BAD_CASE)
+    return hit_in_hand(triage, target);
+  note_no_verdict(triage, test_case, is_bad ? target : BASELINE,
+                  is_bad ? &triage->verdict : &triage->baseline_verdict);
+  return (Hit){0};
+}
+
+// --- Storing
+
+static bool publish(const HitTriage *triage, const Sample *sample, Bucket *bucket, GError **error) {
+  StoredFinding *finding = NULL;
+  if (!publish_finding(triage->lane, triage->store, triage->runners, sample, &finding, error))
+    return false;
+  bucket->finding = finding;
+  return true;
+}
+
+// The case passes alone. It may need what ran before it, or luck.
+static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned target,
+                          const Verdict *suspicion, Bucket *bucket, GError **error) {
+  g_autoptr(GPtrArray) history = lane_history(triage->lane);
+  g_autoptr(GString) earlier = g_string_new(NULL);
+  Runner *runner = triage->runners[target];
+  runner_restart(runner);
+  for (unsigned i = 0; i < history->len; i++) {
+    runner_run(runner, history->pdata[i], PATIENCE_SHORT);
+    case_print(history->pdata[i], earlier);
+    g_string_append(earlier, CASE_SEPARATOR);
+  }
+  const Verdict *again = runner_run(runner, test_case, PATIENCE_FULL);
+  bool needs_history = earlier->len && strcmp(again->symptom, suspicion->symptom) == 0;
+  g_autoptr(Case) copy = case_copy(test_case);
+  triage->verdict = *suspicion;
+  const Sample sample = {{CHANGE_NONE, target, suspicion->symptom, suspicion->place},
+                         copy,
+                         &triage->verdict,
+                         lane_elapsed(triage->lane),
+                         {.reproducibility = needs_history ? REPRO_NEEDS_HISTORY : REPRO_FLAKY,
+                          .history = earlier->len ? earlier->str : NULL},
+                         false};
+  return publish(triage, &sample, bucket, error);
+}
+
+// --- Identifying
+
+// What a reduced case shows of the two builds, which need not be what its original did. False if it
+// is not to be stored.
+static bool judge_change(HitTriage *triage, Sample *sample) {
+  Catalog *const *catalogs = triage->campaign->catalogs;
+  Verdict *verdict = sample->verdict;
+  ChangeKind change = compare_builds(&triage->builds, sample->test_case, PATIENCE_SHORT).change;
+  if (change && !compare_is_steady(&triage->builds, sample->test_case, change)) {
+    triage->lane->state->totals.unsteady++;
+    return false;
+  }
+  if ((change == CHANGE_FIXED) != (sample->hit.change == CHANGE_FIXED) ||
+      (!change && strcmp(verdict->oracle, "baseline") == 0))
+    return false;
+  sample->hit.change = change;
+  if (!is_identified(verdict))
+    return true;
+  // The baseline has that defect and passes this case, so the patch has made another.
+  if (change == CHANGE_REGRESSION && *verdict->known &&
+      catalog_is_live(catalogs[BASELINE], verdict->known))
+    identify(NULL, sample->test_case, verdict);
+  if (change == CHANGE_FIXED || change == CHANGE_REGRESSION)
+    return true;
+  // The patch may have fixed the corpus's case of this defect, and not this one.
+  if (!*verdict->known)
+    identify(catalogs[BASELINE], sample->test_case, verdict);
+  const Hit fix = {CHANGE_FIXED, BASELINE, "", ""};
+  return change || !triage->campaign->only_changes || !*verdict->known ||
+         !catalog_is_live(catalogs[SUBJECT], verdict->known) ||
+         scoreboard_find_finding(triage->lane->scoreboard, &fix, verdict->signature);
+}
+
+static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit *hit,
+                            Verdict *verdict) {
+  const ReduceOptions options = {.should_stop = is_time_up, .context = triage};
+  if (strcmp(hit->symptom, SYMPTOM_OF_CHANGE) == 0) {
+    Reduction reduction = compare_reduce(&triage->builds, test_case, &options, verdict);
+    if (reduction.finished)
+      identify(NULL, reduction.best, verdict);
+    return reduction;
+  }
+  const Verdict *confirmed =
+      hit->change == CHANGE_FIXED ? &triage->baseline_verdict : &triage->verdict;
+  Witnesses witnesses = {triage->runners[hit->target], NULL,
+                         strcmp(confirmed->oracle, "hang") == 0 ? PATIENCE_SHORT : PATIENCE_FULL};
+  if (hit->change == CHANGE_REGRESSION || hit->change == CHANGE_FIXED)
+    witnesses.passing = triage->runners[hit->target == SUBJECT ? BASELINE : SUBJECT];
+  return identify_by_reduction(&witnesses, triage->campaign->catalogs[hit->target], test_case,
+                               &options, verdict);
+}
+
+// A reduction waits only briefly for each candidate, so it may end on one that is just slow.
+static bool still_hangs(HitTriage *triage, const Sample *sample) {
+  Runner *runner = triage->runners[sample->hit.target];
+  runner_stop_when(runner, is_time_up, triage);
+  return strcmp(runner_run(runner, sample->test_case, PATIENCE_FULL)->oracle, "hang") == 0;
+}
+
+// The hit is confirmed, and its strings are those of the triage's verdicts.
+static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bucket *bucket,
+                    GError **error) {
+  const Campaign *campaign = triage->campaign;
+  const Verdict *confirmed =
+      hit->change == CHANGE_FIXED ? &triage->baseline_verdict : &triage->verdict;
+  g_autofree Verdict *verdict = g_memdup2(confirmed, sizeof *confirmed);
+  g_autoptr(Case) whole = case_copy(test_case);
+  const double start = lane_elapsed(triage->lane);
+  Sample sample = {*hit, whole, verdict, start, {.reproducibility = REPRO_REPRODUCIBLE}, false};
+  // A plugin's fault has its signature already, so its author need not wait for the reduction.
+  bool is_early = !campaign->reduces || (is_identified(verdict) && !campaign->has_baseline);
+  if (is_early && campaign->reduces)
+    identify(campaign->catalogs[hit->target], whole, verdict);
+  if (is_early && !publish(triage, &sample, bucket, error))
+    return false;
+  if (!campaign->reduces)
+    return true;
+
+  triage->deadline_s = start + longest_reduction_s;
+  Reduction reduction = reduce_hit(triage, test_case, hit, verdict);
+  g_autoptr(Case) reduced = reduction.best;
+  sample.test_case = reduced;
+  sample.is_counted = is_early;
+  sample.reproducer.reduced = reduction.finished;
+  sample.reproducer.reduce_seconds = lane_elapsed(triage->lane) - start;
+  bool is_hang = strcmp(confirmed->oracle, "hang") == 0;
+  if (verdict->outcome != OUTCOME_FINDING ||
+      (is_hang && !*verdict->known && !still_hangs(triage, &sample))) {
+    *verdict = *confirmed;
+    sample.test_case = whole;
+    sample.reproducer.reduced = false;
+  }
+  // What cannot be reduced in time holds the ingredients of many a defect, and says nothing new.
+  if (!is_identified(verdict) && triage->is_explained)
+    return true;
+  return (campaign->has_baseline && !judge_change(triage, &sample)) ||
+         publish(triage, &sample, bucket, error);
+}
+
+static bool sample_hit(HitTriage *triage, const Case *test_case, const Hit *hit,
+                       const Sorting *sorting, GError **error) {
+  Totals *totals = &triage->lane->state->totals;
+  totals->hits++;
+  totals->samples++;
+  sorting->bucket->hits++;
+  sorting->bucket->samples++;
+  triage->is_explained = sorting->pattern;
+  return examine(triage, test_case, hit, sorting->bucket, error);
+}
+
+// --- Taking in
+
+// The worker's word stands for the target that it has died on. Anything else is run again.
+static Hit first_look(HitTriage *triage, const Case *test_case, unsigned target,
+                      const Verdict *suspicion) {
+  if (!triage->campaign->has_baseline) {
+    triage->verdict = *suspicion;
+    return hit_in_hand(triage, target);
+  }
+  Verdict *const verdicts[] = {
+      [SUBJECT] = &triage->verdict, [BASELINE] = &triage->baseline_verdict};
+  for (unsigned side = SUBJECT; side <= BASELINE; side++)
+    if (side == target && suspicion->outcome == OUTCOME_FINDING)
+      *verdicts[side] = *suspicion;
+    else
+      run_into(triage, side, test_case, PATIENCE_SHORT, verdicts[side]);
+  return hit_in_hand(triage, SUBJECT);
+}
+
+static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
+                    const Verdict *suspicion, GError **error) {
+  const Campaign *campaign = triage->campaign;
+  const IngredientFilter filter = ingredient_filter_of_case(test_case);
+  Hit hit = first_look(triage, test_case, target, suspicion);
+  Sorting first = {0};
+  if (suspicion->outcome != OUTCOME_BAD_CASE &&
+      (!hit.symptom || !sampling_selects(triage->lane, &hit, &filter, &first)))
+    return true;
+  // The corpus's case hangs here, so a hit that looks like it need not be sat out.
+  bool is_hang = strcmp(suspicion->oracle, "hang") == 0;
+  bool is_known_hang = is_hang && first.pattern && first.pattern->is_known && !hit.change;
+  hit = confirm(triage, test_case, campaign->has_baseline ? SUBJECT : target,
+                is_known_hang ? PATIENCE_SHORT : PATIENCE_FULL);
+  Sorting sorting;
+  if (hit.symptom)
+    return !sampling_selects(triage->lane, &hit, &filter, &sorting) ||
+           sample_hit(triage, test_case, &hit, &sorting, error);
+  triage->lane->state->slow_cases += is_hang && triage->verdict.outcome == OUTCOME_PASS;
+  // A known defect that spoils memory comes and goes too, and says nothing new by that.
+  if (suspicion->outcome != OUTCOME_FINDING || triage->verdict.outcome != OUTCOME_PASS || is_hang ||
+      first.pattern || campaign->has_baseline)
+    return true;
+  first.bucket->hits++;
+  first.bucket->samples++;
+  return store_elusive(triage, test_case, target, suspicion, first.bucket, error);
+}
+
+bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned target,
+                          const Verdict *suspicion, GError **error) {
+  const double start = lane_elapsed(triage->lane);
+  LaneState *state = triage->lane->state;
+  const uint64_t samples = state->totals.samples;
+  bool fine = take_in(triage, test_case, target, suspicion, error);
+  if (state->totals.samples != samples)
+    state->reducing_s += lane_elapsed(triage->lane) - start;
+  return fine;
+}
+
+bool hit_triage_case(HitTriage *triage, const Case *test_case, GError **error) {
+  const Campaign *campaign = triage->campaign;
+  const IngredientFilter filter = ingredient_filter_of_case(test_case);
+  for (unsigned i = 0; i < (campaign->has_baseline ? 1 : campaign->targets->len); i++) {
+    Hit hit = confirm(triage, test_case, i, PATIENCE_FULL);
+    if (!hit.symptom)
+      continue;
+    // The user has asked for this case, so it is stored even if it cannot be reduced in time.
+    Sorting sorting = {scoreboard_sort(triage->lane->scoreboard, &hit, &filter).bucket, NULL};
+    if (!sample_hit(triage, test_case, &hit, &sorting, error))
+      return false;
+  }
+  return true;
+}
