@@ -25,12 +25,18 @@ static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *mo
   FOR_ROLE(edge, module, ROLE_GLOBAL) {
     const Node *member = edge->value;
     const Node *comdat = node_value(member, ROLE_COMDAT);
-    if (!comdat || surplus_of(surplus, comdat) * sign <= 0)
+    if (!comdat)
+      continue;
+    // The counts agree if one member has come for another that is missing.
+    const Node *same = graph_find(other_graph, member->ref);
+    if (sign < 0 && same && same->parent == other && !node_value(same, ROLE_COMDAT))
+      return edge;
+    if (surplus_of(surplus, comdat) * sign <= 0)
       continue;
     const Node *smaller = find_child(other, ROLE_OWN_COMDAT, comdat->text, comdat->text_length);
     const Node *twin = member->text_length
                            ? find_child(other, ROLE_GLOBAL, member->text, member->text_length)
-                           : graph_find(other_graph, member->ref);
+                           : same;
     if (smaller && (!twin || node_value(twin, ROLE_COMDAT) != smaller))
       return edge;
   }
