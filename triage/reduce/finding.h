@@ -13,7 +13,8 @@ typedef struct Witnesses {
 
 // Runs `original`, then reduces it while it has a finding with the same symptom. *verdict is that
 // of the returned case, alone in a fresh process. If it is no finding, then `original` has none,
-// and the result is a copy of it. From the header of a reduced case, the statements about the original
+// and the result is a copy of it. From the header of a reduced case, the statements about the
+// original
 // (`fails`, `observed`, ...) are gone.
 Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
                          const ReduceOptions *options, Verdict *verdict);
