@@ -70,7 +70,10 @@ endfunction()
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   targets/adapter/* targets/adapter.h core/description.h core/step_table.h targets/coverage_hooks.*)
 embed(irshake_targets embedded_sources ${embedded})
-embed(irshake_triage export_sources triage/export/helpers.hpp)
+# Exported programs copy from these, each of which uses only earlier ones.
+embed(irshake_triage export_sources
+  targets/adapter/compatibility.hpp targets/adapter/caller_side.hpp targets/adapter/factories.hpp
+  targets/adapter/steps.hpp targets/adapter/passes.cpp triage/export/helpers.hpp)
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   harness/* generators/genome.* generators/features.* core/random.h)
 embed(irshake_campaign harness_sources ${embedded})

@@ -1,6 +1,8 @@
 // The parts of an export that need no LLVM.
 #include "triage/export.h"
+#include "triage/export/calls.h"
 #include "triage/export/pipeline.h"
+#include "triage/export/prelude.h"
 #include "triage/export/program.h"
 
 #include <setjmp.h>
@@ -45,8 +47,8 @@ static void assert_has(const char *text, const char *part) {
 static void header_joins_old_and_new(void **state G_GNUC_UNUSED) {
   g_autofree char *text =
       export_with(export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", "");
-  assert_has(text, "; expected: mine\n; observed: wrong\n; signature: sweep/`odd`\n"
-                   "; fails: 21-22\n; passes: 13, 19-20\n;--- a.ll\n");
+  assert_has(text, "; expected: mine\n; observed: wrong\n; signature: sweep/`odd`\n");
+  assert_has(text, "; fails: 21-22\n; passes: 13, 19-20\n;--- a.ll\n");
 }
 
 static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
@@ -63,6 +65,38 @@ static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
     for (size_t j = 0; j < G_N_ELEMENTS(options); j++)
       assert_int_equal(strstr(text, options[j][2]) != NULL, i == j);
   }
+}
+
+static void assert_written(Program *program, const char *step, const char *code) {
+  g_string_truncate(program->code, 0);
+  calls_write(program, step, DEMAND_NOTHING);
+  assert_has(program->code->str, code);
+}
+
+static void calls_follow_the_row(void **state G_GNUC_UNUSED) {
+  g_autoptr(Program) program = program_new(NULL);
+  assert_written(program, "new a", "auto a = step_new(context);");
+  assert_written(program, "clone-module a b keep-map $m",
+                 "ValueToValueMapTy m;\n"
+                 "  auto b = step_clone_module(*a, /*without=*/{}, /*kept_map=*/&m);");
+  assert_written(program, "split b c keep-locals second",
+                 "(*b, /*second=*/true, /*keep_locals=*/true);");
+  assert_written(program, "link a c only-needed",
+                 "(linkers, *a, std::move(c), /*only_needed=*/true))");
+  assert_written(program, "md-temp !t null null",
+                 "linkers = {};\n"
+                 "  TrackingMDRef t(step_md_temp(context, {nullptr, nullptr}).release());");
+  assert_written(program, "md-finish !t", "step_md_finish(TempMDNode(");
+}
+
+static void program_has_only_the_steps_that_it_calls(void **state G_GNUC_UNUSED) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  prelude_print("step_clone_into(); // step_link\n\"step_split\"", text);
+  assert_has(text->str, "#include \"llvm/Transforms/Utils/Cloning.h\"\n");
+  assert_has(text->str, "Function *declareClone(");
+  static const char *const unused[] = {"Retyper", "Linker", "SplitModule", "export:", "irshake"};
+  for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
+    assert_null(strstr(text->str, unused[i]));
 }
 
 static void claims_become_checks_or_errors(void **state G_GNUC_UNUSED) {
@@ -110,6 +144,8 @@ static void links_become_one_command(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(header_joins_old_and_new),
                                      cmocka_unit_test(program_has_only_what_it_needs),
+                                     cmocka_unit_test(calls_follow_the_row),
+                                     cmocka_unit_test(program_has_only_the_steps_that_it_calls),
                                      cmocka_unit_test(claims_become_checks_or_errors),
                                      cmocka_unit_test(markdown_keeps_backticks),
                                      cmocka_unit_test(strings_survive_any_bytes),

@@ -39,9 +39,7 @@ Session *open_session(Heap *heap) {
 
 void discard_linker(Session *session, Ref module) {
   Serving serving(session->heap);
-  auto owned = session->owner(object<Module>(module));
-  owned->linker.reset();
-  owned->mover.reset();
+  session->owner(object<Module>(module))->linkers = {};
 }
 
 void close_session(Session *session) {
@@ -185,7 +183,7 @@ void demangle_name(const char *symbol, char *name, size_t size) {
 extern "C" __attribute__((visibility("default"))) const Adapter irshake_adapter = {
     open_session,
     close_session,
-    irshake::apply,
+    dispatch::apply,
     reload_lazily,
     discard_linker,
     print_module,

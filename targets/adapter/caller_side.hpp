@@ -1,17 +1,62 @@
-// What a caller has to bring to LLVM's calls. Exported programs get the paragraphs that they use,
-// as from triage/export/helpers.hpp, so the names are in LLVM's style. A program cannot use
-// compatibility.hpp; where a version is tested, both branches compile in the releases around it.
+// What a caller has to bring to LLVM's calls. Exported programs copy from here, so the names are in
+// LLVM's style.
 #pragma once
 
-#include "targets/adapter/session.hpp"
+#include "targets/adapter/compatibility.hpp"
 
-#include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/AsmParser/LLParser.h"    // LLParser
+#include "llvm/AsmParser/Parser.h"      // parseConstantValue
+#include "llvm/AsmParser/SlotMapping.h" // SlotMapping LLParser
+#include "llvm/Bitcode/BitcodeReader.h" // parseBitcodeFile getOwningLazyBitcodeModule
+#include "llvm/Bitcode/BitcodeWriter.h" // BitcodeWriter
+#include "llvm/IR/ValueHandle.h"        // WeakTrackingVH WeakVH TrackingVH AssertingVH CallbackVH
+#include "llvm/Linker/Linker.h"         // Linker IRMover
+#include "llvm/Support/MemoryBuffer.h"  // MemoryBuffer
+#include "llvm/Support/SourceMgr.h"     // SMDiagnostic
+#include "llvm/Transforms/Utils/ValueMapper.h" // ValueToValueMapTy ValueMap
 
 // NOLINTBEGIN(readability-identifier-naming)
 namespace irshake {
 
-static inline std::unique_ptr<MemoryBuffer> bitcodeOf(const Module &module) {
+// export: SkipReason
+using SkipReason = Error;
+
+// export: errorWith
+inline Error errorWith(const Twine &message) {
+  return make_error<StringError>(message, inconvertibleErrorCode());
+}
+
+// export: parseText
+// The text is terminated. LLVM's usual entry points would drop invalid debug info or exit.
+inline std::unique_ptr<Module> parseText(StringRef text, LLVMContext &context,
+                                         SMDiagnostic &error) {
+  auto module = std::make_unique<Module>("", context);
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
+  bool hasError = LLParser(text, sources, error, module.get(), nullptr, context)
+                      .Run(/*UpgradeDebugInfo=*/false);
+  return hasError ? nullptr : std::move(module);
+}
+
+// export: tryParseConstant
+inline Constant *tryParseConstant(Module &module, StringRef text, SMDiagnostic &error) {
+  SlotMapping names;
+  if (text.contains('%'))
+    for (StructType *type : module.getIdentifiedStructTypes())
+      if (type->hasName())
+        names.NamedTypes[type->getName()] = type;
+  return parseConstantValue(text, error, module, &names);
+}
+
+// export: textOf
+template <class Object> std::string textOf(const Object &object) {
+  std::string text;
+  raw_string_ostream(text) << object;
+  return text;
+}
+
+// export: bitcodeOf
+inline std::unique_ptr<MemoryBuffer> bitcodeOf(const Module &module) {
   SmallVector<char, 0> bytes;
   BitcodeWriter writer(bytes);
   writer.writeModule(module);
@@ -19,6 +64,25 @@ static inline std::unique_ptr<MemoryBuffer> bitcodeOf(const Module &module) {
   return MemoryBuffer::getMemBufferCopy({bytes.data(), bytes.size()});
 }
 
+// export: reloadLazily
+inline Expected<std::unique_ptr<Module>> reloadLazily(std::unique_ptr<Module> module) {
+  LLVMContext &context = module->getContext();
+  auto bitcode = bitcodeOf(*module);
+  module.reset();
+  return getOwningLazyBitcodeModule(std::move(bitcode), context);
+}
+
+// export: Linkers
+// What serves one module from link to link.
+struct Linkers {
+  std::unique_ptr<Linker> linker;
+  std::unique_ptr<IRMover> mover;
+};
+
+// export: TypeMapper
+using TypeMapper = std::unique_ptr<ValueMapTypeRemapper>;
+
+// export: retyper
 // Replaces one type by another, wherever it stands outside a named struct.
 struct Retyper : ValueMapTypeRemapper {
   Type *from, *to;
@@ -48,11 +112,14 @@ struct Retyper : ValueMapTypeRemapper {
     return type;
   }
 };
+inline TypeMapper retyper(GlobalValue *from, GlobalValue *to) {
+  return std::make_unique<Retyper>(from->getValueType(), to->getValueType());
+}
 
+// export: declareClone
 // Makes the function that CloneFunctionInto fills, without the arguments that are mapped already.
-static inline Function *declareClone(Function *original, Module &module, StringRef name,
-                                     ValueToValueMapTy &map,
-                                     ValueMapTypeRemapper *types = nullptr) {
+inline Function *declareClone(Function *original, Module &module, StringRef name,
+                              ValueToValueMapTy &map, ValueMapTypeRemapper *types) {
   SmallVector<Type *, 8> parameters;
   for (Argument &argument : original->args())
     if (!map.count(&argument))
@@ -70,17 +137,28 @@ static inline Function *declareClone(Function *original, Module &module, StringR
   return clone;
 }
 
-static inline void mapGlobalsByName(Module &from, Module &to, ValueToValueMapTy &map) {
-  for (GlobalValue &global : from.global_values())
-    if (GlobalValue *namesake = to.getNamedValue(global.getName()))
-      map.insert({&global, namesake});
+// export: ValuePairs filled
+using ValuePairs = ArrayRef<std::pair<Value *, Value *>>;
+template <class Map> Map &filled(Map &map, ValuePairs pairs) {
+  for (auto [key, value] : pairs)
+    map[key] = value;
+  return map;
 }
 
-struct ListMaterializer : ValueMaterializer {
+// export: ListMapper
+// A ValueMapper whose map and whose materializer are filled from lists.
+struct ListMapper final : ValueMaterializer {
+  ValueToValueMapTy ownMap;
   DenseMap<Value *, Value *> values;
+  ValueMapper mapper;
+  ListMapper(ValueToValueMapTy *map, ValuePairs mapped, ValuePairs materialized, RemapFlags flags)
+      : mapper(filled(map ? *map : ownMap, mapped), flags, nullptr, this) {
+    filled(values, materialized);
+  }
   Value *materialize(Value *value) override { return values.lookup(value); }
 };
 
+// export: CountingHandle
 struct CountingHandle final : CallbackVH {
   unsigned replacements = 0;
   explicit CountingHandle(Value *value) : CallbackVH(value) {}
@@ -91,43 +169,19 @@ struct CountingHandle final : CallbackVH {
   void allUsesReplacedWith(Value * /*replacement*/) override { replacements++; }
 };
 
+// export: NoFollow
 struct NoFollow : ValueMapConfig<Value *> {
   enum { FollowRAUW = false };
 };
 
-static inline void internalize(Module &module, const StringSet<> &names) {
+// export: internalizeLinked
+inline void internalizeLinked(Module &module, const StringSet<> &names) {
   for (GlobalValue &global : module.global_values())
     if (names.count(global.getName()) && !global.isDeclarationForLinker() &&
         !global.hasAppendingLinkage()) {
       global.setDLLStorageClass(GlobalValue::DefaultStorageClass);
       global.setLinkage(GlobalValue::InternalLinkage);
     }
-}
-
-static inline void insertBefore(Instruction *instruction, Instruction *place) {
-#if LLVM_VERSION_MAJOR >= 19
-  instruction->insertBefore(*place->getParent(), place->getIterator());
-#else
-  instruction->insertBefore(place);
-#endif
-}
-
-static inline void eraseValue(Value *value) {
-  if (auto *global = dyn_cast<GlobalValue>(value)) {
-    global->removeDeadConstantUsers();
-    global->eraseFromParent();
-  } else if (auto *block = dyn_cast<BasicBlock>(value)) {
-    block->eraseFromParent();
-  } else {
-    cast<Instruction>(value)->eraseFromParent();
-  }
-}
-
-static inline void attach(Value *owner, StringRef kind, MDNode *node) {
-  if (auto *instruction = dyn_cast<Instruction>(owner))
-    instruction->setMetadata(kind, node);
-  else
-    cast<GlobalObject>(owner)->setMetadata(kind, node);
 }
 
 } // namespace irshake

@@ -1,387 +1,250 @@
-// The LLVM calls behind each step.
+// Calls a step's function in steps.hpp. Its row and its signature say how the operands are passed.
 #pragma once
 
+#include "targets/adapter/holders.h"
 #include "targets/adapter/reading.hpp"
 #include "targets/adapter/slots.hpp"
 
-#include "llvm/IR/Dominators.h"
-#include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/CodeExtractor.h"
-#include "llvm/Transforms/Utils/SplitModule.h"
+#include <string_view>
 
 namespace irshake {
 
 // Null in an adapter that was linked without passes.cpp.
 __attribute__((weak)) CallResult run_passes(Session &session, const Call &call);
 
+// What a row's syntax says of the parameters.
+struct Shape {
+  bool names_result_first;
+  Keyword clauses[KEYWORD_COUNT];
+  size_t clause_count;
+};
+
+constexpr Shape shape_of(std::string_view syntax) {
+#define KEYWORD(ID, name) name,
+  constexpr std::string_view names[] = {"", KEYWORD_TABLE(KEYWORD)};
+#undef KEYWORD
+  Shape shape{syntax.substr(0, 4) == "NEW-", {}, 0};
+  for (size_t at = syntax.find('['); at != std::string_view::npos; at = syntax.find('[', at + 1)) {
+    unsigned keyword = 0;
+    while (names[keyword] != syntax.substr(at + 1, syntax.find_first_of(" ]", at) - at - 1))
+      keyword++;
+    shape.clauses[shape.clause_count++] = static_cast<Keyword>(keyword);
+  }
+  return shape;
+}
+
+template <class Made, class... Arguments>
+CallResult make_slot(Session &session, Arguments &&...arguments) {
+  return made(session.keep(std::make_unique<Made>(std::forward<Arguments>(arguments)...)));
+}
+
 class Caller {
+  template <class Parameter> struct As {};
+
   Session &session;
   const Call &call;
-  ArrayRef<CallOperand> operands;
+  Keyword clause = KEYWORD_NONE; // of the parameter whose turn it is
+  size_t next = 0;               // where the search for its operands goes on
+  Module *link_destination = nullptr, *consumed = nullptr;
+  Ref kept_map = 0;
 
-  bool has(Keyword keyword) const { return call.keywords >> keyword & 1; }
-  template <class Class> Class *at(size_t index) const {
-    return object<Class>(operands[index].ref);
+  bool has_more() {
+    while (next < call.operand_count && call.operands[next].clause != clause)
+      next++;
+    return next < call.operand_count;
   }
-  StringRef name(size_t index) const { return {operands[index].text, operands[index].length}; }
-  SmallVector<Ref, 8> clause(Keyword keyword, size_t first = 0) const {
-    SmallVector<Ref, 8> refs;
-    for (const CallOperand &operand : operands.drop_front(first))
-      if (operand.clause == keyword)
-        refs.push_back(operand.ref);
-    return refs;
-  }
-  template <class Map> void fill(Map &map, Keyword keyword) const {
-    auto refs = clause(keyword);
-    for (size_t i = 0; i < refs.size(); i += 2)
-      map[object<Value>(refs[i])] = object<Value>(refs[i + 1]);
-  }
-  template <class Made, class... Arguments> CallResult make(Arguments &&...arguments) {
-    return made(session.keep(std::make_unique<Made>(std::forward<Arguments>(arguments)...)));
-  }
-  CallResult keep_if_asked(std::unique_ptr<ValueMapSlot> map, Ref module = 0) {
-    if (has(KEYWORD_KEEP_MAP))
-      return {false, "", 0, module, session.keep(std::move(map)), 0};
-    return made(module);
-  }
+  const CallOperand &take() { return call.operands[next++]; }
+  Ref take_ref() { return has_more() ? take().ref : 0; }
 
-  CallResult finish_link(bool failed) {
-    if (!failed && !session.diagnosed_error)
-      return made();
-    session.take(at<Module>(0));
-    return failure(session, session.message);
+  LLVMContext &unpack(As<LLVMContext &> /*type*/) { return session.context; }
+  Linkers &unpack(As<Linkers &> /*type*/) {
+    link_destination = object<Module>(call.operands[0].ref);
+    return session.owner(link_destination)->linkers;
   }
-
-  // Runs `action` with the map, the flags and the materializer that the step asks for.
-  template <class Action> auto with_mapper(unsigned flags, Action action) {
-    ValueToValueMapTy own_map;
-    ValueToValueMapTy &map =
-        has(KEYWORD_USING) ? *object<Slot>(clause(KEYWORD_USING)[0])->value_map() : own_map;
-    fill(map, KEYWORD_MAP);
-    ListMaterializer materializer;
-    fill(materializer.values, KEYWORD_MATERIALIZE);
-    flags |= (has(KEYWORD_NO_MODULE_CHANGES) ? RF_NoModuleLevelChanges : RF_None) |
-             (has(KEYWORD_IGNORE_MISSING_LOCALS) ? RF_IgnoreMissingLocals : RF_None) |
-             (has(KEYWORD_REUSE_DISTINCT) ? RF_ReuseAndMutateDistinctMDs : RF_None) |
-             (has(KEYWORD_NULL_MISSING_GLOBALS) ? RF_NullMapMissingGlobalValues : RF_None);
-    ValueMapper mapper(map, static_cast<RemapFlags>(flags), nullptr, &materializer);
-    return action(mapper);
+  template <class Class> Class &unpack(As<Class &> /*type*/) { return *object<Class>(take_ref()); }
+  template <class Class> Class *unpack(As<Class *> /*type*/) { return object<Class>(take_ref()); }
+  Metadata *unpack(As<Metadata *> /*type*/) { return as_metadata(take_ref()); }
+  GlobalValue *unpack(As<GlobalValue *> /*type*/) {
+    if (consumed && has_more() &&
+        !call.operands[next].ref) // a lazy module's are known by name only
+      return consumed->getNamedValue(unpack(As<StringRef>()));
+    return object<GlobalValue>(take_ref());
   }
-
-  SmallVector<Metadata *, 8> node_operands() const {
-    SmallVector<Metadata *, 8> elements;
-    for (Ref ref : clause(KEYWORD_NONE, 1))
-      elements.push_back(as_metadata(ref));
+  std::unique_ptr<Module> unpack(As<std::unique_ptr<Module> &&> /*type*/) {
+    consumed = object<Module>(take_ref());
+    return session.take(consumed);
+  }
+  TempMDNode unpack(As<TempMDNode> /*type*/) {
+    return object<NodeSlot>(take_ref())->take_temporary();
+  }
+  unique_value unpack(As<unique_value> /*type*/) {
+    return object<CloneSlot>(take_ref())->take_instruction();
+  }
+  ValueToValueMapTy *unpack(As<ValueToValueMapTy *> /*type*/) {
+    if (!has_more())
+      return nullptr;
+    Ref slot = take().ref;
+    if (!slot)
+      slot = kept_map = make_slot<ValueMapSlot>(session).made;
+    return object<Slot>(slot)->value_map();
+  }
+  TypeMapper unpack(As<TypeMapper> /*type*/) {
+    auto globals = unpack(As<ArrayRef<GlobalValue *>>());
+    return globals.empty() ? nullptr : retyper(globals[0], globals[1]);
+  }
+  StringRef unpack(As<StringRef> /*type*/) {
+    if (!has_more())
+      return {};
+    const CallOperand &operand = take();
+    return {operand.text, operand.length};
+  }
+  unsigned unpack(As<unsigned> /*type*/) { return has_more() ? take().number : 0; }
+  bool unpack(As<bool> /*type*/) const { return call.keywords >> clause & 1; }
+  std::pair<Value *, Value *> unpack(As<std::pair<Value *, Value *>> /*type*/) {
+    return {unpack(As<Value *>()), unpack(As<Value *>())};
+  }
+  template <class Element> SmallVector<Element, 8> unpack(As<ArrayRef<Element>> /*type*/) {
+    SmallVector<Element, 8> elements;
+    while (has_more())
+      elements.push_back(unpack(As<Element>()));
     return elements;
   }
 
-public:
-  Caller(Session &current, const Call &made_call)
-      : session(current), call(made_call), operands(call.operands, call.operand_count) {}
-
-  CallResult call_load() { return load_text(session, name(0)); }
-
-  CallResult call_materialize() {
-    Error error = at<Module>(0)->materializeAll();
-    return error ? failure(session, toString(std::move(error))) : made();
-  }
-
-  CallResult call_new() { return make<Module>("", session.context); }
-
-  CallResult call_drop() {
-    session.take(at<Module>(0));
-    return made();
-  }
-
-  CallResult call_odr_types() {
-    session.context.enableDebugTypeODRUniquing();
-    return made();
-  }
-
-  CallResult call_link() {
-    OwnedModule &destination = *session.owner(at<Module>(0));
-    destination.mover.reset();
-    unsigned flags = (has(KEYWORD_ONLY_NEEDED) ? Linker::LinkOnlyNeeded : Linker::None) |
-                     (has(KEYWORD_OVERRIDE) ? Linker::OverrideFromSrc : Linker::None);
-    std::function<void(Module &, const StringSet<> &)> callback;
-    if (has(KEYWORD_INTERNALIZE))
-      callback = internalize;
-    if (has(KEYWORD_FRESH)) {
-      destination.linker.reset();
-      return finish_link(
-          Linker::linkModules(*destination.module, session.take(at<Module>(1)), flags, callback));
+  // The last parameters are those of the clauses.
+  template <class Parameter> decltype(auto) argument(const Shape &shape, size_t from_end) {
+    if (from_end <= shape.clause_count) {
+      clause = shape.clauses[shape.clause_count - from_end];
+      next = 0;
     }
-    if (!destination.linker)
-      destination.linker = std::make_unique<Linker>(*destination.module);
-    return finish_link(
-        destination.linker->linkInModule(session.take(at<Module>(1)), flags, callback));
+    return unpack(As<Parameter>());
   }
 
-  CallResult call_move_globals() {
-    OwnedModule &destination = *session.owner(at<Module>(0));
-    destination.linker.reset();
-    if (!destination.mover)
-      destination.mover = std::make_unique<IRMover>(*destination.module);
-    SmallVector<GlobalValue *, 8> globals;
-    for (size_t i = 2; i < operands.size(); i++) // a lazy module's globals are known by name only
-      globals.push_back(operands[i].ref ? at<GlobalValue>(i)
-                                        : at<Module>(1)->getNamedValue(name(i)));
-    Error error = destination.mover->move(
-        session.take(at<Module>(1)), globals, [](GlobalValue &, const IRMover::ValueAdder &) {},
-        has(KEYWORD_IMPORT));
+  CallResult finish(std::unique_ptr<Module> module) {
+    return made(session.keep(std::move(module)));
+  }
+  CallResult finish(Expected<std::unique_ptr<Module>> module) {
+    return keep_read(session, std::move(module));
+  }
+  CallResult finish(Value *value) { return make_slot<TrackingSlot>(session, value); }
+  CallResult finish(unique_value clone) { return make_slot<CloneSlot>(session, std::move(clone)); }
+  CallResult finish(Metadata *node) { return make_slot<NodeSlot>(session, node); }
+  CallResult finish(TempMDNode node) { return make_slot<NodeSlot>(session, std::move(node)); }
+  static CallResult finish(size_t returns) {
+    return {false, "", 0, 0, 0, static_cast<unsigned>(returns)};
+  }
+  CallResult finish(Error error) {
     bool failed = static_cast<bool>(error);
     if (failed)
       session.message = toString(std::move(error));
-    return finish_link(failed);
+    return finish(failed);
+  }
+  // Nothing is promised of a module after a failed link, so it is destroyed.
+  CallResult finish(bool failed) {
+    if (!failed && !(link_destination && session.diagnosed_error))
+      return made();
+    if (link_destination)
+      session.take(link_destination);
+    return failure(session, session.message);
   }
 
-  CallResult call_move_module() {
-    for (const NamedMDNode &named : at<Module>(1)->named_metadata())
-      session.retired_names.push_back(named.getName().str());
-    // The model asks for this step only where Module has a move assignment.
-    OR_ZERO(*at<Module>(1), it = std::move(*at<Module>(0)));
-    return made();
-  }
-
-  CallResult call_clone_module() {
-    if (!call.keywords)
-      return made(session.keep(CloneModule(*at<Module>(0))));
-    auto slot = std::make_unique<ValueMapSlot>();
-    auto refused = clause(KEYWORD_WITHOUT);
-    auto filter = [&](const GlobalValue *global) {
-      return !is_contained(refused, session.ref(global));
-    };
-    Ref clone = session.keep(has(KEYWORD_WITHOUT) ? CloneModule(*at<Module>(0), slot->map, filter)
-                                                  : CloneModule(*at<Module>(0), slot->map));
-    return keep_if_asked(std::move(slot), clone);
-  }
-
-  CallResult call_round_trip() {
-    if (!has(KEYWORD_BITCODE))
-      return load_text(session, as_text(*at<Module>(0)));
-    return keep_read(session, parseBitcodeFile(*bitcodeOf(*at<Module>(0)), session.context));
-  }
-
-  CallResult call_clone_function() {
-    auto slot = std::make_unique<ValueMapSlot>();
-    fill(slot->map, KEYWORD_MAP);
-    CloneFunction(at<Function>(0), slot->map)->setName(name(1));
-    return keep_if_asked(std::move(slot));
-  }
-
-  CallResult call_clone_into() {
-    auto *original = at<Function>(0);
-    auto *destination = at<Module>(1);
-    auto slot = std::make_unique<ValueMapSlot>();
-    ValueToValueMapTy &map = slot->map;
-    fill(map, KEYWORD_MAP);
-    std::unique_ptr<Retyper> retyper;
-    if (has(KEYWORD_RETYPE))
-      retyper =
-          std::make_unique<Retyper>(object<GlobalValue>(clause(KEYWORD_RETYPE)[0])->getValueType(),
-                                    object<GlobalValue>(clause(KEYWORD_RETYPE)[1])->getValueType());
-    Function *clone = declareClone(original, *destination, name(2), map, retyper.get());
-    auto changes = has(KEYWORD_MAP) || has(KEYWORD_RETYPE)
-                       ? CloneFunctionChangeType::GlobalChanges
-                       : CloneFunctionChangeType::LocalChangesOnly;
-    if (destination != original->getParent()) {
-      changes = CloneFunctionChangeType::DifferentModule;
-      mapGlobalsByName(*original->getParent(), *destination, map);
+  template <class Result, class... Parameters, size_t... indices>
+  CallResult run(Result (*step)(Parameters...), const Shape &shape,
+                 std::index_sequence<indices...> /*indices*/) {
+    // Braces evaluate from left to right, which the arguments of a call do not.
+    std::tuple<decltype(unpack(As<Parameters>()))...> arguments{
+        argument<Parameters>(shape, sizeof...(indices) - indices)...};
+    // NOLINTBEGIN(bugprone-use-after-move): each std::get moves an element of its own
+    if constexpr (std::is_void_v<Result>) {
+      step(std::get<indices>(std::move(arguments))...);
+      return made();
+    } else {
+      return finish(step(std::get<indices>(std::move(arguments))...));
     }
-    SmallVector<ReturnInst *, 8> returns;
-    CloneFunctionInto(clone, original, map, changes, returns, "", nullptr, retyper.get());
-    CallResult result = keep_if_asked(std::move(slot));
-    result.listed_returns = returns.size();
+    // NOLINTEND(bugprone-use-after-move)
+  }
+
+public:
+  Caller(Session &current, const Call &made_call) : session(current), call(made_call) {}
+
+  template <class Result, class... Parameters>
+  CallResult run(Result (*step)(Parameters...), const Shape &shape) {
+    next = shape.names_result_first;
+    CallResult result = run(step, shape, std::index_sequence_for<Parameters...>());
+    result.kept_map = kept_map;
     return result;
   }
-
-  CallResult call_clone_block() {
-    auto *original = at<BasicBlock>(0);
-    ValueToValueMapTy map;
-    BasicBlock *clone = CloneBasicBlock(original, map, "", original->getParent());
-    remapInstructionsInBlocks(SmallVector<BasicBlock *, 1>{clone}, map);
-    if (has(KEYWORD_REPLACE)) {
-      for (auto [old_instruction, new_instruction] : zip(*original, *clone))
-        old_instruction.replaceAllUsesWith(&new_instruction);
-      original->replaceAllUsesWith(clone);
-      original->eraseFromParent();
-    }
-    return made();
-  }
-
-  CallResult call_inline() {
-    InlineFunctionInfo info;
-    InlineResult result = InlineFunction(*at<CallBase>(0), info);
-    return result.isSuccess() ? made() : failure(session, result.getFailureReason());
-  }
-
-  CallResult call_rauw() {
-    at<Value>(0)->replaceAllUsesWith(at<Value>(1));
-    return made();
-  }
-
-  CallResult call_replace_if() {
-    at<Value>(0)->replaceUsesWithIf(at<Value>(1), [&](Use &use) {
-      auto *instruction = dyn_cast<Instruction>(use.getUser());
-      return use.getUser() != at<Value>(1) &&
-             (!has(KEYWORD_IN) || (instruction && instruction->getFunction() == at<Value>(2)));
-    });
-    return made();
-  }
-
-  CallResult call_erase() {
-    eraseValue(at<Value>(0));
-    return made();
-  }
-
-  CallResult call_delete_body() {
-    at<Function>(0)->deleteBody();
-    return made();
-  }
-
-  CallResult call_sweep() {
-    at<Constant>(0)->removeDeadConstantUsers();
-    return made();
-  }
-
-  CallResult call_hold() {
-    auto *value = at<Value>(1);
-    return has(KEYWORD_WEAK)        ? make<HandleSlot<WeakVH, CODE_WEAK>>(value)
-           : has(KEYWORD_TRACKING)  ? make<HandleSlot<TrackingVH<Value>, CODE_TRACKING>>(value)
-           : has(KEYWORD_ASSERTING) ? make<HandleSlot<AssertingVH<Value>, CODE_ASSERTING>>(value)
-           : has(KEYWORD_CALLBACK)  ? make<HandleSlot<CountingHandle, CODE_CALLBACK>>(value)
-                                    : make<TrackingSlot>(value);
-  }
-
-  CallResult call_release() {
-    erase_if(session.slots, [&](auto &slot) { return slot.get() == at<Slot>(0); });
-    return made();
-  }
-
-  CallResult call_map_new() {
-    if (has(KEYWORD_NO_FOLLOW))
-      return make<MapSlot<ValueMap<Value *, WeakTrackingVH, NoFollow>, CODE_NO_FOLLOW_MAP>>();
-    if (has(KEYWORD_FUNCTION_KEYS))
-      return make<MapSlot<ValueMap<Function *, WeakTrackingVH>, CODE_FUNCTION_MAP>>();
-    return has(KEYWORD_RAW) ? make<MapSlot<DenseMap<Value *, Value *>, CODE_RAW_MAP>>()
-                            : make<ValueMapSlot>();
-  }
-
-  CallResult call_map_set() {
-    at<Slot>(0)->set(at<Value>(1), at<Value>(2));
-    return made();
-  }
-
-  CallResult call_map_value() {
-    return make<TrackingSlot>(
-        with_mapper(RF_None, [&](ValueMapper &mapper) { return mapper.mapValue(*at<Value>(1)); }));
-  }
-
-  CallResult call_map_metadata() {
-    return make<NodeSlot>(with_mapper(
-        RF_None, [&](ValueMapper &mapper) { return mapper.mapMetadata(*at<Metadata>(1)); }));
-  }
-
-  CallResult call_remap() {
-    with_mapper(RF_IgnoreMissingLocals,
-                [&](ValueMapper &mapper) { mapper.remapFunction(*at<Function>(0)); });
-    return made();
-  }
-
-  CallResult call_md_node() {
-    return make<NodeSlot>(has(KEYWORD_DISTINCT)
-                              ? MDTuple::getDistinct(session.context, node_operands())
-                              : MDTuple::get(session.context, node_operands()));
-  }
-
-  CallResult call_md_temp() {
-    return make<NodeSlot>(MDTuple::getTemporary(session.context, node_operands()));
-  }
-
-  CallResult call_md_clone() { return make<NodeSlot>(at<MDNode>(1)->clone()); }
-
-  CallResult call_md_set() {
-    at<MDNode>(0)->replaceOperandWith(operands[1].number, as_metadata(operands[2].ref));
-    return made();
-  }
-
-  CallResult call_md_attach() {
-    attach(at<Value>(0), name(1), at<MDNode>(2));
-    return made();
-  }
-
-  CallResult call_md_name() {
-    at<Module>(0)->getOrInsertNamedMetadata(name(1))->addOperand(at<MDNode>(2));
-    return made();
-  }
-
-  CallResult call_md_replace() {
-    at<NodeSlot>(0)->take_temporary()->replaceAllUsesWith(at<MDNode>(1));
-    return made();
-  }
-
-  CallResult call_md_finish() {
-    TempMDNode temporary = at<NodeSlot>(0)->take_temporary();
-    if (has(KEYWORD_UNIQUED))
-      MDNode::replaceWithUniqued(std::move(temporary));
-    else if (has(KEYWORD_DISTINCT))
-      MDNode::replaceWithDistinct(std::move(temporary));
-    else
-      MDNode::replaceWithPermanent(std::move(temporary));
-    return made();
-  }
-
-  CallResult call_md_resolve() {
-    at<MDNode>(0)->resolveCycles();
-    return made();
-  }
-
-  CallResult call_clone_instruction() { return make<CloneSlot>(at<Instruction>(1)->clone()); }
-
-  CallResult call_insert() {
-    auto *slot = at<CloneSlot>(0);
-    insertBefore(slot->detached(), at<Instruction>(1));
-    slot->handle = slot->owned.release();
-    return made();
-  }
-
-  CallResult call_replace_operand() {
-    at<User>(0)->replaceUsesOfWith(at<Value>(1), at<Value>(2));
-    return made();
-  }
-
-  CallResult call_passes() {
-    return run_passes ? run_passes(session, call) : failure(session, "the adapter has no passes");
-  }
-
-  CallResult call_extract() {
-    Function &function = *at<BasicBlock>(0)->getParent();
-    DominatorTree dominators(function);
-    SmallVector<BasicBlock *, 8> region = {at<BasicBlock>(0)};
-    if (has(KEYWORD_DOMINATED))
-      dominators.getDescendants(at<BasicBlock>(0), region);
-    CodeExtractor(region, &dominators, has(KEYWORD_AGGREGATE))
-        .extractCodeRegion(CodeExtractorAnalysisCache(function));
-    return made();
-  }
-
-  CallResult call_split() {
-    SmallVector<std::unique_ptr<Module>, 2> parts;
-    SplitModule(
-        *at<Module>(0), 2, [&](std::unique_ptr<Module> part) { parts.push_back(std::move(part)); },
-        has(KEYWORD_KEEP_LOCALS));
-    return made(session.keep(std::move(parts[has(KEYWORD_SECOND)])));
+  CallResult run(CallResult (*step)(Session &, const Call &), const Shape & /*shape*/) {
+    return step(session, call);
   }
 };
+
+// The steps that work on the session itself. They hide any namesake in steps.hpp.
+namespace dispatch {
+
+inline CallResult step_load(Session &session, const Call &call) {
+  SMDiagnostic error;
+  if (auto module = parseText({call.operands->text, call.operands->length}, session.context, error))
+    return made(session.keep(std::move(module)));
+  return failure(session, error.getMessage().str(), error.getLineNo());
+}
+
+inline CallResult step_drop(Session &session, const Call &call) {
+  session.take(object<Module>(call.operands->ref));
+  return made();
+}
+
+inline CallResult step_release(Session &session, const Call &call) {
+  erase_if(session.slots,
+           [&](auto &slot) { return slot.get() == object<Slot>(call.operands->ref); });
+  return made();
+}
+
+inline bool selects(const Call &call, Keyword keyword) {
+  return keyword == KEYWORD_NONE || call.keywords >> keyword & 1;
+}
+
+inline CallResult step_hold(Session &session, const Call &call) {
+  auto *value = object<Value>(call.operands[1].ref);
+#define ROW(KEYWORD, CODE, ...)                                                                    \
+  if (selects(call, KEYWORD_##KEYWORD))                                                            \
+    return make_slot<HandleSlot<__VA_ARGS__, CODE_##CODE>>(session, value);
+  HANDLE_TABLE(ROW)
+#undef ROW
+  llvm_unreachable("the last row has no keyword");
+}
+
+inline CallResult step_map_new(Session &session, const Call &call) {
+#define ROW(KEYWORD, CODE, ...)                                                                    \
+  if (selects(call, KEYWORD_##KEYWORD))                                                            \
+    return make_slot<MapSlot<__VA_ARGS__, CODE_##CODE>>(session);
+  MAP_TABLE(ROW)
+#undef ROW
+  llvm_unreachable("the last row has no keyword");
+}
+
+inline void step_map_set(Slot &map, Value *key, Value *value) {
+  map.set(key, value);
+}
+
+inline CallResult step_move_module(Session &session, const Call &call) {
+  for (const NamedMDNode &named : object<Module>(call.operands[1].ref)->named_metadata())
+    session.retired_names.push_back(named.getName().str());
+  return Caller(session, call).run(irshake::step_move_module, {});
+}
+
+inline CallResult step_passes(Session &session, const Call &call) {
+  return run_passes ? run_passes(session, call) : failure(session, "the adapter has no passes");
+}
 
 inline CallResult apply(Session *session, const Call *call) {
   Serving serving(session->heap);
   session->diagnosed_error = false;
-  Caller caller(*session, *call);
   switch (call->kind) {
 #define STEP(ID, name, syntax, model, ...)                                                         \
-  case STEP_##ID:                                                                                  \
-    return caller.call_##model();
+  case STEP_##ID: {                                                                                \
+    static constexpr Shape shape = shape_of(syntax);                                               \
+    return Caller(*session, *call).run(step_##model, shape);                                       \
+  }
     STEP_TABLE(STEP)
 #undef STEP
   default:
@@ -389,4 +252,5 @@ inline CallResult apply(Session *session, const Call *call) {
   }
 }
 
+} // namespace dispatch
 } // namespace irshake

@@ -88,10 +88,6 @@ inline void add_operands(Session &session, const User *user) {
   }
 }
 
-inline uint32_t alignment_field(MaybeAlign alignment) {
-  return alignment ? static_cast<uint32_t>(std::min<uint64_t>(alignment->value(), ~0U)) : 0;
-}
-
 template <class Object> void describe_object(Session &session, Object *global) {
   uint32_t *fields = session.description.fields;
   fields[GLOBAL_ALIGNMENT] = alignment_field(global->getAlign());
@@ -132,13 +128,7 @@ inline void describe_global(Session &session, GlobalValue *global) {
   out.fields[GLOBAL_UNNAMED_ADDR] = static_cast<uint32_t>(global->getUnnamedAddr());
   out.fields[GLOBAL_DSO_LOCAL] = global->isDSOLocal();
   out.fields[GLOBAL_PARTITION] = hash_text(global->getPartition());
-  if_present(*global, WAY(it.hasSanitizerMetadata() ? &it.getSanitizerMetadata() : nullptr),
-             [&](const auto *flags) {
-               if (flags)
-                 out.fields[GLOBAL_SANITIZER] = flags->NoAddress | flags->NoHWAddress << 1 |
-                                                OR_ZERO(*flags, it.Memtag << 2) |
-                                                flags->IsDynInit << 3;
-             });
+  out.fields[GLOBAL_SANITIZER] = sanitizer_bits(global);
   if (auto *function = dyn_cast<Function>(global))
     return describe_function(session, function);
   if (auto *variable = dyn_cast<GlobalVariable>(global)) {
@@ -209,13 +199,6 @@ inline void describe_operation(Session &session, const User *user, unsigned opco
   add_operands(session, user);
 }
 
-// Alignment, predicate, ordering, calling convention and the like share one protected word.
-struct OptionReader : Value {
-  static unsigned read(const Value *value) {
-    return (value->*&OptionReader::getSubclassDataFromValue)();
-  }
-};
-
 inline uint32_t digest_instruction(Instruction *instruction) {
   Digest detail;
   auto add_all = [&](auto numbers) {
@@ -255,7 +238,7 @@ inline void describe_instruction(Session &session, Instruction *instruction) {
     if (session.slots[i]->detached() == instruction)
       out.parent = session.ref(session.slots[i].get(), SPACE_SLOT);
   describe_operation(session, instruction, instruction->getOpcode());
-  out.fields[OPERATION_OPTIONS] = OptionReader::read(instruction);
+  out.fields[OPERATION_OPTIONS] = subclass_data(instruction);
   out.fields[OPERATION_DETAIL] = digest_instruction(instruction);
   if (lists_true_block_first(instruction))
     std::swap(session.edges[1], session.edges[2]);

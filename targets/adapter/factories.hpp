@@ -5,8 +5,28 @@
 
 namespace irshake {
 
+// export: operands_of
+inline SmallVector<Constant *, 8> operands_of(Constant *constant) {
+  SmallVector<Constant *, 8> operands;
+  for (Value *operand : constant->operand_values())
+    operands.push_back(cast<Constant>(operand));
+  return operands;
+}
+
+// export: rebuild_aggregate
+inline Constant *rebuild_aggregate(ConstantAggregate *aggregate) {
+  if (auto *array = dyn_cast<ConstantArray>(aggregate))
+    return ConstantArray::get(array->getType(), operands_of(array));
+  if (auto *structure = dyn_cast<ConstantStruct>(aggregate))
+    return ConstantStruct::get(structure->getType(), operands_of(structure));
+  return ConstantVector::get(operands_of(aggregate));
+}
+
+// export: rebuild_expression
 // A kind of expression whose factory this LLVM lacks stands for itself.
-inline Constant *rebuild(ConstantExpr *expression, ArrayRef<Constant *> operands) {
+inline Constant *rebuild_expression(ConstantExpr *expression) {
+  auto stored = operands_of(expression);
+  ArrayRef<Constant *> operands = stored;
   unsigned opcode = expression->getOpcode();
   if (expression->isCast())
     return ConstantExpr::getCast(opcode, operands[0], expression->getType());
@@ -40,17 +60,10 @@ inline Constant *rebuild(ConstantExpr *expression, ArrayRef<Constant *> operands
 inline const Constant *rebuild(Constant *constant) {
   if (auto *address = dyn_cast<BlockAddress>(constant))
     return BlockAddress::lookup(address->getBasicBlock());
-  SmallVector<Constant *, 8> operands;
-  for (Value *operand : constant->operand_values())
-    operands.push_back(cast<Constant>(operand));
   if (auto *expression = dyn_cast<ConstantExpr>(constant))
-    return rebuild(expression, operands);
-  if (auto *array = dyn_cast<ConstantArray>(constant))
-    return ConstantArray::get(array->getType(), operands);
-  if (auto *structure = dyn_cast<ConstantStruct>(constant))
-    return ConstantStruct::get(structure->getType(), operands);
-  if (isa<ConstantVector>(constant))
-    return ConstantVector::get(operands);
+    return rebuild_expression(expression);
+  if (auto *aggregate = dyn_cast<ConstantAggregate>(constant))
+    return rebuild_aggregate(aggregate);
   if (auto *equivalent = dyn_cast<DSOLocalEquivalent>(constant))
     return DSOLocalEquivalent::get(equivalent->getGlobalValue());
   const Constant *rebuilt = constant;
@@ -60,7 +73,8 @@ inline const Constant *rebuild(Constant *constant) {
   return rebuilt;
 }
 
-inline Metadata *rebuild(MDNode *node) {
+// export: rebuild_node
+inline Metadata *rebuild_node(MDNode *node) {
   SmallVector<Metadata *, 8> operands;
   for (Metadata *operand : node->operands()) {
     auto *wrapper = dyn_cast_or_null<ValueAsMetadata>(operand);
@@ -81,7 +95,7 @@ inline Ref canonical(Session *session, Ref ref) {
   Serving serving(session->heap);
   if (space_of(ref) == SPACE_VALUE)
     return session->ref(rebuild(object<Constant>(ref)));
-  return session->ref(rebuild(object<MDNode>(ref)));
+  return session->ref(rebuild_node(object<MDNode>(ref)));
 }
 
 } // namespace irshake

@@ -5,7 +5,7 @@
 #include "llvm/ADT/Any.h"
 #include "llvm/Analysis/LazyCallGraph.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/PassBuilder.h" // PassBuilder
 #if __has_include("llvm/Plugins/PassPlugin.h")
 #include "llvm/Plugins/PassPlugin.h"
 #else
@@ -13,6 +13,31 @@
 #endif
 
 namespace irshake {
+
+// export: step_passes
+using Plugin = std::function<void(PassBuilder &)>;
+inline SkipReason step_passes(Module &module, StringRef text, ArrayRef<Plugin> plugins = {},
+                              PassInstrumentationCallbacks *callbacks = nullptr) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder =
+      first_way(callbacks, WAY(PassBuilder(module.getContext(), nullptr, {}, {}, it)),
+                WAY(PassBuilder(nullptr, PipelineTuningOptions(), {}, it)));
+  for (const Plugin &plugin : plugins)
+    plugin(builder);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager pipeline;
+  if (Error error = builder.parsePassPipeline(pipeline, text))
+    return error;
+  pipeline.run(module, modules);
+  return Error::success();
+}
 
 using PluginEntry = PassPluginLibraryInfo();
 
@@ -55,30 +80,17 @@ CallResult run_passes(Session &session, const Call &call) {
         stopped = stopped || ((always_verifies || !preserved.areAllPreserved()) && is_broken(unit));
       });
 
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder =
-      first_way(&callbacks, WAY(PassBuilder(session.context, nullptr, {}, {}, it)),
-                WAY(PassBuilder(nullptr, PipelineTuningOptions(), {}, it)));
+  SmallVector<Plugin, 2> plugins;
   for (size_t i = 2; i < call.operand_count; i++) {
     PassPluginLibraryInfo plugin = object<PluginEntry>(call.operands[i].ref)();
     if (plugin.APIVersion != LLVM_PLUGIN_API_VERSION)
       return failure(session, "the plugin was built for another release of LLVM");
     if (plugin.RegisterPassBuilderCallbacks)
-      plugin.RegisterPassBuilderCallbacks(builder);
+      plugins.emplace_back(plugin.RegisterPassBuilderCallbacks);
   }
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  ModulePassManager pipeline;
-  if (Error error = builder.parsePassPipeline(pipeline, call.operands[1].text))
-    return failure(session, toString(std::move(error)));
-  pipeline.run(*object<Module>(call.operands[0].ref), modules);
-  return made();
+  Error error = step_passes(*object<Module>(call.operands[0].ref), call.operands[1].text, plugins,
+                            &callbacks);
+  return error ? failure(session, toString(std::move(error))) : made();
 }
 
 } // namespace irshake

@@ -1,14 +1,9 @@
 // Reads and writes modules as assembly and as bitcode.
 #pragma once
 
-#include "targets/adapter/caller_side.hpp"
+#include "targets/adapter/session.hpp"
 
-#include "llvm/AsmParser/LLParser.h"
-#include "llvm/AsmParser/Parser.h"
-#include "llvm/AsmParser/SlotMapping.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace irshake {
 
@@ -21,44 +16,20 @@ inline CallResult made(Ref ref = 0) {
   return {false, "", 0, ref, 0, 0};
 }
 
-// The text is terminated. LLVM's usual entry points would drop invalid debug info or exit.
-inline std::unique_ptr<Module> parse(StringRef text, LLVMContext &context, SMDiagnostic &error) {
-  auto module = std::make_unique<Module>("", context);
-  SourceMgr sources;
-  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
-  bool failed = LLParser(text, sources, error, module.get(), nullptr, context)
-                    .Run(/*UpgradeDebugInfo=*/false);
-  return failed ? nullptr : std::move(module);
-}
-
-inline CallResult load_text(Session &session, StringRef text) {
-  SMDiagnostic error;
-  if (auto module = parse(text, session.context, error))
-    return made(session.keep(std::move(module)));
-  return failure(session, error.getMessage().str(), error.getLineNo());
-}
-
 inline CallResult keep_read(Session &session, Expected<std::unique_ptr<Module>> module) {
   return module ? made(session.keep(std::move(*module)))
                 : failure(session, toString(module.takeError()));
 }
 
-inline std::string as_text(const Module &module) {
-  std::string text;
-  raw_string_ostream(text) << module;
-  return text;
-}
-
 inline const char *print_module(Session *session, Ref module) {
   Serving serving(session->heap);
-  session->message = as_text(*object<Module>(module));
+  session->message = textOf(*object<Module>(module));
   return session->message.c_str();
 }
 
 inline CallResult reload_lazily(Session *session, Ref module) {
   Serving serving(session->heap);
-  auto bitcode = bitcodeOf(*session->take(object<Module>(module)));
-  return keep_read(*session, getOwningLazyBitcodeModule(std::move(bitcode), session->context));
+  return keep_read(*session, reloadLazily(session->take(object<Module>(module))));
 }
 
 template <class Unit> const char *verify_unit(Session &session, const Unit &unit) {
@@ -94,26 +65,20 @@ inline CallResult print_alone(Session *session, const char *bytes, size_t length
     module = std::move(*read);
   } else {
     SMDiagnostic error;
-    module = parse({bytes, length}, context, error);
+    module = parseText({bytes, length}, context, error);
     if (!module)
       return failure(*session, error.getMessage().str(), error.getLineNo());
   }
   if (const char *report = verify_unit(*session, *module))
     return {true, report, 0, 0, 0, 0};
-  session->message = as_text(*module);
+  session->message = textOf(*module);
   return {false, session->message.c_str(), 0, 0, 0, 0};
 }
 
-inline Ref parse_constant(Session *session, Ref module_ref, const char *text) {
+inline Ref parse_constant(Session *session, Ref module, const char *text) {
   Serving serving(session->heap);
-  auto *module = object<Module>(module_ref);
-  SlotMapping names;
-  if (strchr(text, '%'))
-    for (StructType *type : module->getIdentifiedStructTypes())
-      if (type->hasName())
-        names.NamedTypes[type->getName()] = type;
   SMDiagnostic error;
-  return session->ref(parseConstantValue(text, error, *module, &names));
+  return session->ref(tryParseConstant(*object<Module>(module), text, error));
 }
 
 } // namespace irshake

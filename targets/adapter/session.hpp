@@ -5,13 +5,11 @@ extern "C" {
 #include "targets/adapter.h"
 }
 
-#include "targets/adapter/compatibility.hpp"
+#include "targets/adapter/caller_side.hpp"
 
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/InlineAsm.h"
-#include "llvm/Linker/Linker.h"
-#include "llvm/Transforms/Utils/ValueMapper.h"
 
 #include <list>
 
@@ -29,8 +27,7 @@ struct Slot {
 
 struct OwnedModule {
   std::unique_ptr<Module> module;
-  std::unique_ptr<Linker> linker;
-  std::unique_ptr<IRMover> mover;
+  Linkers linkers;
 };
 
 } // namespace irshake
@@ -76,7 +73,7 @@ struct Session {
     return find_if(modules, [&](OwnedModule &owned) { return owned.module.get() == module; });
   }
   Ref keep(std::unique_ptr<Module> module) {
-    modules.push_back({std::move(module), nullptr, nullptr});
+    modules.push_back({std::move(module), {}});
     return ref(modules.back().module.get());
   }
   Ref keep(std::unique_ptr<Slot> slot) {

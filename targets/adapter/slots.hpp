@@ -1,7 +1,8 @@
 // The handles, maps and nodes that a case holds from step to step.
 #pragma once
 
-#include "targets/adapter/caller_side.hpp"
+#include "targets/adapter/session.hpp"
+#include "targets/adapter/steps.hpp"
 
 namespace irshake {
 
@@ -22,7 +23,11 @@ using TrackingSlot = HandleSlot<WeakTrackingVH, CODE_WEAK_TRACKING>;
 // It owns its instruction until that is inserted.
 struct CloneSlot : TrackingSlot {
   unique_value owned;
-  explicit CloneSlot(Instruction *clone) : TrackingSlot(nullptr), owned(clone) {}
+  explicit CloneSlot(unique_value clone) : TrackingSlot(nullptr), owned(std::move(clone)) {}
+  unique_value take_instruction() {
+    handle = owned.get();
+    return std::move(owned);
+  }
   Instruction *detached() override { return cast_or_null<Instruction>(owned.get()); }
   void describe(Session &session) override {
     if (!owned)
@@ -35,9 +40,7 @@ struct CloneSlot : TrackingSlot {
 
 template <class Map, Code code> struct MapSlot : Slot {
   Map map;
-  void set(Value *key, Value *value) override {
-    map[static_cast<typename Map::key_type>(key)] = value;
-  }
+  void set(Value *key, Value *value) override { step_map_set(map, key, value); }
   ValueToValueMapTy *value_map() override {
     if constexpr (code == CODE_VALUE_MAP)
       return &map;

@@ -1,4 +1,4 @@
-// The C++ for each step: the calls of targets/adapter/calls.hpp, as a person would write them.
+// The C++ for each step: a call of its function in targets/adapter/steps.hpp.
 #pragma once
 
 #include "triage/export/program.h"
@@ -11,5 +11,3 @@ void calls_write(Program *program, const char *line, Demand demand);
 
 // Destroys a module or a slot.
 void calls_release(Program *program, Variable *variable);
-// Destroys the Linker or the IRMover that serves a module, if there is one.
-void calls_discard_linker(Program *program, Variable *module);

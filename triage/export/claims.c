@@ -179,7 +179,7 @@ static const char *type_condition(const Claimer *claimer, const char *it) {
     }
     if (type->code == CODE_OTHER)
       return NULL;
-    return FORMAT("typeText(%s) == %s", it,
+    return FORMAT("textOf(*%s) == %s", it,
                   program_quote(claimer->program, claimer->witness->argument));
   }
 }
@@ -233,16 +233,14 @@ static Check claim_alive(Claimer *claimer) {
 static Check claim_canonical(Claimer *claimer) {
   static const struct {
     const char *kind, *condition;
-  } rows[] = {{"NODE", "isInItsTable(%s)"},
-              {"AGGREGATE", "rebuildAggregate(%1$s) == %1$s"},
-              {"EXPRESSION", "rebuildExpression(%1$s) == %1$s"},
+  } rows[] = {{"NODE", "rebuild_node(%1$s) == %1$s"},
+              {"AGGREGATE", "rebuild_aggregate(%1$s) == %1$s"},
+              {"EXPRESSION", "rebuild_expression(%1$s) == %1$s"},
               {"BLOCK_ADDRESS", "BlockAddress::lookup(%1$s->getBasicBlock()) == %1$s"},
               {"DSO_LOCAL", "DSOLocalEquivalent::get(%1$s->getGlobalValue()) == %1$s"},
               {"NO_CFI", "NoCFIValue::get(%1$s->getGlobalValue()) == %1$s"},
               {"PTRAUTH", "%1$s->getWithSameSchema(%1$s->getPointer()) == %1$s"}};
   Sort sort = claimer->place.sort;
-  if (is_among(sort.label, "icmp fcmp select extractelement insertelement shufflevector"))
-    return (Check){0};
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     if (is_among(sort.kind, rows[i].kind))
       return (Check){FORMAT(rows[i].condition, reached(claimer)),

@@ -4,7 +4,6 @@
 #include "core/model/names.h"
 #include "triage/export/witness.h"
 
-
 typedef struct FieldRow {
   const char *kinds;
   unsigned field;
@@ -30,23 +29,23 @@ static const FieldRow rows[] = {
      "GlobalValue::UnnamedAddr::%s None Local Global"},
     {GLOBALS, GLOBAL_DSO_LOCAL, 0, "%s->isDSOLocal()", "%s false true"},
     {GLOBALS, GLOBAL_PARTITION, 0, "%s->getPartition()", "text"},
-    {GLOBALS, GLOBAL_SANITIZER, 15, "sanitizerBits(%s)", NULL},
-    {GLOBALS, GLOBAL_ALIGNMENT, 0, "bytesOf(%s->getAlign())", NULL},
+    {GLOBALS, GLOBAL_SANITIZER, 15, "sanitizer_bits(%s)", NULL},
+    {GLOBALS, GLOBAL_ALIGNMENT, 0, "alignment_field(%s->getAlign())", NULL},
     {GLOBALS, GLOBAL_SECTION, 0, "%s->getSection()", "text"},
     {GLOBALS, GLOBAL_CONSTANT, 0, "%s->isConstant()", "%s false true"},
     {GLOBALS, GLOBAL_EXTERNALLY_INITIALIZED, 0, "%s->isExternallyInitialized()", "%s false true"},
     {GLOBALS, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
     {GLOBALS, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
     {GLOBALS, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
-    {GLOBALS, GLOBAL_PREFERRED_ALIGNMENT, 23, "bytesOf(%s->getPreferredAlignment())", NULL},
+    {GLOBALS, GLOBAL_PREFERRED_ALIGNMENT, 23, "alignment_field(%s->getPreferredAlignment())", NULL},
     {"MODULE", MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
-    {"MODULE", MODULE_TRIPLE, 0, "tripleOf(*%s)", "text"},
+    {"MODULE", MODULE_TRIPLE, 0, "triple_text(*%s)", "text"},
     {"MODULE", MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
     {"MODULE", MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
     {"COMDAT", COMDAT_SELECTION, 0, "%s->getSelectionKind()",
      "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},
-    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "flagsOf(%s)", NULL},
-    {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclassData(%s)", NULL},
+    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "optional_flags(%s)", NULL},
+    {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclass_data(%s)", NULL},
     {"NODE", NODE_LINE, 0, "%s->getLine()", NULL},
     {"NODE", NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
     {"ATTRIBUTE", 1, 0, "%s.getValueAsInt() >> 32", NULL},

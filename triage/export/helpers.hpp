@@ -1,59 +1,42 @@
-// The pieces of an exported C++ program. irshake carries this text, and copies what a program uses:
-// an #include if its comment is empty or lists a word of the program, and a paragraph if the
-// program has the name that it defines. A paragraph holds no blank line and uses only earlier ones,
-// which include those of targets/adapter/caller_side.hpp.
-#include "llvm/AsmParser/LLParser.h"             // LLParser
-#include "llvm/AsmParser/Parser.h"               // parseConstantValue
-#include "llvm/AsmParser/SlotMapping.h"          // SlotMapping LLParser
-#include "llvm/Bitcode/BitcodeReader.h"          // parseBitcodeFile getOwningLazyBitcodeModule
-#include "llvm/Bitcode/BitcodeWriter.h"          // BitcodeWriter
-#include "llvm/Config/llvm-config.h"             //
-#include "llvm/IR/Constants.h"                   //
-#include "llvm/IR/DebugInfoMetadata.h"           //
-#include "llvm/IR/DiagnosticInfo.h"              // DiagnosticInfo
-#include "llvm/IR/DiagnosticPrinter.h"           // DiagnosticInfo
-#include "llvm/IR/Dominators.h"                  // DominatorTree
-#include "llvm/IR/InlineAsm.h"                   // InlineAsm
-#include "llvm/IR/InstIterator.h"                // instructions
-#include "llvm/IR/Instructions.h"                //
-#include "llvm/IR/Module.h"                      //
-#include "llvm/IR/Operator.h"                    // GEPOperator Operator
-#include "llvm/IR/ValueMap.h"                    // ValueMap
-#include "llvm/IR/ValueSymbolTable.h"            // getValueSymbolTable
-#include "llvm/IR/Verifier.h"                    // verifyModule
-#include "llvm/Linker/Linker.h"                  // Linker IRMover
-#include "llvm/Passes/PassBuilder.h"             // PassBuilder
-#include "llvm/Support/MemoryBuffer.h"           // MemoryBuffer
-#include "llvm/Support/Signals.h"                // PrintStackTraceOnErrorSignal
-#include "llvm/Support/SourceMgr.h"              // SMDiagnostic
-#include "llvm/Transforms/Utils/Cloning.h"       // CloneModule CloneFunction CloneFunctionInto
-#include "llvm/Transforms/Utils/Cloning.h"       // CloneBasicBlock InlineFunction
-#include "llvm/Transforms/Utils/CodeExtractor.h" // CodeExtractor
-#include "llvm/Transforms/Utils/SplitModule.h"   // SplitModule
-#include "llvm/Transforms/Utils/ValueMapper.h"   // ValueToValueMapTy WeakTrackingVH WeakVH
-#include "llvm/Transforms/Utils/ValueMapper.h"   // TrackingVH AssertingVH CallbackVH
-#include <csignal>                               // SIGALRM
-#include <malloc.h>                              // malloc_usable_size
-#include <sys/mman.h>                            // mmap
-#include <unistd.h>                              //
+// The helpers that only exported programs use. triage/export/prelude.h says how they are chosen.
+#include "llvm/Config/llvm-config.h"   //
+#include "llvm/IR/Constants.h"         //
+#include "llvm/IR/DebugInfoMetadata.h" //
+#include "llvm/IR/DiagnosticInfo.h"    // DiagnosticInfo
+#include "llvm/IR/DiagnosticPrinter.h" // DiagnosticInfo
+#include "llvm/IR/InlineAsm.h"         // InlineAsm
+#include "llvm/IR/InstIterator.h"      // instructions
+#include "llvm/IR/Instructions.h"      //
+#include "llvm/IR/IntrinsicInst.h"     // DbgInfoIntrinsic
+#include "llvm/IR/Module.h"            //
+#include "llvm/IR/ValueSymbolTable.h"  // getValueSymbolTable
+#include "llvm/IR/Verifier.h"          // verifyModule
+#include "llvm/Support/Error.h"        //
+#include "llvm/Support/Signals.h"      // PrintStackTraceOnErrorSignal
+#include <csignal>                     // SIGALRM
+#include <malloc.h>                    // malloc_usable_size
+#include <sys/mman.h>                  // mmap
+#include <unistd.h>                    //
 
-using namespace llvm;
-
+// export: finish
 [[noreturn]] static void finish(int status, const Twine &message) {
   errs() << message << "\n";
   _exit(status);
 }
 
+// export: check
 static void check(bool holds, const char *claim) {
   if (!holds)
     finish(1, Twine("FAIL: expected that ") + claim);
 }
 
+// export: failAfter
 static void failAfter(unsigned seconds) {
   signal(SIGALRM, [](int) { finish(1, "FAIL: the call does not return"); });
   alarm(seconds);
 }
 
+// export: quarantine
 // Freed memory is poisoned and never used again, so that a stale pointer shows every time.
 struct Quarantine {
   struct Block {
@@ -81,6 +64,7 @@ extern "C" void free(void *pointer) noexcept {
   quarantine.blocks[quarantine.count++] = {bytes, bytes + size};
 }
 
+// export: overflowed
 // Each block from operator new is followed by a byte that must stay as it is.
 static bool overflowed;
 void *operator new(size_t size) {
@@ -97,6 +81,7 @@ void operator delete(void *pointer) noexcept {
   free(block);
 }
 
+// export: fenced
 // Each object gets pages of its own, which cannot be touched once it is deleted.
 static bool fenced;
 void *operator new(size_t size) {
@@ -110,6 +95,7 @@ void operator delete(void *pointer) noexcept {
     mprotect(static_cast<size_t *>(pointer) - 2, static_cast<size_t *>(pointer)[-2], PROT_NONE);
 }
 
+// export: liveBlocks
 // Counts the blocks that are allocated and not yet freed.
 static long liveBlocks;
 extern "C" {
@@ -135,6 +121,7 @@ void free(void *pointer) noexcept {
 }
 }
 
+// export: printDiagnostics
 // Without a handler, an error in the linker ends the process.
 static void printDiagnostics(LLVMContext &context) {
   struct Printer : DiagnosticHandler {
@@ -148,67 +135,44 @@ static void printDiagnostics(LLVMContext &context) {
   context.setDiagnosticHandler(std::make_unique<Printer>());
 }
 
+// export: failed
 static bool failed(Error error) {
   bool isError = static_cast<bool>(error);
   logAllUnhandledErrors(std::move(error), errs());
   return isError;
 }
 
-// Unlike parseAssemblyString, this keeps debug info that has no version flag.
-static std::unique_ptr<Module> tryParse(StringRef text, LLVMContext &context) {
-  auto module = std::make_unique<Module>("", context);
-  SourceMgr sources;
-  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
-  SMDiagnostic error;
-  if (!LLParser(text, sources, error, module.get(), nullptr, context).Run(false))
-    return module;
-  error.print(nullptr, errs());
-  return nullptr;
+// export: skipFor
+static void skipFor(SkipReason reason) {
+  if (reason)
+    finish(77, "SKIP: " + toString(std::move(reason)));
 }
 
+// export: parse
 static std::unique_ptr<Module> parse(StringRef text, LLVMContext &context) {
-  auto module = tryParse(text, context);
+  SMDiagnostic error;
+  auto module = parseText(text, context, error);
   if (!module)
-    finish(77, "SKIP: this release cannot parse the module");
+    finish(77, "SKIP: this release cannot parse the module: " + error.getMessage());
   return module;
 }
 
-static std::unique_ptr<Module> throughText(const Module &module) {
-  std::string text;
-  raw_string_ostream(text) << module;
-  auto copy = tryParse(text, module.getContext());
-  check(copy != nullptr, "the printed module can be parsed");
-  return copy;
-}
-
+// export: readable
 static std::unique_ptr<Module> readable(Expected<std::unique_ptr<Module>> module) {
-  check(!failed(module.takeError()), "the bitcode can be read");
+  check(!failed(module.takeError()), "the module can be read back");
   return std::move(*module);
 }
 
-static std::unique_ptr<Module> throughBitcode(const Module &module) {
-  return readable(parseBitcodeFile(*bitcodeOf(module), module.getContext()));
-}
-
-static std::unique_ptr<Module> reloadLazily(std::unique_ptr<Module> module) {
-  LLVMContext &context = module->getContext();
-  auto bitcode = bitcodeOf(*module);
-  module.reset();
-  return readable(getOwningLazyBitcodeModule(std::move(bitcode), context));
-}
-
+// export: parseConstant
 static Constant *parseConstant(Module &module, StringRef text) {
-  SlotMapping names;
-  for (StructType *type : module.getIdentifiedStructTypes())
-    if (type->hasName())
-      names.NamedTypes[type->getName()] = type;
   SMDiagnostic error;
-  Constant *constant = parseConstantValue(text, error, module, &names);
+  Constant *constant = tryParseConstant(module, text, error);
   if (!constant)
     finish(77, "SKIP: " + error.getMessage());
   return constant;
 }
 
+// export: unnamedGlobal
 // The global that is printed as @number.
 static GlobalValue *unnamedGlobal(Module &module, unsigned number) {
   for (GlobalValue &global :
@@ -218,6 +182,7 @@ static GlobalValue *unnamedGlobal(Module &module, unsigned number) {
   return nullptr;
 }
 
+// export: unnamedLocal
 // The value that is printed as %number.
 static Value *unnamedLocal(Function *function, unsigned number) {
   auto isIt = [&](Value &value) {
@@ -236,38 +201,23 @@ static Value *unnamedLocal(Function *function, unsigned number) {
   return nullptr;
 }
 
+// export: loadPlugin
 #if LLVM_VERSION_MAJOR >= 22
 #include "llvm/Plugins/PassPlugin.h"
 #else
 #include "llvm/Passes/PassPlugin.h"
 #endif
-static void runPasses(Module &module, StringRef text, ArrayRef<const char *> plugins) {
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
+static Plugin loadPlugin(const char *path) {
 #if LLVM_VERSION_MAJOR >= 24
-  PassBuilder builder(module.getContext());
+  auto loaded = PassPlugin::load(path);
 #else
-  PassBuilder builder;
+  auto loaded = PassPlugin::Load(path);
 #endif
-  for (const char *path : plugins) {
-    auto plugin = PassPlugin::Load(path);
-    if (failed(plugin.takeError()))
-      finish(77, "SKIP: the plugin cannot be loaded");
-    plugin->registerPassBuilderCallbacks(builder);
-  }
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  ModulePassManager pipeline;
-  if (failed(builder.parsePassPipeline(pipeline, text)))
-    finish(77, "SKIP: this release cannot build the pipeline");
-  pipeline.run(module, modules);
+  skipFor(loaded.takeError());
+  return [plugin = *loaded](PassBuilder &builder) { plugin.registerPassBuilderCallbacks(builder); };
 }
 
+// export: nth
 // The address of an element, or null if there are too few.
 template <class Range> static auto nth(Range &&range, unsigned index) {
   for (auto &element : range)
@@ -276,10 +226,12 @@ template <class Range> static auto nth(Range &&range, unsigned index) {
   return decltype(&*range.begin())();
 }
 
+// export: countOf
 template <class Range> static size_t countOf(Range &&range) {
   return std::distance(range.begin(), range.end());
 }
 
+// export: Entity
 // A value or metadata, seen through the wrappers that turn one into the other.
 struct Entity {
   Value *value = nullptr;
@@ -302,10 +254,12 @@ struct Entity {
   }
 };
 
+// export: asMetadata
 static Metadata *asMetadata(Entity entity) {
   return entity.value ? ValueAsMetadata::get(entity.value) : entity.metadata;
 }
 
+// export: operandOf
 static Entity operandOf(Entity owner, unsigned index) {
   if (auto *list = owner.as<DIArgList>())
     return index < list->getArgs().size() ? list->getArgs()[index] : Entity();
@@ -326,14 +280,17 @@ static Entity operandOf(Entity owner, unsigned index) {
              : Entity();
 }
 
+// export: namedOperand
 static Entity namedOperand(NamedMDNode *named, unsigned index) {
   return index < named->getNumOperands() ? named->getOperand(index) : nullptr;
 }
 
+// export: mappedValue
 template <class Map> static Value *mappedValue(Map &map, Value *key) {
   return map.lookup(static_cast<typename Map::key_type>(key));
 }
 
+// export: attachmentOf
 static Entity attachmentOf(Entity owner, StringRef kind, unsigned index = 0) {
   if (auto *instruction = owner.as<Instruction>())
     return instruction->getMetadata(kind);
@@ -343,6 +300,7 @@ static Entity attachmentOf(Entity owner, StringRef kind, unsigned index = 0) {
   return index < nodes.size() ? nodes[index] : nullptr;
 }
 
+// export: attachmentCount
 static size_t attachmentCount(Entity owner) {
   SmallVector<std::pair<unsigned, MDNode *>, 4> attachments;
   if (auto *instruction = owner.as<Instruction>())
@@ -352,17 +310,20 @@ static size_t attachmentCount(Entity owner) {
   return attachments.size();
 }
 
+// export: byName
 // Walks a list, since the table of names may be what is wrong.
 template <class Range> static auto byName(Range &&range, StringRef name) {
   auto found = find_if(range, [&](auto &element) { return element.getName() == name; });
   return found == range.end() ? nullptr : &*found;
 }
 
+// export: findComdat
 static Comdat *findComdat(Module &module, StringRef name) {
   auto entry = module.getComdatSymbolTable().find(name);
   return entry == module.getComdatSymbolTable().end() ? nullptr : &entry->second;
 }
 
+// export: recordOperand
 #if LLVM_VERSION_MAJOR >= 19
 // In the order of the record's text.
 static Entity recordOperand(DbgRecord *record, unsigned index) {
@@ -381,6 +342,7 @@ static Entity recordOperand(DbgRecord *record, unsigned index) {
 }
 #endif
 
+// export: uncast
 // Where pointers are typed, a cast may stand around a value.
 static Entity uncast(Entity entity) {
   auto *expression = entity.as<ConstantExpr>();
@@ -390,6 +352,7 @@ static Entity uncast(Entity entity) {
              : entity;
 }
 
+// export: reach
 // Another release may shape the IR otherwise on the way to the defect. That is no failure.
 template <class Object> static Object reach(Object object) {
   if (!object)
@@ -397,25 +360,30 @@ template <class Object> static Object reach(Object object) {
   return object;
 }
 
+// export: reachAs
 template <class Class> static Class *reachAs(Entity entity) {
   return reach(entity.as<Class>() ? entity.as<Class>() : uncast(entity).as<Class>());
 }
 
+// export: hasOpcode
 static bool hasOpcode(Entity entity, StringRef name) {
   auto *operation = dyn_cast_or_null<Operator>(entity.value);
   return operation && name == Instruction::getOpcodeName(operation->getOpcode());
 }
 
+// export: isZero
 static bool isZero(Entity entity) {
   return entity.as<Constant>() && entity.as<Constant>()->isNullValue();
 }
 
+// export: bitsOf
 static uint64_t bitsOf(Entity entity) {
   if (auto *real = entity.as<ConstantFP>())
     return *real->getValueAPF().bitcastToAPInt().getRawData();
   return *reachAs<ConstantInt>(entity)->getValue().getRawData();
 }
 
+// export: functionOf
 static Function *functionOf(Value *value) {
   if (auto *argument = dyn_cast<Argument>(value))
     return argument->getParent();
@@ -424,11 +392,13 @@ static Function *functionOf(Value *value) {
   return block ? block->getParent() : nullptr;
 }
 
+// export: moduleOf
 static Module *moduleOf(Value *value) {
   auto *global = isa<GlobalValue>(value) ? cast<GlobalValue>(value) : functionOf(value);
   return global ? global->getParent() : nullptr;
 }
 
+// export: findsAllItsNames
 static bool findsAllItsNames(Module &module) {
   for (GlobalValue &global : module.global_values())
     if (global.hasName() && module.getNamedValue(global.getName()) != &global)
@@ -448,19 +418,13 @@ static bool findsAllItsNames(Module &module) {
   });
 }
 
-// The word that holds an instruction's alignment, predicate, ordering or calling convention.
-static unsigned subclassData(const Value *value) {
-  struct Reader : Value {
-    using Value::getSubclassDataFromValue;
-  };
-  return (value->*&Reader::getSubclassDataFromValue)();
-}
-
+// export: attributeSet
 // The sets are those of the function, the result, and each parameter.
 static AttributeSet attributeSet(AttributeList list, unsigned index) {
   return list.getAttributes(index - 1);
 }
 
+// export: attributeSetCount
 static size_t attributeSetCount(AttributeList list) {
   size_t count = list.getNumAttrSets();
   while (count && !attributeSet(list, count - 1).hasAttributes())
@@ -468,87 +432,31 @@ static size_t attributeSetCount(AttributeList list) {
   return count;
 }
 
+// export: attributeName
 static StringRef attributeName(Attribute attribute) {
   return attribute.isStringAttribute() ? attribute.getKindAsString()
                                        : Attribute::getNameFromAttrKind(attribute.getKindAsEnum());
 }
 
+// export: isStruct
 static bool isStruct(Type *type, unsigned members, bool packed, bool literal) {
   auto *structure = dyn_cast<StructType>(type);
   return structure && structure->getNumElements() == members && structure->isPacked() == packed &&
          structure->isLiteral() == literal;
 }
 
-static std::string tripleOf(const Module &module) {
-#if LLVM_VERSION_MAJOR >= 21
-  return module.getTargetTriple().str();
-#else
-  return module.getTargetTriple();
-#endif
-}
-
-// Each line has the properties of its fragment before it.
+// export: assemblyOf
 static std::string assemblyOf(const Module &module) {
-#if LLVM_VERSION_MAJOR >= 23
-  std::string text;
-  for (const auto &fragment : module.getModuleInlineAsm())
-    for (StringRef rest = fragment.Asm; !rest.empty(); rest = rest.split('\n').second) {
-      for (auto [name, value] : fragment.Props.getAsStrings())
-        text += ("(" + name + ": " + value + ") ").str();
-      text += (rest.split('\n').first + "\n").str();
-    }
-  return text;
-#else
-  return module.getModuleInlineAsm();
-#endif
+  std::string buffer;
+  return assembly_text(module.getModuleInlineAsm(), buffer).str();
 }
 
-static unsigned flagsOf(const Value *value) {
-  unsigned flags = value->getRawSubclassOptionalData();
-#if LLVM_VERSION_MAJOR >= 23 // fast-math flags have a byte of their own
-  if (auto *real = dyn_cast<FPMathOperator>(value))
-    flags |= real->hasAllowReassoc() << 8 | real->hasNoNaNs() << 9 | real->hasNoInfs() << 10 |
-             real->hasNoSignedZeros() << 11 | real->hasAllowReciprocal() << 12 |
-             real->hasAllowContract() << 13 | real->hasApproxFunc() << 14;
-#endif
-  return flags;
-}
-
+// export: countWithoutDebug
 static size_t countWithoutDebug(const BasicBlock &block) {
-  return count_if(block, [](const Instruction &each) { return !each.isDebugOrPseudoInst(); });
+  return count_if(block, [](const Instruction &each) { return !isa<DbgInfoIntrinsic>(each); });
 }
 
-static uint64_t bytesOf(MaybeAlign alignment) {
-  return alignment ? alignment->value() : 0;
-}
-
-#if LLVM_VERSION_MAJOR >= 15
-static unsigned sanitizerBits(GlobalValue *global) {
-  if (!global->hasSanitizerMetadata())
-    return 0;
-  auto flags = global->getSanitizerMetadata();
-  return flags.NoAddress | flags.NoHWAddress << 1 | flags.Memtag << 2 | flags.IsDynInit << 3;
-}
-#endif
-
-static std::string typeText(Type *type) {
-  std::string text;
-  raw_string_ostream(text) << *type;
-  return text;
-}
-
-// What the factory returns for the constant's present operands.
-static Constant *rebuildAggregate(ConstantAggregate *constant) {
-  SmallVector<Constant *, 8> operands;
-  for (Value *operand : constant->operand_values())
-    operands.push_back(cast<Constant>(operand));
-  if (auto *array = dyn_cast<ConstantArray>(constant))
-    return ConstantArray::get(array->getType(), operands);
-  if (auto *structure = dyn_cast<ConstantStruct>(constant))
-    return ConstantStruct::get(structure->getType(), operands);
-  return ConstantVector::get(operands);
-}
-
+// export: operandsFit
 static bool operandsFit(Constant *constant) {
   if (auto *variable = dyn_cast<GlobalVariable>(constant))
     return !variable->hasInitializer() ||
@@ -562,38 +470,7 @@ static bool operandsFit(Constant *constant) {
   });
 }
 
-// getWithOperands would not ask the factory, since no operand changes.
-static Constant *rebuildExpression(ConstantExpr *expression) {
-  SmallVector<Constant *, 8> operands;
-  for (Value *operand : expression->operand_values())
-    operands.push_back(cast<Constant>(operand));
-  if (expression->isCast())
-    return ConstantExpr::getCast(expression->getOpcode(), operands[0], expression->getType());
-  auto *address = dyn_cast<GEPOperator>(expression);
-  if (!address)
-    return ConstantExpr::get(expression->getOpcode(), operands[0], operands[1],
-                             expression->getRawSubclassOptionalData());
-  ArrayRef<Constant *> indices = ArrayRef<Constant *>(operands).drop_front();
-#if LLVM_VERSION_MAJOR >= 19
-  return ConstantExpr::getGetElementPtr(address->getSourceElementType(), operands[0], indices,
-                                        address->getNoWrapFlags(), address->getInRange());
-#else
-  return ConstantExpr::getGetElementPtr(address->getSourceElementType(), operands[0], indices,
-                                        address->isInBounds(), address->getInRangeIndex());
-#endif
-}
-
-static bool isInItsTable(MDNode *node) {
-  for (Metadata *operand : node->operands())
-    if (auto *wrapper = dyn_cast_or_null<ValueAsMetadata>(operand))
-      if (ValueAsMetadata::getIfExists(wrapper->getValue()) != wrapper)
-        return false;
-  if (!isa<MDTuple>(node))
-    return MDNode::replaceWithPermanent(node->clone()) == node;
-  SmallVector<Metadata *, 8> operands(node->op_begin(), node->op_end());
-  return MDTuple::getIfExists(node->getContext(), operands) == node;
-}
-
+// export: entryCount
 // A ValueMapper also notes the wrappers of metadata, which do not count here.
 template <class Map> static size_t entryCount(Map &map) {
   size_t count = 0;

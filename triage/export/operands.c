@@ -158,10 +158,6 @@ const char *operand_as(Program *program, const StepOperand *word, const char *cl
                                : convert(program, read_word(program, word, class), class);
 }
 
-const char *operand_class(Program *program, const StepOperand *word) {
-  return read_word(program, word, "Value").class;
-}
-
 const char *operand_replacement(Program *program, const StepOperand *word) {
   const char *factory = word_is(word, "null")     ? "Constant::getNullValue"
                         : word_is(word, "undef")  ? "UndefValue::get"

@@ -13,9 +13,6 @@ const char *operand_name(Program *program, const StepOperand *word);
 // A pointer of at least that class. "Metadata" takes a constant too, and null.
 const char *operand_as(Program *program, const StepOperand *word, const char *class);
 
-// "GlobalValue" for a word such as a:@g, "Instruction" for a:@f:#0; other words say less.
-const char *operand_class(Program *program, const StepOperand *word);
-
 // The value of a REPLACEMENT, which may take its type from the word before it.
 const char *operand_replacement(Program *program, const StepOperand *word);
 

@@ -13,10 +13,9 @@ typedef struct Variable {
   const char *name;       // in the case
   const char *identifier; // in C++
   Holding holding;
-  bool gone, lazy, temporary, detached, function_keys;
-  bool may_be_lost;   // to a link that fails
-  const char *linker; // the variable of the Linker or IRMover that serves a module, or NULL
-  bool linker_is_mover;
+  bool gone, lazy, temporary, detached;
+  bool may_be_lost;    // to a link that fails
+  const char *linkers; // the variable of the Linkers that serve a module, or NULL
 } Variable;
 
 typedef struct Program {
