@@ -120,6 +120,17 @@ static void markdown_keeps_backticks(void **state G_GNUC_UNUSED) {
   assert_has(text, "Fails on LLVM 22; passes on 20.");
 }
 
+static void patched_build_is_named(void **state G_GNUC_UNUSED) {
+  g_autoptr(Case) test_case = read_case("; passes: 22\n; fails: 19\n", "load a\nsweep a:@g\n");
+  const Target target = {.name = "mine", .release = 22, .version = "22.1", .source = "llvm"};
+  g_autofree Trial *trial = g_new(Trial, 1);
+  *trial = (Trial){.target = &target, .verdict = {.outcome = OUTCOME_FINDING, .step_index = 1}};
+  g_autoptr(GString) out = g_string_new(NULL);
+  assert_true(export_markdown(&(Evidence){test_case, trial, 1, trial}, out, NULL));
+  assert_has(out->str, "On a patched LLVM 22.1 (mine), ");
+  assert_has(out->str, "Fails on a patched LLVM 22.1 (mine) and on LLVM 19; passes on 22.");
+}
+
 static void strings_survive_any_bytes(void **state G_GNUC_UNUSED) {
   g_autoptr(Program) program = program_new(NULL);
   assert_string_equal(program_quote(program, "\"\\?\?/\xff"
@@ -148,6 +159,7 @@ int main(void) {
                                      cmocka_unit_test(program_has_only_the_steps_that_it_calls),
                                      cmocka_unit_test(claims_become_checks_or_errors),
                                      cmocka_unit_test(markdown_keeps_backticks),
+                                     cmocka_unit_test(patched_build_is_named),
                                      cmocka_unit_test(strings_survive_any_bytes),
                                      cmocka_unit_test(links_become_one_command)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -47,13 +47,31 @@ static char *list_releases(const Evidence *evidence, Outcome outcome) {
   return g_string_free(list, list->len == 0);
 }
 
+static bool is_stock(const Target *target) {
+  return !target->source && !target->added && !target->built_from;
+}
+
+char *header_build(const Target *target) {
+  if (is_stock(target))
+    return g_strconcat("LLVM ", target->version, NULL);
+  g_autofree char *name = printable_line(target->name);
+  return g_strdup_printf("%sLLVM %s (%s)", target->source ? "a patched " : "", target->version,
+                         name);
+}
+
 char *header_releases(const Evidence *evidence) {
   g_autofree char *fails = list_releases(evidence, OUTCOME_FINDING);
   g_autofree char *passes = list_releases(evidence, OUTCOME_PASS);
-  // A patched build may fail where its release does not.
-  return g_strdup_printf("Fails on LLVM %s%s%s.",
-                         fails ? fails : evidence->failing->target->version,
-                         passes ? "; passes on " : "", passes ? passes : "");
+  const Target *target = evidence->failing->target;
+  g_autofree char *build = header_build(target);
+  GString *text = g_string_new("Fails on ");
+  if (!fails || !is_stock(target))
+    g_string_append_printf(text, "%s%s", build, fails ? " and on " : "");
+  if (fails)
+    g_string_append_printf(text, "LLVM %s", fails);
+  if (passes)
+    g_string_append_printf(text, "; passes on %s", passes);
+  return g_string_free(g_string_append_c(text, '.'), false);
 }
 
 // The lines of the diff that start with `sign`, as one.

@@ -3,7 +3,10 @@
 
 #include "triage/export.h"
 
-// "Fails on LLVM 13-16; passes on 17-22."
+// "LLVM 22.1.8" for a stock release; else such as "a patched LLVM 22.1.8 (my-fix)".
+char *header_build(const Target *target);
+
+// "Fails on LLVM 13-16; passes on 17-22." A failing build that is not stock is named first.
 char *header_releases(const Evidence *evidence);
 
 // A copy of the case with its header filled in. What the old header says of releases that were not

@@ -62,8 +62,9 @@ bool export_markdown(const Evidence *evidence, GString *out, GError **error G_GN
   const Target *target = evidence->failing->target;
   g_string_append(out, "# ");
   print_span(verdict->signature, out);
-  g_string_append(out, "\n\nOn LLVM ");
-  print_prose(target->version, out);
+  g_string_append(out, "\n\nOn ");
+  g_autofree char *build = header_build(target);
+  print_prose(build, out);
   g_string_append_printf(out, "%s, ", target->assertions ? " with assertions" : "");
   print_span(verdict->step, out);
   g_string_append(out, " breaks this rule:\n\n> ");
