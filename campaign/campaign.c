@@ -11,6 +11,7 @@ enum { POLL_MICROSECONDS = 100000, LAST_POLL_MICROSECONDS = 5000 };
 static const double checkpoint_interval_s = 2;
 static const double learning_interval_s = 60;
 static const double grace_s = 5; // for a lane to finish what it is storing
+static const double regression_grace_s = 120;
 
 typedef struct Manager {
   const Campaign *campaign;
@@ -59,15 +60,16 @@ static void add_stored_patterns(const Manager *manager, const IndexedFinding *fi
   }
 }
 
+// Against a baseline, the catalogs cannot tell a patch's own fault from a known defect.
 static bool recognize_findings(const Campaign *campaign, Store *store, GError **error) {
-  for (unsigned target = 0; target < campaign->targets->len; target++) {
+  for (unsigned target = 0; target < campaign->targets->len && !campaign->has_baseline; target++) {
     g_autoptr(FindingIndex) index = store_index(store, error);
     if (!index)
       return false;
     for (unsigned i = 0; i < index->findings->len && !campaign->should_stop(campaign->context); i++)
       if (!recognize_finding(store, &g_array_index(index->findings, IndexedFinding, i),
                              campaign_target(campaign, target), campaign->catalogs[target],
-                             campaign->reduces && !campaign->only_changes, error))
+                             campaign->reduces, error))
         return false;
   }
   return true;
@@ -120,12 +122,13 @@ static void start_lane(const Manager *manager, unsigned index) {
 }
 
 // Reaps the lanes that have ended. One that was killed starts again.
-static unsigned tend_lanes(Manager *manager, bool out_of_time) {
+static unsigned tend_lanes(Manager *manager, double overtime_s) {
   unsigned running = 0;
   for (unsigned i = 0; i < manager->campaign->jobs; i++) {
     pid_t process = manager->processes[i];
     int status = 0;
-    if (process && out_of_time)
+    if (process &&
+        overtime_s > (manager->lanes[i].state->holds_regression ? regression_grace_s : grace_s))
       kill(process, SIGKILL);
     if (process && waitpid(process, &status, WNOHANG) == process) {
       manager->processes[i] = 0;
@@ -187,8 +190,12 @@ static bool checkpoint(Manager *manager, bool with_learning, GError **error) {
   g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
   for (uint32_t i = 0; i < manager->announced; i++) {
     StoredFinding *finding = &manager->scoreboard->findings[i];
-    Tally tally = {finding->signature, manager->target_ids[finding->target],
-                   atomic_exchange(&finding->count, 0), finding->first_seen_s, false};
+    Tally tally = {finding->signature,
+                   manager->target_ids[finding->target],
+                   atomic_exchange(&finding->count, 0),
+                   finding->first_seen_s,
+                   false,
+                   finding->change == CHANGE_FIXED};
     if (tally.count)
       g_array_append_val(tallies, tally);
   }
@@ -209,7 +216,7 @@ static bool manage(Manager *manager, GError **error) {
   double checkpointed_s = 0;
   double learned_s = 0;
   double stopped_s = G_MAXDOUBLE;
-  while (tend_lanes(manager, lane_elapsed(manager->lanes) > stopped_s + grace_s)) {
+  while (tend_lanes(manager, lane_elapsed(manager->lanes) - stopped_s)) {
     double now = lane_elapsed(manager->lanes);
     // On a busy machine, a short campaign may be over before a worker has had its turn.
     const Totals *totals = &manager->status->totals;

@@ -78,7 +78,9 @@ static void note_no_verdict(const HitTriage *triage, const Case *test_case, unsi
 
 static void run_into(HitTriage *triage, unsigned target, const Case *test_case, Patience patience,
                      Verdict *verdict) {
-  runner_stop_when(triage->runners[target], lane_is_stopping, (void *)triage->lane);
+  runner_stop_when(triage->runners[target],
+                   triage->lane->state->holds_regression ? NULL : lane_is_stopping,
+                   (void *)triage->lane);
   *verdict = *runner_run(triage->runners[target], test_case, patience);
 }
 
@@ -146,6 +148,8 @@ static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned tar
 static bool judge_change(HitTriage *triage, Sample *sample) {
   Catalog *const *catalogs = triage->campaign->catalogs;
   Verdict *verdict = sample->verdict;
+  runner_stop_when(triage->builds.subject, NULL, NULL);
+  runner_stop_when(triage->builds.baseline, NULL, NULL);
   ChangeKind change = compare_builds(&triage->builds, sample->test_case, PATIENCE_SHORT).change;
   if (change && !compare_is_steady(&triage->builds, sample->test_case, change)) {
     triage->lane->state->totals.unsteady++;
@@ -277,6 +281,7 @@ static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
   if (suspicion->outcome != OUTCOME_BAD_CASE &&
       (!hit.symptom || !sampling_selects(triage->lane, &hit, &filter, &first)))
     return true;
+  triage->lane->state->holds_regression = hit.change == CHANGE_REGRESSION && !first.pattern;
   // The corpus's case hangs here, so a hit that looks like it need not be sat out.
   bool is_hang = strcmp(suspicion->oracle, "hang") == 0;
   bool is_known_hang = is_hang && first.pattern && first.pattern->is_known && !hit.change;
@@ -302,6 +307,7 @@ bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned tar
   LaneState *state = triage->lane->state;
   const uint64_t samples = state->totals.samples;
   bool fine = take_in(triage, test_case, target, suspicion, error);
+  state->holds_regression = false;
   if (state->totals.samples != samples)
     state->reducing_s += lane_elapsed(triage->lane) - start;
   return fine;
@@ -316,7 +322,10 @@ bool hit_triage_case(HitTriage *triage, const Case *test_case, GError **error) {
       continue;
     // The user has asked for this case, so it is stored even if it cannot be reduced in time.
     Sorting sorting = {scoreboard_sort(triage->lane->scoreboard, &hit, &filter).bucket, NULL};
-    if (!sample_hit(triage, test_case, &hit, &sorting, error))
+    triage->lane->state->holds_regression = hit.change == CHANGE_REGRESSION;
+    bool fine = sample_hit(triage, test_case, &hit, &sorting, error);
+    triage->lane->state->holds_regression = false;
+    if (!fine)
       return false;
   }
   return true;

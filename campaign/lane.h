@@ -31,6 +31,8 @@ typedef struct LaneState {
   SeedPool seeds;
   uint32_t next_known; // of Campaign.known, which a campaign with a baseline runs first
   double reducing_s;
+  // It is judging what seems to be a new regression, so the campaign must not end without it.
+  atomic_bool holds_regression;
   unsigned slow_cases; // that the worker took for hangs, and that finish when given time
   uint64_t next_case;
   uint64_t first_case_of_worker;

@@ -75,6 +75,7 @@ static bool publish(const Lane *lane, Store *store, Runner *const *runners, cons
   reproducer.text = text->str;
   reproducer.target = lane->target_ids[sample->hit.target];
   reproducer.verdict = sample->verdict;
+  reproducer.before_fix = sample->hit.change == CHANGE_FIXED;
   *finding = scoreboard_find_finding(lane->scoreboard, &sample->hit, sample->verdict->signature);
   if (*finding && !sample->is_counted)
     (*finding)->count++;

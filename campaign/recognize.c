@@ -44,6 +44,10 @@ static bool identify_stored(Store *store, int64_t id, int64_t case_id, const Tar
 bool recognize_finding(Store *store, const IndexedFinding *finding, const Target *target,
                        Catalog *catalog, bool reduces, GError **error) {
   const IndexedCase *stored = case_for(finding, target);
+  // What a patch has brought in may look like a defect that its baseline has too.
+  if (finding->is_of_patch &&
+      !g_ascii_string_to_unsigned(target->name, 10, 0, UINT_MAX, NULL, NULL))
+    return true;
   if (*finding->known || stored->reproducibility != REPRO_REPRODUCIBLE)
     return true;
   if (!recognize_is_identified(finding, stored))

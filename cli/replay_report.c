@@ -82,6 +82,9 @@ static char *explain(const Judgement *judgement) {
   if (finding && is_unexpected(judgement) && finding->best.reproducibility != REPRO_REPRODUCIBLE)
     g_string_append_printf(text, "note: the finding is recorded as %s\n",
                            reproducibility_name(finding->best.reproducibility));
+  if (!finding && verdict->outcome == judgement->expected && is_unexpected(judgement))
+    g_string_append(
+        text, "note: if the signature is from an earlier irshake, 'irshake upgrade' renews it\n");
   if (verdict->outcome == OUTCOME_PASS)
     return g_string_free(text, false);
   if (verdict->line)

@@ -132,6 +132,8 @@ static void print_text(const Summary *summary, const CampaignStatus *status) {
                            baseline->name, baseline->version);
   g_string_append_printf(text, "%" PRIu64 " cases in %.0f s, seed %" PRIu64 ".\n",
                          status->totals.programs, status->elapsed_s, campaign->seed);
+  if (status->totals.unconfirmed)
+    g_string_append(text, "A slow step was still running at the end, and was not judged.\n");
   if (status->totals.unsteady)
     g_string_append_printf(text,
                            "%" PRIu64 " differences turned on addresses, and were left out.\n",

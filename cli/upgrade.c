@@ -71,6 +71,24 @@ static void run_case(Upgrade *upgrade, const Case *test_case, const Target *targ
     add_to_record(record, verdict);
 }
 
+// What the header records of releases that are not run now stays.
+static void keep_other_releases(const Case *test_case, const GPtrArray *targets, Record *record) {
+  enum { RELEASES = 64 };
+  uint64_t unrun = 0;
+  for (unsigned release = 1; release < RELEASES; release++)
+    unrun |= (uint64_t)(case_expected_outcome(test_case, release) == OUTCOME_FINDING) << release;
+  for (unsigned i = 0; i < targets->len; i++)
+    unrun &= ~(UINT64_C(1) << ((const Target *)targets->pdata[i])->release % RELEASES);
+  const char *symptoms = case_field(test_case, "symptom");
+  const char *ingredients = case_field(test_case, "ingredients");
+  if (!unrun || !symptoms || !ingredients)
+    return;
+  g_string_assign(record->symptoms, symptoms);
+  g_auto(GStrv) alternatives = ingredients_split_alternatives(ingredients);
+  for (char **alternative = alternatives; *alternative; alternative++)
+    g_ptr_array_add(record->ingredients, g_strdup(*alternative));
+}
+
 static bool write_record(const char *path, const Case *test_case, const Record *record,
                          GError **error) {
   g_autofree char *bytes = NULL;
@@ -102,6 +120,7 @@ static bool upgrade_file(Upgrade *upgrade, const char *path, GError **error) {
   g_autoptr(GString) symptoms = g_string_new(NULL);
   g_autoptr(GPtrArray) ingredients = g_ptr_array_new_with_free_func(g_free);
   Record record = {symptoms, ingredients, NULL};
+  keep_other_releases(test_case, targets, &record);
   for (unsigned i = 0; i < targets->len; i++)
     run_case(upgrade, test_case, targets->pdata[i], &record);
   g_autofree char *signature = record.signature;

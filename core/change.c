@@ -25,6 +25,10 @@ static bool is_same_result(const Verdict *subject, const Verdict *baseline) {
 ChangeKind change_between(const Verdict *subject, const Verdict *baseline, bool one_release) {
   if (fails_where_other_passes(subject, baseline))
     return CHANGE_REGRESSION;
+  // Alone, a build that dies of reading a module is excused, since the module may be invalid.
+  if (one_release && subject->outcome == OUTCOME_SKIPPED && subject->has_died &&
+      verdict_passes_step(baseline, subject->step_index))
+    return CHANGE_REGRESSION;
   if (fails_where_other_passes(baseline, subject))
     return CHANGE_FIXED;
   return one_release && !is_same_result(subject, baseline) ? CHANGE_CHANGED : CHANGE_NONE;

@@ -5,7 +5,7 @@
 
 typedef enum ChangeKind {
   CHANGE_NONE,
-  CHANGE_REGRESSION, // the subject has a finding in a step that the baseline passes
+  CHANGE_REGRESSION, // the subject has a finding, or dies, in a step that the baseline passes
   CHANGE_FIXED,      // the other way round
   CHANGE_CHANGED     // the results differ in any other way
 } ChangeKind;

@@ -23,6 +23,7 @@ typedef struct Verdict {
   char place[64];      // what holds a wrong reference ("variable.operand"), or the last pass
   char step[256];      // the step's text, cut short if need be; or "teardown"
   uint8_t step_kind;   // a StepKind; STEP_KIND_COUNT for the teardown
+  bool has_died;       // the worker has, whatever the outcome
   char rule[1024];     // the rule that broke, in plain words
   char witness[1024];  // where the fault shows and what should hold there; see core/witness.h
   char expected[8192]; // IR-like lines, to be shown as a diff against `actual`
@@ -31,6 +32,7 @@ typedef struct Verdict {
 
   // Of a case that passes: a hash of its modules at the end, and of the errors that LLVM reported.
   uint64_t digest;
+  char last_error[256]; // of those
 
   // Which defect it is. A runner leaves the symptom as the signature, and the rest empty.
   char signature[256];    // the same for one defect on any input

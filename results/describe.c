@@ -69,8 +69,15 @@ static void append_plugins(GString *command, const char *text) {
 
 char *describe_replay(const Finding *finding, const char *database) {
   GString *command = g_string_new(NULL);
-  g_string_printf(command, "irshake replay %" G_GINT64_FORMAT " --llvm ", finding->id);
+  // A mere change fails on neither build, so only the two together show it.
+  bool compares = finding->change && strcmp(finding->verdict.oracle, "baseline") == 0;
+  g_string_printf(command, "irshake %s %" G_GINT64_FORMAT " --llvm ",
+                  compares ? "fuzz --nfc --fail-fast --around" : "replay", finding->id);
   append_shell_word(command, finding->target.name);
+  if (compares) {
+    g_string_append(command, " --baseline ");
+    append_shell_word(command, finding->change_baseline);
+  }
   append_plugins(command, finding->best.text);
   if (strcmp(database, STORE_DEFAULT_PATH) != 0) {
     g_string_append(command, " --db ");
@@ -141,7 +148,8 @@ GArray *describe_finding(const Finding *finding, const GArray *results) {
   add_fact(facts, "Target",
            g_strdup_printf("%s (LLVM %s%s)", finding->target.name, finding->target.version,
                            finding->target.assertions ? ", with assertions" : ""));
-  add_fact(facts, "Verdicts", describe_verdicts(results));
+  if (strcmp(finding->verdict.oracle, "baseline") != 0)
+    add_fact(facts, "Verdicts", describe_verdicts(results));
   add_fact(facts, "Seen",
            g_strdup_printf("%" G_GUINT64_FORMAT " time%s, first after %s", finding->count,
                            finding->count == 1 ? "" : "s", first_seen));

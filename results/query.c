@@ -99,10 +99,12 @@ FindingIndex *store_index(Store *store, GError **error) {
   index->strings = g_string_chunk_new(1 << 16);
   g_array_set_clear_func(index->findings, clear_indexed);
   sql_begin_read(store);
-  sqlite3_stmt *rows = sql_query(store,
-                                 "SELECT id, signature, known, status FROM findings "
-                                 "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
-                                 NULL);
+  sqlite3_stmt *rows =
+      sql_query(store,
+                "SELECT id, signature, known, status, EXISTS (SELECT 1 FROM changes "
+                "  WHERE finding = id AND change IN ('regression', 'changed')) FROM findings "
+                "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
+                NULL);
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     IndexedFinding finding;
@@ -110,6 +112,7 @@ FindingIndex *store_index(Store *store, GError **error) {
     finding.signature = row_copy(&row, index->strings);
     finding.known = row_copy(&row, index->strings);
     finding.mark = row_mark(&row);
+    finding.is_of_patch = row_int(&row);
     index_cases(store, &finding, index->strings);
     g_array_append_val(index->findings, finding);
   }

@@ -57,9 +57,10 @@ static Recorded require_signature(Store *store, const char *signature) {
 
 static void add_count(Store *store, int64_t finding, int64_t campaign, const Tally *tally) {
   // The sighting comes after the mark, whatever the clocks say.
-  sql_run(store,
-          "UPDATE findings SET last_seen_at = max(?2, last_seen_at, marked_at + 1) WHERE id = ?1",
-          SQL_ARGS(sql_int(finding), sql_now()));
+  if (!tally->before_fix)
+    sql_run(store,
+            "UPDATE findings SET last_seen_at = max(?2, last_seen_at, marked_at + 1) WHERE id = ?1",
+            SQL_ARGS(sql_int(finding), sql_now()));
   // The origin stays with the count when the finding is renamed, joined or merged.
   sql_run(store,
           "INSERT INTO counts VALUES (?1, ?2, ?3, ?1, ?4, ?5) ON CONFLICT DO UPDATE "
@@ -99,7 +100,10 @@ bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reprod
         sql_run(store, "INSERT INTO findings (signature, last_seen_at) VALUES (?, 0) RETURNING id",
                 SQL_ARGS(sql_text(signature)));
   add_count(store, recorded->id, campaign,
-            &(Tally){.target = reproducer->target, .count = 1, .first_seen_s = elapsed_s});
+            &(Tally){.target = reproducer->target,
+                     .count = 1,
+                     .first_seen_s = elapsed_s,
+                     .before_fix = reproducer->before_fix});
   offer_case(store, recorded->id, reproducer);
   return sql_end(store, error);
 }
@@ -144,7 +148,7 @@ bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tal
     if (tallies[i].count == 0)
       continue;
     Recorded finding = require_signature(store, tallies[i].signature);
-    tallies[i].came_back = finding.is_new;
+    tallies[i].came_back = finding.is_new && !tallies[i].before_fix;
     add_count(store, finding.id, campaign, &tallies[i]);
   }
   if (progress)

@@ -85,6 +85,7 @@ typedef struct Reproducer {
   double reduce_seconds;
   Reproducibility reproducibility;
   const char *history; // what must run before the case, or NULL
+  bool before_fix;     // as in Tally
 } Reproducer;
 
 typedef struct Recorded {
@@ -115,6 +116,7 @@ typedef struct Tally {
   uint64_t count;      // since the last call
   double first_seen_s; // when the first of them came; the earliest ever given is kept
   bool came_back;      // set by the call: the finding was marked fixed and is now new again
+  bool before_fix;     // seen on the baseline of a patch that fixes it, which reopens nothing
 } Tally;
 
 // A campaign's totals so far.
@@ -148,7 +150,8 @@ typedef struct IndexedFinding {
   const char *signature;
   const char *known; // or empty
   Mark mark;
-  GArray *cases; // of IndexedCase, best first; never empty
+  bool is_of_patch; // a baseline does not have it
+  GArray *cases;    // of IndexedCase, best first; never empty
 } IndexedFinding;
 
 typedef struct FindingIndex {

@@ -222,6 +222,7 @@ void crash_report_death(Worker *worker, const Target *target) {
   worker_stop(worker);
   WorkerState *shared = worker->shared;
   Verdict *verdict = &shared->verdict;
+  verdict->has_died = !crash_was_external_kill(worker);
   if (verdict->outcome != OUTCOME_PASS) // the worker died after it gave its verdict
     return;
   g_autofree char *log = worker_read_log(worker);

@@ -236,9 +236,11 @@ bool execution_perform(Execution *execution, const Action *action) {
   guard_watch(action->kind != STEP_LOAD); // parsing would use up the fenced pages
   CallResult result = execution->adapter->apply(session_of(execution), &call);
   execution->shared->progress++;
-  uint64_t *digest = &execution->shared->verdict.digest;
-  if (result.failed)
-    *digest = XXH3_64bits_withSeed(result.message, strlen(result.message), *digest);
+  Verdict *verdict = &execution->shared->verdict;
+  if (result.failed) {
+    verdict->digest = XXH3_64bits_withSeed(result.message, strlen(result.message), verdict->digest);
+    g_strlcpy(verdict->last_error, result.message, sizeof verdict->last_error);
+  }
 
   Fault fault;
   if (action->kind == STEP_LOAD) {

@@ -70,6 +70,13 @@ static void changes_are_told_apart(G_GNUC_UNUSED void **state) {
   check_change(verdict_of("verifier", "a", 3), verdict_of("crash", "b", 2), CHANGE_FIXED);
   check_change(verdict_of("crash", "a", 2), verdict_of("memory", "b", 2), CHANGE_NONE);
   check_change(verdict_of("verifier", "a", 2), verdict_of("crash", "b", 2), CHANGE_CHANGED);
+  Verdict *unread = verdict_of("misuse", "", 2);
+  unread->outcome = OUTCOME_SKIPPED;
+  unread->has_died = true;
+  g_autofree Verdict *read = verdict_of("", "", 1);
+  assert_int_equal(change_between(unread, read, true), CHANGE_REGRESSION);
+  unread->has_died = false;
+  check_change(unread, verdict_of("", "", 1), CHANGE_CHANGED);
   check_change(verdict_of("misuse", "", 2), verdict_of("", "", 1), CHANGE_CHANGED);
 }
 

@@ -145,7 +145,8 @@ static void a_checkpoint_counts_all_or_nothing(G_GNUC_UNUSED void **state) {
   g_auto(Run) new = begin_run("a.db", "22", 22);
   record(&old, "s", "text");
   assert_false(record(&new, "s", "text").is_new);
-  Tally tallies[] = {{"s", new.target, 40, 2, false}, {"unknown", new.target, 1, 2, false}};
+  Tally tallies[] = {{"s", new.target, 40, 2, false, false},
+                     {"unknown", new.target, 1, 2, false, false}};
   assert_false(store_checkpoint(new.store, new.campaign, tallies, 2, NULL, NULL));
   assert_sql("a.db", "SELECT count, first_seen_s FROM finding_summary", "2|5.0\n");
   assert_true(store_checkpoint(new.store, new.campaign, tallies, 1, NULL, NULL));
@@ -165,7 +166,7 @@ static void only_a_fixed_finding_comes_back(G_GNUC_UNUSED void **state) {
   }
   // Even if the mark was made by a clock that runs ahead.
   assert_sql("a.db", "UPDATE findings SET marked_at = 2 * marked_at", "");
-  Tally tally = {"s", run.target, 1, 9, false};
+  Tally tally = {"s", run.target, 1, 9, false, false};
   for (int round = 0; round < 2; round++) {
     assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
     assert_int_equal(tally.came_back, round == 0);

@@ -34,11 +34,14 @@ static bool is_defect(const Trial *trial, const char *signature) {
          (trial->is_confirmed || g_strcmp0(trial->verdict.signature, signature) == 0);
 }
 
-// One case may reduce differently on two releases, and so get two signatures for one symptom.
+// One case may reduce differently on two releases, and so get two signatures for one symptom. A
+// known defect may have two symptoms.
 static bool shows_defect(const Trial *trial, const Trial *trials, unsigned count,
                          const char *signature) {
   for (const Trial *other = trials; other < trials + count; other++)
-    if (is_defect(other, signature) && strcmp(other->verdict.symptom, trial->verdict.symptom) == 0)
+    if (is_defect(other, signature) &&
+        (strcmp(other->verdict.symptom, trial->verdict.symptom) == 0 ||
+         strcmp(other->verdict.signature, trial->verdict.signature) == 0))
       return true;
   return false;
 }

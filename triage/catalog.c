@@ -122,10 +122,10 @@ static void run_known_case(Catalog *catalog, KnownCase *known) {
 }
 
 // The size of the largest alternative that fits, or -1.
-static int fit(const KnownCase *known, const char *ingredients) {
+static int fit(const KnownCase *known, const char *symptom, const char *ingredients) {
   int best = -1;
   for (char **alternative = known->ingredients; *alternative; alternative++)
-    if (ingredients_match(ingredients, *alternative))
+    if (ingredients_explain(symptom, ingredients, *alternative))
       best = MAX(best, (int)ingredients_count(*alternative));
   return best;
 }
@@ -150,7 +150,7 @@ const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char
     KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
     if (!known->ingredients)
       run_known_case(catalog, known);
-    int size = fit(known, ingredients);
+    int size = fit(known, symptom, ingredients);
     if (size < 0 || (run_known_case(catalog, known), !*known->symptom))
       continue;
     int score = 2 * size + (strcmp(known->symptom, symptom) == 0);

@@ -53,6 +53,7 @@ bool compare_is_steady(const Builds *builds, const Case *test_case, ChangeKind c
 
 typedef struct Wanted {
   const Builds *builds;
+  ChangeKind change;
   Outcome subject, baseline;
 } Wanted;
 
@@ -64,7 +65,7 @@ static bool still_differs(const Case *candidate, void *context) {
     return false;
   const Verdict *baseline = runner_run(builds->baseline, candidate, PATIENCE_SHORT);
   return baseline->outcome == wanted->baseline &&
-         change_between(subject, baseline, builds->one_release) == CHANGE_CHANGED;
+         change_between(subject, baseline, builds->one_release) == wanted->change;
 }
 
 // The modules at the end, or else why the case has not come so far.
@@ -75,6 +76,8 @@ static void describe_result(Runner *runner, const Case *test_case, char *out, si
     g_string_printf(text, "%s at '%s': %s\n%s", outcome_name(verdict->outcome), verdict->step,
                     verdict->rule, verdict->actual);
   } else {
+    if (*verdict->last_error)
+      g_string_printf(text, "; error: %s\n", verdict->last_error);
     g_autoptr(Case) result = runner_print_modules(runner, test_case);
     for (unsigned i = 0; result && i < result->modules->len; i++) {
       const CaseModule *module = result->modules->pdata[i];
@@ -101,17 +104,22 @@ static void describe_change(const Builds *builds, const Case *test_case, Verdict
              "rule that the new result breaks.%s",
              strcmp(verdict->expected, verdict->actual) != 0
                  ? ""
-                 : " The modules print alike, so it is the text of an error, or state that is not "
-                   "printed.");
+                 : " The modules print alike, so it is state that is not printed.");
 }
 
 Reduction compare_reduce(const Builds *builds, const Case *original, const ReduceOptions *options,
                          Verdict *verdict) {
   Comparison first = compare_builds(builds, original, PATIENCE_FULL);
-  Wanted wanted = {builds, first.subject->outcome, first.baseline->outcome};
+  Wanted wanted = {builds, first.change, first.subject->outcome, first.baseline->outcome};
   Reduction reduction = reduce(original, still_differs, &wanted, options);
   g_ptr_array_set_size(reduction.best->header, 0);
   case_number_lines(reduction.best);
   describe_change(builds, reduction.best, verdict);
+  if (wanted.change == CHANGE_REGRESSION) {
+    verdict_set_finding(verdict, "baseline", "%s/fatal", step_row(STEP_LOAD)->name);
+    g_strlcpy(verdict->rule,
+              "LLVM must not die of reading or verifying a module that the baseline accepts.",
+              sizeof verdict->rule);
+  }
   return reduction;
 }

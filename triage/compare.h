@@ -21,7 +21,7 @@ Comparison compare_builds(const Builds *builds, const Case *test_case, Patience 
 // the order of pointers, or on what follows a block in memory, differs between any two builds.
 bool compare_is_steady(const Builds *builds, const Case *test_case, ChangeKind change);
 
-// Reduces a case of CHANGE_CHANGED in which the subject has no finding. *verdict is then a finding
+// Reduces a case with a change, in which the subject has no finding. *verdict is then a finding
 // of the oracle "baseline", with the baseline's result as what is expected.
 Reduction compare_reduce(const Builds *builds, const Case *original, const ReduceOptions *options,
                          Verdict *verdict);

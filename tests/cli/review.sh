@@ -65,6 +65,8 @@ json_holds 'last.verdict == "not NFC" and any(.change == "changed") and all(.cha
 run 0 show "$(jq -s 'map(select(.change))[0].id' "$OUT")" --db changed.db --json
 json_holds 'first | (.actual | contains("moved")) and (.expected | contains("moved") | not)'
 jq -r .case "$OUT" >section.case
+read -ra again < <(jq -r .replay "$OUT")
+run 1 "${again[@]:1}" --jobs 1
 run 0 "${review[@]}" --around section.case --time 0.5s --db changed.db --json
 json_holds 'last | .verdict == "no regression found" and .changed > 0'
 
@@ -77,12 +79,25 @@ run 0 show "$id" --json
 json_holds 'first | .change == "regression" and .known == null and .reduced and (.case | contains("comdat"))'
 json_holds 'first.case | split("\n") | length < 14'
 jq -r .case "$OUT" >comdat.case
+mkdir alike
+cp comdat.case alike/look-alike.case
+run 1 "${review[@]}" --known alike --corpus alike --fail-fast
+run 0 upgrade --known alike --llvm tree
+run 0 show "$id" --json
+json_holds 'first.known == null'
 run 0 replay "$id" --llvm tree
 stdout_has '^XFAIL'
 run 1 replay "$id" --llvm tree@HEAD
 stdout_has '^XPASS'
 run 1 fuzz --llvm tree --baseline tree@HEAD --around comdat.case --fail-fast --jobs 1 --db two.db
 stdout_has '^- regression: clone-module/invalid/'
+
+# A regression is not lost by being slow, or by coming as the time runs out.
+git -C tree stash -q
+split_does 'for (volatile bool loops = object.hasComdat(); loops;) {}'
+run 1 "${review[@]}" --corpus comdat.case --time 0.1s --db hang.db
+stdout_has '^- regression: clone-module/fatal/'
+git -C tree checkout -q . && git -C tree stash pop -q
 
 # A fix for functions alone leaves the defect in variables.
 commit broken
@@ -101,6 +116,14 @@ END
 printf ';--- a.ll\n$g = comdat any\n@g = global i8 0, comdat\n;--- steps\nload a\nsplit a b\n' >sibling.case
 run 0 "${review[@]}" --no-bundled --known known --corpus known --corpus sibling.case --time 0.5s --db half.db
 stdout_has '^- fixed: comdat-spoils-part \(finding [0-9]+\), but only in part'
+id=$(sqlite3 half.db "SELECT finding FROM changes WHERE change = 'fixed'")
+run 0 mark "$id" fixed --db half.db
+git -C tree stash -q
+split_does ''
+run 0 "${review[@]}" --no-bundled --known known --corpus known --time 0.5s --db half.db
+run 0 show "$id" --db half.db --json
+json_holds 'first.status == "fixed"'
+git -C tree checkout -q . && git -C tree stash pop -q
 run 0 reduce known/comdat-spoils-part.case --llvm tree@HEAD --no-bundled --json
 { echo "; symptom: $(jq -r .text "$OUT" | sed -n 's/^; symptom: //p')" && cat known/comdat-spoils-part.case; } >fixed.case
 run 1 fuzz --llvm tree --around fixed.case --corpus sibling.case --fail-on-new --fail-fast --jobs 1 --db around.db
