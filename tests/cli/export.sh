@@ -28,7 +28,7 @@ for line in 'source: a friend' 'observed: my words' 'expected: .*poison.*' 'sign
 done
 run 0 replay stale.case --llvm 22 --llvm 14
 run 0 export "$ROOT/corpus/misuse/rauw-with-own-alias.case" --as case --llvm 22
-stdout_has '^; misuse: .*22$'
+stdout_has '^; misuse: 13-'
 
 # A silent defect fails by a check of its own, and only where it exists.
 run 0 export stale.case --as cpp --llvm 22 -o repro.cpp
