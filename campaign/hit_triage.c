@@ -68,7 +68,7 @@ static void note_no_verdict(const HitTriage *triage, const Case *test_case, unsi
   bool lacks_memory = g_str_has_prefix(verdict->rule, "out of memory");
   if (runner_was_stopped(triage->runners[target]))
     lane->state->totals.unconfirmed++;
-  else if (g_str_has_prefix(verdict->rule, "irshake itself"))
+  else if (test_case && g_str_has_prefix(verdict->rule, "irshake itself"))
     note_own_fault(triage, test_case);
   else
     lane->state->totals.invalid++;
@@ -303,6 +303,8 @@ static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
 
 bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned target,
                           const Verdict *suspicion, GError **error) {
+  if (!test_case)
+    return note_no_verdict(triage, NULL, target, suspicion), true;
   const double start = lane_elapsed(triage->lane);
   LaneState *state = triage->lane->state;
   const uint64_t samples = state->totals.samples;

@@ -55,9 +55,7 @@ Steering *lane_steering(const Lane *lane) {
 static bool take_in(const Lane *lane, HitTriage *triage, const WorkerState *shared,
                     GError **error) {
   g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
-  if (!test_case)
-    return true;
-  if (shared->verdict.outcome == OUTCOME_FINDING)
+  if (test_case && shared->verdict.outcome == OUTCOME_FINDING)
     sampling_note_cost(lane, &shared->verdict);
   return hit_triage_suspicion(triage, test_case, shared->target, &shared->verdict, error);
 }

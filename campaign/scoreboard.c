@@ -114,7 +114,7 @@ void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *
   if (strcmp(pattern->signature, signature) == 0 &&
       ingredients_include(ingredients, pattern->ingredients))
     return;
-  if (scoreboard->pattern_count == SCOREBOARD_CAPACITY)
+  if (scoreboard->pattern_count == SCOREBOARD_PATTERNS)
     return;
   Pattern *pattern = &scoreboard->patterns[scoreboard->pattern_count];
   *pattern = (Pattern){
@@ -125,7 +125,7 @@ void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *
 }
 
 StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFinding *finding) {
-  if (scoreboard->finding_count == SCOREBOARD_CAPACITY)
+  if (scoreboard->finding_count == SCOREBOARD_FINDINGS)
     return NULL;
   StoredFinding *added =
       memcpy(&scoreboard->findings[scoreboard->finding_count], finding, sizeof *finding);

@@ -13,7 +13,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SCOREBOARD_CAPACITY = 1 << 14, SCOREBOARD_BUCKETS = 1 << 18 };
+enum { SCOREBOARD_FINDINGS = 1 << 12, SCOREBOARD_PATTERNS = 1 << 14, SCOREBOARD_BUCKETS = 1 << 16 };
 
 // For hits of CHANGE_CHANGED without a finding, whose step only reduction tells.
 #define SYMPTOM_OF_CHANGE "changed"
@@ -46,7 +46,7 @@ typedef struct Pattern {
   bool is_known; // to the corpus
   StoredFinding *_Atomic finding;
   char signature[sizeof(((Verdict *)0)->signature)];
-  char ingredients[sizeof(((Verdict *)0)->ingredients)];
+  char ingredients[256];
 } Pattern;
 
 // The hits that have one symptom, in one place, and the ingredients of the same patterns.
@@ -62,8 +62,8 @@ typedef struct Scoreboard {
   atomic_bool lacks_memory; // and the user has been told
   pthread_mutex_t lock;
   _Atomic uint32_t finding_count, pattern_count;
-  StoredFinding findings[SCOREBOARD_CAPACITY]; // in the order stored
-  Pattern patterns[SCOREBOARD_CAPACITY];
+  StoredFinding findings[SCOREBOARD_FINDINGS]; // in the order stored
+  Pattern patterns[SCOREBOARD_PATTERNS];
   Bucket buckets[SCOREBOARD_BUCKETS];
 } Scoreboard;
 

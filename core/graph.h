@@ -27,7 +27,7 @@ enum {
   MARK_RENAMED = 1 << 3,       // its name may have gained a suffix, or a module's assembly a piece
   MARK_ANY_ORDER = 1 << 4,     // of its globals or operands
   MARK_MAY_HAVE_MORE = 1 << 5, // entries or declarations
-  MARK_UNSPECIFIED = 1 << 6,    // all that it holds
+  MARK_UNSPECIFIED = 1 << 6,   // all that it holds
   MARK_MERGES_STRUCTS = 1 << 7 // a module that is not right merely by holding what the model does
 };
 

@@ -24,6 +24,8 @@
       "@a = global b8 1") \
   TRAIT(TARGET_TYPES, FROM(16), "Targets have types of their own.", \
       "declare void @f(target(\"spirv.A\"))") \
+  TRAIT(FAKE_USE, FROM(20), "llvm.fake.use is an intrinsic, so it needs no declaration.", \
+      "define void @f() {\ncall void (...) @llvm.fake.use()\nret void\n}") \
   TRAIT(NO_CFI, FROM(14), "A function can be named past its jump table.", \
       "declare void @f()\n@a = global void ()* no_cfi @f") \
   TRAIT(EARLY_DSO_LOCAL_EQUIVALENT, FROM(16), \

@@ -87,14 +87,12 @@ void catalog_free(Catalog *catalog) {
   g_free(catalog);
 }
 
-// A patch may break a corpus case in a new way, which must not get the old name. Only the frames of
-// a crash vary from build to build of one release.
-static bool fails_as_recorded(const Case *test_case, const Target *target, const Verdict *verdict) {
+// A patch or a release may break a corpus case in a new way, which must not get the old name. Only
+// the frames of a crash vary from build to build.
+static bool fails_as_recorded(const Case *test_case, const Verdict *verdict) {
   const char *recorded = case_field(test_case, "symptom");
-  return verdict->outcome == OUTCOME_FINDING &&
-         (!recorded || verdict_is_fatal(verdict) ||
-          case_expected_outcome(test_case, target->release) != OUTCOME_FINDING ||
-          ingredients_include(recorded, verdict->symptom));
+  return verdict->outcome == OUTCOME_FINDING && (!recorded || verdict_is_fatal(verdict) ||
+                                                 ingredients_include(recorded, verdict->symptom));
 }
 
 static void run_known_case(Catalog *catalog, KnownCase *known) {
@@ -117,8 +115,7 @@ static void run_known_case(Catalog *catalog, KnownCase *known) {
     known->ingredients = ingredients_split_alternatives(ingredients);
     runner_restart(catalog->runner);
   }
-  known->symptom = g_strdup(
-      fails_as_recorded(known->test_case, catalog->target, verdict) ? verdict->symptom : "");
+  known->symptom = g_strdup(fails_as_recorded(known->test_case, verdict) ? verdict->symptom : "");
 }
 
 // The size of the largest alternative that fits, or -1.
@@ -174,7 +171,7 @@ const KnownCase *catalog_find(const Catalog *catalog, const Case *test_case,
   for (unsigned i = 0; i < catalog->cases->len; i++) {
     const KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
     if (known->ingredients && case_runs_same(known->test_case, test_case) &&
-        fails_as_recorded(known->test_case, catalog->target, verdict))
+        fails_as_recorded(known->test_case, verdict))
       return known;
   }
   return NULL;

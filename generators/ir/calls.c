@@ -205,7 +205,7 @@ void emit_intrinsic_call(Generator *gen) {
   } else if (USE(gen, OPERAND_BUNDLES, 30)) {
     gen_declare(gen, "void @llvm.assume(i1)");
     emit_instruction(gen, none, "call void @llvm.assume(i1 true) [ \"nonnull\"($O) ]", pointer);
-  } else if (chance(gen, 6)) {
+  } else if (chance(gen, 6) && ACCEPTS(gen, FAKE_USE)) {
     gen_declare(gen, "void @llvm.fake.use(...)");
     emit_instruction(gen, none, "call void (...) @llvm.fake.use($O)", gen_value_type(gen));
   } else if (chance(gen, 45)) {

@@ -74,7 +74,8 @@ static void emit_comdat(Generator *gen, const Symbol *symbol, const char *separa
 static void emit_literal(Generator *gen, const Symbol *variable) {
   emit(gen, "$g = ", variable);
   emit_linkage(gen, variable);
-  emit(gen, "unnamed_addr constant $t undef`|, align 1|, align 4|, align 16`\n", variable->type);
+  emit(gen, "unnamed_addr constant $t zeroinitializer`|, align 1|, align 4|, align 16`\n",
+       variable->type);
 }
 
 static void emit_variable(Generator *gen, const Symbol *variable) {

@@ -28,7 +28,7 @@ stderr_has '^irshake: huge.case:[0-9]+: out of memory'
 
 # The module fits when it is read alone, but not beside its model.
 seq 100000 | sed 's/.*/@g& = global i32 &/' >large.ll
-"$IRSHAKE" fuzz --llvm 22 --jobs 1 --seed 1 --modules large.ll --json >"$OUT" 2>"$ERR" &
+"$IRSHAKE" fuzz --llvm 22 --jobs 1 --seed 1 --modules large.ll --time 20s --json >"$OUT" 2>"$ERR" &
 until grep -q 'passed over: out of memory' "$ERR"; do
   kill -0 $! || fail "the campaign has not warned"
   sleep 0.05

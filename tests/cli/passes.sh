@@ -51,7 +51,7 @@ stdout_has "irshake replay 1 --llvm 22 --load-pass-plugin '$faulty'"
 run 2 replay 1
 stderr_has 'loads no code by itself'
 run 0 reduce 1 --load-pass-plugin "$faulty" -o small.case
-grep -qxF "passes a function(prune) plugin \"$faulty\"" small.case || fail "not reduced: $(cat small.case)"
+grep -qxF "passes a prune plugin \"$faulty\"" small.case || fail "not reduced: $(cat small.case)"
 run 1 replay 1 --load-pass-plugin fixed.so --json
 json_holds 'first.verdict == "pass"'
 run 2 replay small.case --llvm 22

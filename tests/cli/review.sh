@@ -113,7 +113,14 @@ define void @f() comdat {
 load a
 split a b
 END
-printf ';--- a.ll\n$g = comdat any\n@g = global i8 0, comdat\n;--- steps\nload a\nsplit a b\n' >sibling.case
+cat >sibling.case <<'END'
+;--- a.ll
+$g = comdat any
+@g = global i8 0, comdat
+;--- steps
+load a
+split a b
+END
 run 0 "${review[@]}" --no-bundled --known known --corpus known --corpus sibling.case --time 0.5s --db half.db
 stdout_has '^- fixed: comdat-spoils-part \(finding [0-9]+\), but only in part'
 id=$(sqlite3 half.db "SELECT finding FROM changes WHERE change = 'fixed'")
