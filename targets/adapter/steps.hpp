@@ -80,7 +80,7 @@ inline Error step_move_globals(Linkers &linkers, Module &destination,
 
 // export: step_move_module
 inline SkipReason step_move_module(Module &source, Module &destination) {
-  return first_way(destination, WAY(it = std::move(source), Error::success()),
+  return first_way(destination, WAY(it.operator=(std::move(source)), Error::success()),
                    WAY(errorWith("this release cannot move-assign a module")));
 }
 

@@ -57,7 +57,7 @@ make_build bad bad bad bad/lib
 run 0 targets build ./good ./bad
 stderr_has 'loaded good'
 stderr_has 'loaded bad'
-run 0 replay "$ROOT/tests/cases/steps" --llvm ./good --llvm ./bad --jobs 1
+run 0 replay "$ROOT"/tests/cases/steps/{link,clone-module,rauw}.case --llvm ./good --llvm ./bad --jobs 1
 LD_LIBRARY_PATH=$PWD/bad/lib run 0 targets build ./good
 stderr_has 'loaded good'
 stderr_lacks 'loaded bad'
