@@ -213,9 +213,8 @@ void link_want_comdat_of(Link *link, const Symbol *symbol) {
     // to it yet.
     if (link->mapper.world && member->rival && !is_declaration_for_linker(member->rival))
       give_up(link->world, GAP_LINK_ORDER);
-    // A local alias holds no data, and only a reference can tell whether it has come.
-    if (is_indirect(member->source) && has_local_linkage(member->source) &&
-        !find_live_user(link->world, member->source, NULL))
+    // A local alias holds no data, so the comdat is whole without it.
+    if (is_indirect(member->source) && has_local_linkage(member->source))
       give_up(link->world, GAP_COMDAT_MEMBER);
     link_want(link, member);
   }
