@@ -45,3 +45,11 @@ until grep -q '"signature":"plugin/' campaign.json; do
 done
 kill -TERM $campaign
 wait $campaign || fail "the campaign failed"
+
+# A pass that is slow and correct does not reopen its hang.
+id=$(jq -s 'map(select(.signature // "" | startswith("plugin/")))[0].id' campaign.json)
+run 0 mark "$id" fixed
+UNRULY_MENDED=1 "$IRSHAKE" fuzz --passes sleep "${plugin[@]}" --jobs 1 --seed 1 --time 3s --json >"$OUT" 2>"$ERR" ||
+  stderr_has 'almost nothing was tested'
+run 0 show "$id" --json
+json_holds 'first.status == "fixed"'

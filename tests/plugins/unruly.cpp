@@ -100,9 +100,11 @@ void compute() {
     continue;
 }
 
+// Once it is mended, it is only slow.
 void sleep_for_ever() {
-  for (;;)
-    sleep(1);
+  do
+    usleep(500000);
+  while (!getenv("UNRULY_MENDED"));
 }
 
 void sleep_deafly() {
