@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# identity.sh known|hidden [--llvm 22] [--time D] [--seeds N] [--jobs N] [--build DIR]
+# identity.sh known|hidden [--llvm 22] [--time D] [--seed 1] [--runs N] [--jobs N] [--build DIR]
 # How well campaigns on a stock release, each from an empty database, tell defects apart.
 #
-#   known    For each seed (default 10), does `fuzz --time 1m --fail-on-new` exit with 0?
+#   known    In each run (default 10), does `fuzz --time 1m --fail-on-new` exit with 0?
 #   hidden   Without the corpus, how many findings does `fuzz --time 10m` store for each defect? Each
 #            stored case is then replayed with the corpus, which names its defect. A finding that
 #            the corpus cannot name counts as a duplicate.
 # shellcheck source=bench/common.bash
 source "$(dirname "$(readlink -f "$0")")/common.bash"
 
-kind=${1-} target=22 options=()
+kind=${1-} target=22 first_seed=1 options=()
 case $kind in
-known) time=1m seeds=10 ;;
-hidden) time=10m seeds=1 ;;
+known) time=1m runs=10 ;;
+hidden) time=10m runs=1 ;;
 *) usage ;;
 esac
 shift
@@ -21,7 +21,8 @@ while (($#)); do
   case $1 in
   --llvm) target=$2 ;;
   --time) time=$2 ;;
-  --seeds) seeds=$2 ;;
+  --seed) first_seed=$2 ;;
+  --runs) runs=$2 ;;
   --jobs) options+=("$1" "$2") ;;
   --build) build=$2 ;;
   *) usage ;;
@@ -59,5 +60,5 @@ measure_hidden() {
 }
 
 quiet=0
-for ((seed = 1; seed <= seeds; seed++)); do "measure_$kind"; done
-[[ $kind != known ]] || echo "$quiet of $seeds campaigns found nothing new."
+for ((seed = first_seed; seed < first_seed + runs; seed++)); do "measure_$kind"; done
+[[ $kind != known ]] || echo "$quiet of $runs campaigns found nothing new."
