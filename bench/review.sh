@@ -112,11 +112,14 @@ measure() {
     ;;
   *)
     campaign fuzz --llvm "$tree"
-    run findings.json findings --db irshake.db
+    # A defect whose corpus cases are cured names nothing here, so the release names each finding.
+    rm -rf found && mkdir found
+    sqlite3 irshake.db "SELECT writefile('found/' || id || '.case', text) FROM cases" >/dev/null
+    run findings.json replay found --llvm 22
     for name; do
-      row "$name" findings.json '(map(select(.known == $name)) | min_by(.first_seen_s)) as $found
-        | {right: (($found != null) == ($kind == "half-cures")), seconds: $found.first_seen_s,
-           note: $found.signature}' --arg kind "$kind"
+      row "$name" findings.json 'map(select(.known == $name)) as $found
+        | {right: (($found != []) == ($kind == "half-cures")), note: ($found | map(.symptom) | unique | join(" "))}' \
+        --arg kind "$kind"
     done
     ;;
   esac

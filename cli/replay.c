@@ -142,7 +142,11 @@ static void start_attempt(Replay *replay, Entry *entry) {
 
 static void finish_attempt(Replay *replay) {
   const Verdict *verdict = NULL;
-  Seat *seat = &replay->seats[runner_wait(replay->runners, replay->seat_count, &verdict)];
+  unsigned index = runner_wait(replay->runners, replay->seat_count, &verdict);
+  Seat *seat = &replay->seats[index];
+  // A defect that an earlier case has met may have spoiled the worker, which is a fresh one now.
+  if (verdict->outcome == OUTCOME_BAD_CASE && verdict->has_died)
+    verdict = runner_run(replay->runners[index], seat->attempt->subject->test_case, PATIENCE_FULL);
   seat->attempt->verdict = g_memdup2(verdict, sizeof *verdict);
   seat->attempt->seconds = (double)(g_get_monotonic_time() - seat->start) / G_USEC_PER_SEC;
   seat->entry->finished++;
