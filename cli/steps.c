@@ -11,7 +11,8 @@ static void print_operands(void) {
   printf("\nOperands:\n");
   for (OperandType type = 0; type < OPERAND_TYPE_COUNT; type++) {
     g_autofree char *name = g_strdelimit(g_strdup(names[type]), "_", '-');
-    printf("  %-14s%s\n", name, step_operand_description(type));
+    if (type != OPERAND_CHOICE) // a row shows the words themselves
+      printf("  %-14s%s\n", name, step_operand_description(type));
   }
 }
 

@@ -11,7 +11,7 @@ static StepRow rows[] = {
 };
 
 static const char *const keyword_names[] = {"",
-#define KEYWORD(ID, name) name,
+#define KEYWORD(ID, name, chance) name,
                                             KEYWORD_TABLE(KEYWORD)
 #undef KEYWORD
 };
@@ -38,6 +38,11 @@ static void compile_word(StepRow *row, char *word) {
   if (opens_clause) {
     while (strcmp(keyword_names[clause->keyword], word) != 0)
       clause->keyword++;
+    return;
+  }
+  if (strchr(word, '|')) {
+    row->choices = g_strsplit(word, "|", -1);
+    clause->operands[clause->operand_count++] = OPERAND_CHOICE;
     return;
   }
   OperandType type = 0;
@@ -111,6 +116,14 @@ static bool word_is(Word word, const char *text) {
   return *word.text == *text && strncmp(word.text, text, word.length) == 0 && !text[word.length];
 }
 
+int step_choice(StepKind kind, const char *text, size_t length) {
+  char **choices = step_row(kind)->choices;
+  for (int i = 0; choices[i]; i++)
+    if (word_is((Word){text, (uint32_t)length, false}, choices[i]))
+      return i;
+  return -1;
+}
+
 static bool is_plain_after(Word word, const char *sigils) {
   size_t skipped = *sigils ? 1 : 0;
   return (!skipped || strchr(sigils, *word.text)) && word.length > skipped &&
@@ -143,6 +156,7 @@ static bool has_shape(Word word, OperandType type) {
     return is_plain_after(word, "$");
   case OPERAND_NEW_NODE:
     return is_plain_after(word, "!");
+  case OPERAND_CHOICE:
   case OPERAND_PIPELINE:
   case OPERAND_FILE:
     return true;
@@ -183,6 +197,9 @@ static bool parse_clause(const Clause *clause, const char **cursor, Word *word, 
     if (!word->length)
       return fail(error, "the line ends where %s should stand; write: %s %s",
                   operand_types[type].description, row->name, row->syntax);
+    if (type == OPERAND_CHOICE && step_choice(step->kind, word->text, word->length) < 0)
+      return fail(error, "unexpected '%.*s'; write: %s %s", (int)word->length, word->text,
+                  row->name, row->syntax);
     if (!has_shape(*word, type))
       return fail(error, "expected %s, not '%.*s'", operand_types[type].description,
                   (int)word->length, word->text);

@@ -47,6 +47,7 @@
   OPERAND(METADATA, "a node, a constant, !\"text\" or null")                                       \
   OPERAND(INDEX, "a number")                                                                       \
   OPERAND(WORD, "a name")                                                                          \
+  OPERAND(CHOICE, "one of the words that the step lists")                                          \
   OPERAND(PIPELINE, "passes in opt's syntax, such as cgscc(inline),globaldce")                     \
   OPERAND(FILE, "the path of a pass plugin, in quotes if it has spaces")
 
@@ -109,6 +110,7 @@ typedef struct StepRow {
   unsigned weight;
   Clause clauses[ROW_MAX_CLAUSES]; // the first has no keyword
   unsigned clause_count;
+  char **choices; // the words of its CHOICE, or NULL
 } StepRow;
 
 // A piece of the step's line, which must outlive the Step.
@@ -133,11 +135,20 @@ const char *step_family(StepKind kind);
 const char *step_keyword_name(Keyword keyword);
 const char *step_operand_description(OperandType type);
 
+// The position of a CHOICE among the row's words, or -1.
+int step_choice(StepKind kind, const char *text, size_t length);
+
 // A word that starts with ';' begins a comment. The error names the cause, but no place.
 bool step_parse(const char *line, Step *step, GError **error);
 
 // Appends the step, without a line end, its clauses in the row's order.
 void step_print(const Step *step, GString *out);
+
+// Whether the operand is a name for something that the step makes.
+static inline bool operand_is_new(OperandType type) {
+  return type == OPERAND_NEW_MODULE || type == OPERAND_NEW_SYMBOL || type == OPERAND_NEW_SLOT ||
+         type == OPERAND_NEW_NODE;
+}
 
 // A PIPELINE or a FILE is any text: bare, or in quotes with a backslash before '"' and '\\'.
 static inline bool operand_is_text(OperandType type) {

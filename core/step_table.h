@@ -4,7 +4,8 @@
 //
 // syntax   A word in capitals is an operand (see OperandType in core/step.h); any other word is a
 //          keyword. [...] is an optional clause that starts with a keyword, in any order. "..."
-//          repeats the operand or clause before it.
+//          repeats the operand or clause before it. a|b|c is an operand that is one of those words;
+//          a row may have one such.
 // model    check_MODEL is the precondition and apply_MODEL the meaning (core/model/steps.h).
 // family   The step under whose name faults are reported. Steps that run the same code in LLVM
 //          share one, so that one defect has one symptom.
@@ -114,7 +115,7 @@
        md_temp, MD_TEMP, METADATA, 3, MAKES_NODE | ONLY_HOLDS | SPOILS_ALL_LINKERS, \
        "MDTuple::getTemporary") \
   STEP(MD_CLONE, "md-clone", "NEW-NODE NODE", \
-       md_clone, MD_CLONE, METADATA, 1, ONLY_HOLDS | SPOILS_ALL_LINKERS, \
+       md_clone, MD_CLONE, METADATA, 1, MAKES_NODE | ONLY_HOLDS | SPOILS_ALL_LINKERS, \
        "MDNode::clone, which makes a temporary") \
   STEP(MD_SET, "md-set", "TUPLE INDEX METADATA", \
        md_set, MD_SET, METADATA, 6, SPOILS_ALL_LINKERS, \
@@ -161,45 +162,46 @@ typedef enum StepKind {
       STEP_KIND_COUNT
 } StepKind;
 
-// Every keyword of every row.
+// KEYWORD(ID, name, chance): every keyword of every row, and how often the generator adds its
+// clause, in percent.
 #define KEYWORD_TABLE(KEYWORD)                                                                     \
-  KEYWORD(LAZY, "lazy")                                                                            \
-  KEYWORD(ONLY_NEEDED, "only-needed")                                                              \
-  KEYWORD(OVERRIDE, "override")                                                                    \
-  KEYWORD(FRESH, "fresh")                                                                          \
-  KEYWORD(WITHOUT, "without")                                                                      \
-  KEYWORD(KEEP_MAP, "keep-map")                                                                    \
-  KEYWORD(BITCODE, "bitcode")                                                                      \
-  KEYWORD(MAP, "map")                                                                              \
-  KEYWORD(RETYPE, "retype")                                                                        \
-  KEYWORD(REPLACE, "replace")                                                                      \
-  KEYWORD(IN, "in")                                                                                \
-  KEYWORD(WEAK, "weak")                                                                            \
-  KEYWORD(TRACKING, "tracking")                                                                    \
-  KEYWORD(ASSERTING, "asserting")                                                                  \
-  KEYWORD(CALLBACK, "callback")                                                                    \
-  KEYWORD(NO_FOLLOW, "no-follow")                                                                  \
-  KEYWORD(FUNCTION_KEYS, "function-keys")                                                          \
-  KEYWORD(RAW, "raw")                                                                              \
-  KEYWORD(MATERIALIZE, "materialize")                                                              \
-  KEYWORD(USING, "using")                                                                          \
-  KEYWORD(NO_MODULE_CHANGES, "no-module-changes")                                                  \
-  KEYWORD(IGNORE_MISSING_LOCALS, "ignore-missing-locals")                                          \
-  KEYWORD(NULL_MISSING_GLOBALS, "null-missing-globals")                                            \
-  KEYWORD(REUSE_DISTINCT, "reuse-distinct")                                                        \
-  KEYWORD(DISTINCT, "distinct")                                                                    \
-  KEYWORD(UNIQUED, "uniqued")                                                                      \
-  KEYWORD(PLUGIN, "plugin")                                                                        \
-  KEYWORD(DOMINATED, "dominated")                                                                  \
-  KEYWORD(AGGREGATE, "aggregate")                                                                  \
-  KEYWORD(SECOND, "second")                                                                        \
-  KEYWORD(KEEP_LOCALS, "keep-locals")                                                              \
-  KEYWORD(INTERNALIZE, "internalize")                                                              \
-  KEYWORD(IMPORT, "import")
+  KEYWORD(LAZY, "lazy", 8)                                                                         \
+  KEYWORD(ONLY_NEEDED, "only-needed", 12)                                                          \
+  KEYWORD(OVERRIDE, "override", 12)                                                                \
+  KEYWORD(FRESH, "fresh", 8)                                                                       \
+  KEYWORD(WITHOUT, "without", 40)                                                                  \
+  KEYWORD(KEEP_MAP, "keep-map", 15)                                                                \
+  KEYWORD(BITCODE, "bitcode", 50)                                                                  \
+  KEYWORD(MAP, "map", 35)                                                                          \
+  KEYWORD(RETYPE, "retype", 35)                                                                    \
+  KEYWORD(REPLACE, "replace", 60)                                                                  \
+  KEYWORD(IN, "in", 20)                                                                            \
+  KEYWORD(WEAK, "weak", 25)                                                                        \
+  KEYWORD(TRACKING, "tracking", 2)                                                                 \
+  KEYWORD(ASSERTING, "asserting", 2)                                                               \
+  KEYWORD(CALLBACK, "callback", 25)                                                                \
+  KEYWORD(NO_FOLLOW, "no-follow", 20)                                                              \
+  KEYWORD(FUNCTION_KEYS, "function-keys", 6)                                                       \
+  KEYWORD(RAW, "raw", 2)                                                                           \
+  KEYWORD(MATERIALIZE, "materialize", 25)                                                          \
+  KEYWORD(USING, "using", 25)                                                                      \
+  KEYWORD(NO_MODULE_CHANGES, "no-module-changes", 15)                                              \
+  KEYWORD(IGNORE_MISSING_LOCALS, "ignore-missing-locals", 20)                                      \
+  KEYWORD(NULL_MISSING_GLOBALS, "null-missing-globals", 25)                                        \
+  KEYWORD(REUSE_DISTINCT, "reuse-distinct", 40)                                                    \
+  KEYWORD(DISTINCT, "distinct", 25)                                                                \
+  KEYWORD(UNIQUED, "uniqued", 35)                                                                  \
+  KEYWORD(PLUGIN, "plugin", 0)                                                                     \
+  KEYWORD(DOMINATED, "dominated", 50)                                                              \
+  KEYWORD(AGGREGATE, "aggregate", 20)                                                              \
+  KEYWORD(SECOND, "second", 50)                                                                    \
+  KEYWORD(KEEP_LOCALS, "keep-locals", 40)                                                          \
+  KEYWORD(INTERNALIZE, "internalize", 2)                                                           \
+  KEYWORD(IMPORT, "import", 10)
 
 typedef enum Keyword {
   KEYWORD_NONE, // the clause of the operands that follow the step's name
-#define KEYWORD(ID, name) KEYWORD_##ID,
+#define KEYWORD(ID, name, chance) KEYWORD_##ID,
   KEYWORD_TABLE(KEYWORD)
 #undef KEYWORD
       KEYWORD_COUNT

@@ -29,7 +29,7 @@ static void write_number(const Draft *draft, const char *prefix, uint32_t number
 
 typedef bool Filter(const Draft *draft, const Node *node);
 
-// The first that fits, going round from a random start.
+// The first node that fits, going round from a random start.
 static Node *pick_from(const Draft *draft, const NodeList *list, Filter *fits) {
   uint32_t start = random_below(draft->random, list->count);
   for (uint32_t i = 0; i < list->count; i++) {
@@ -180,7 +180,7 @@ static bool owns_temporary(const Draft *draft, const Node *slot) {
   return slot->code == CODE_OWNS_TEMPORARY;
 }
 
-// One with two nodes above it, or with a node that waits for it among its own operands.
+// Whether an unresolved node uses the slot's temporary, and is used by a node in turn.
 static bool owns_buried_temporary(const Draft *draft, const Node *slot) {
   if (!owns_temporary(draft, slot))
     return false;
@@ -200,7 +200,7 @@ static Node *pick_slot(const Draft *draft, Filter *fits) {
   return write_name(draft, pick_from(draft, &draft->world->slots, fits));
 }
 
-// Put in the place of the step's temporary, this would lie on a cycle without naming itself.
+// Whether the slot's node would close a cycle of two nodes or more if it replaced the temporary.
 static bool closes_cycle(const Draft *draft, const Node *slot) {
   if (!holds_unresolved(draft, slot))
     return false;
@@ -411,6 +411,8 @@ static Node *pick_existing(Draft *draft, OperandType type) {
                ? write_name(draft, pick_global(draft, is_used))
                : pick_path(draft, is_built);
   case OPERAND_GLOBAL:
+    if (!draft->first)
+      return write_name(draft, pick_global(draft, NULL));
     node = pick_child(draft, draft->first->parent, ROLE_GLOBAL,
                       draft->retypes ? extends_previous : has_struct_to_retype);
     if (!node)
@@ -460,6 +462,11 @@ bool operand_pick(Draft *draft, OperandType type) {
   case OPERAND_INDEX:
     write_number(draft, "", random_below(draft->random, draft->first->edge_count));
     return draft->first->edge_count;
+  case OPERAND_CHOICE: {
+    char **choices = step_row(draft->kind)->choices;
+    write_word(draft, choices[random_below(draft->random, g_strv_length(choices))]);
+    return true;
+  }
   case OPERAND_WORD:
     write_word(draft, RANDOM_ELEMENT(draft->random, words));
     return true;

@@ -2,40 +2,10 @@
 
 #include "core/model/names.h"
 
-// In percent, for each time that a clause could be added.
-static const uint8_t keyword_chances[KEYWORD_COUNT] = {
-    [KEYWORD_LAZY] = 8,
-    [KEYWORD_ONLY_NEEDED] = 12,
-    [KEYWORD_OVERRIDE] = 12,
-    [KEYWORD_FRESH] = 8,
-    [KEYWORD_WITHOUT] = 40,
-    [KEYWORD_KEEP_MAP] = 15,
-    [KEYWORD_BITCODE] = 50,
-    [KEYWORD_MAP] = 35,
-    [KEYWORD_RETYPE] = 35,
-    [KEYWORD_REPLACE] = 60,
-    [KEYWORD_IN] = 20,
-    [KEYWORD_WEAK] = 25,
-    [KEYWORD_TRACKING] = 2,
-    [KEYWORD_ASSERTING] = 2,
-    [KEYWORD_CALLBACK] = 25,
-    [KEYWORD_NO_FOLLOW] = 20,
-    [KEYWORD_FUNCTION_KEYS] = 6,
-    [KEYWORD_RAW] = 2,
-    [KEYWORD_MATERIALIZE] = 25,
-    [KEYWORD_USING] = 25,
-    [KEYWORD_NO_MODULE_CHANGES] = 15,
-    [KEYWORD_IGNORE_MISSING_LOCALS] = 20,
-    [KEYWORD_NULL_MISSING_GLOBALS] = 25,
-    [KEYWORD_REUSE_DISTINCT] = 40,
-    [KEYWORD_DISTINCT] = 25,
-    [KEYWORD_UNIQUED] = 35,
-    [KEYWORD_DOMINATED] = 50,
-    [KEYWORD_AGGREGATE] = 20,
-    [KEYWORD_INTERNALIZE] = 2,
-    [KEYWORD_IMPORT] = 10,
-    [KEYWORD_SECOND] = 50,
-    [KEYWORD_KEEP_LOCALS] = 40,
+static const uint8_t keyword_chances[KEYWORD_COUNT] = {0,
+#define KEYWORD(ID, name, chance) chance,
+                                                       KEYWORD_TABLE(KEYWORD)
+#undef KEYWORD
 };
 
 Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {

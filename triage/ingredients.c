@@ -115,6 +115,9 @@ static void visit_step(const char *line, bool is_named, Visit *visit, void *cont
     return;
   if (is_named && !step_has_effect(step.kind, BRINGS_MODULE))
     visit_step_word(step_row(step.kind)->name, visit, context);
+  for (const StepOperand *at = step.operands; at < step.operands + step.operand_count; at++)
+    if (at->type == OPERAND_CHOICE)
+      visit(at->text, at->length, context);
   for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
     if (step_has(&step, keyword))
       visit_step_word(step_keyword_name(keyword), visit, context);

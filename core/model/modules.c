@@ -197,7 +197,6 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
   return world->odr_types && node->code == CODE_DI_IDENTIFIED_TYPE; // the context may supply it
 }
 
-// What a reader makes of a module that has been written out.
 // Bitcode holds an instruction's location as its parts, and not whether it was distinct.
 static void unique_locations(Graph *graph, Node *module) {
   NodeList reached = walk_reached(graph, module);
@@ -211,6 +210,7 @@ static void unique_locations(Graph *graph, Node *module) {
       }
 }
 
+// What a reader makes of a module that has been written out.
 static Node *reread_module(World *world, Node *source, bool as_bitcode) {
   NodeList reached = walk_reached(&world->graph, source);
   FOR_NODES(node, reached)

@@ -389,6 +389,9 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
   case OPERAND_INDEX:
     read_name(lookup, false);
     return read_as_number(lookup, &operand->number);
+  case OPERAND_CHOICE:
+    operand->number = (uint32_t)step_choice(action->kind, lookup->word->text, lookup->word->length);
+    return true;
   case OPERAND_MODULE:
   case OPERAND_OTHER_MODULE:
   case OPERAND_ANY_MODULE:

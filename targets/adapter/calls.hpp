@@ -20,7 +20,7 @@ struct Shape {
 };
 
 constexpr Shape shape_of(std::string_view syntax) {
-#define KEYWORD(ID, name) name,
+#define KEYWORD(ID, name, chance) name,
   constexpr std::string_view names[] = {"", KEYWORD_TABLE(KEYWORD)};
 #undef KEYWORD
   Shape shape{syntax.substr(0, 4) == "NEW-", {}, 0};
@@ -99,6 +99,10 @@ class Caller {
     return {operand.text, operand.length};
   }
   unsigned unpack(As<unsigned> /*type*/) { return has_more() ? take().number : 0; }
+  template <class Enum, class = std::enable_if_t<std::is_enum_v<Enum>>>
+  Enum unpack(As<Enum> /*type*/) {
+    return static_cast<Enum>(unpack(As<unsigned>()));
+  }
   bool unpack(As<bool> /*type*/) const { return call.keywords >> clause & 1; }
   std::pair<Value *, Value *> unpack(As<std::pair<Value *, Value *>> /*type*/) {
     return {unpack(As<Value *>()), unpack(As<Value *>())};

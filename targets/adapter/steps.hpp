@@ -13,6 +13,7 @@
 //   TempMDNode, unique_value       a temporary or a detached instruction, which its slot gives up
 //   ValueToValueMapTy *            a map that the case has, or a new one that it keeps
 //   StringRef, unsigned            a name, a number
+//   an enumeration                 one of the words a|b|c, which are in its order
 //   ArrayRef<...>, ValuePairs      an operand or a clause that repeats
 //   bool                           a keyword alone
 //

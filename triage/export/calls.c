@@ -29,9 +29,8 @@ static Variable *declare(const Writer *writer, const StepOperand *word, Holding 
 }
 
 static bool names_result(const StepOperand *word) {
-  return word->clause == KEYWORD_NONE &&
-         (word->type == OPERAND_NEW_MODULE || word->type == OPERAND_NEW_SLOT ||
-          word->type == OPERAND_NEW_NODE);
+  return word->clause == KEYWORD_NONE && operand_is_new(word->type) &&
+         word->type != OPERAND_NEW_SYMBOL;
 }
 
 static Variable *declare_result(const Writer *writer, Holding holding) {
@@ -97,6 +96,10 @@ static const char *pass_operand(const Writer *writer, const char *type, const St
     return pass_variable(writer, type, word);
   if (g_str_equal(type, "StringRef"))
     return pass_text(writer, word);
+  if (word->type == OPERAND_CHOICE)
+    return FORMAT("%s(%d) /* %.*s */", type,
+                  step_choice(writer->step->kind, word->text, word->length), (int)word->length,
+                  word->text);
   if (g_str_equal(type, "Plugin"))
     return FORMAT("loadPlugin(%s)", pass_text(writer, word));
   if (g_str_equal(type, "unsigned"))

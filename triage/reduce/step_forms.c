@@ -5,19 +5,6 @@
 
 #include <string.h>
 
-// In a form, a digit stands for the step's operand of that number. Clauses that the plainer step
-// has too are kept.
-static const struct {
-  StepKind kind;
-  const char *form;
-} relatives[] = {{STEP_MOVE_GLOBALS, "link 0 1"},
-                 {STEP_MOVE_GLOBALS, "link 0 1 only-needed"},
-                 {STEP_CLONE_INTO, "clone-function 0 2"},
-                 {STEP_SPLIT, "clone-module 0 1"},
-                 {STEP_REPLACE_IF, "rauw 0 1"},
-                 {STEP_MD_TEMP, "md-node 0"},
-                 {STEP_MD_CLONE, "md-temp 0"}};
-
 static bool has_clause(StepKind kind, Keyword keyword) {
   const StepRow *row = step_row(kind);
   for (unsigned i = 1; i < row->clause_count; i++)
@@ -26,7 +13,8 @@ static bool has_clause(StepKind kind, Keyword keyword) {
   return false;
 }
 
-// The line is to outlive *plain.
+// Parses the line, which must outlive *plain, and adds those of the step's clauses that it can
+// take.
 static bool relate(const Step *step, const char *line, Step *plain) {
   if (!step_parse(line, plain, NULL))
     return false;
@@ -39,6 +27,7 @@ static bool relate(const Step *step, const char *line, Step *plain) {
   return true;
 }
 
+// In a form, a digit stands for the step's operand of that number.
 static char *fill_form(const Step *step, const char *form) {
   GString *line = g_string_new(NULL);
   for (; *form; form++) {
@@ -71,6 +60,31 @@ static bool loads_nothing(const Case *test_case, const Step *step) {
   return text && token_read(&text).kind == TOKEN_END;
 }
 
+// The form of a step of another kind, with the first of this step's operands that have the types it
+// needs; or NULL.
+static char *form_as(const Step *step, StepKind kind) {
+  const Clause *clause = step_row(kind)->clauses;
+  g_autoptr(GString) form = g_string_new(step_row(kind)->name);
+  for (unsigned i = 0, next = 0; i < clause->operand_count - clause->last_operand_repeats; i++) {
+    while (next < step->operand_count && step->operands[next].type != clause->operands[i])
+      next++;
+    if (next == step->operand_count || step->operands[next].clause != KEYWORD_NONE)
+      return NULL;
+    g_string_append_printf(form, " %u", next++);
+  }
+  return g_string_free(g_steal_pointer(&form), false);
+}
+
+// The first row of a family is its plainest step. Its first keyword may be needed to do the same.
+static bool try_as(Search *search, unsigned index, const Step *step, StepKind kind) {
+  g_autofree char *form = form_as(step, kind);
+  const Clause *first = &step_row(kind)->clauses[1];
+  if (!form || try_form(search, index, step, form))
+    return form;
+  g_autofree char *with_keyword = g_strconcat(form, " ", step_keyword_name(first->keyword), NULL);
+  return first->keyword && !first->operand_count && try_form(search, index, step, with_keyword);
+}
+
 static void choose_form(Search *search, unsigned index) {
   Step step;
   if (!step_parse(steps_line(search->best, index), &step, NULL))
@@ -79,8 +93,10 @@ static void choose_form(Search *search, unsigned index) {
     try_form(search, index, &step, "new 0");
     return;
   }
-  for (size_t i = 0; i < G_N_ELEMENTS(relatives); i++)
-    if (relatives[i].kind == step.kind && try_form(search, index, &step, relatives[i].form))
+  for (StepKind kind = 0; kind < step.kind; kind++)
+    if ((kind == step_row(step.kind)->family ||
+         (step_has_effect(kind, MAKES_NODE) && step_has_effect(step.kind, MAKES_NODE))) &&
+        try_as(search, index, &step, kind))
       return;
 }
 

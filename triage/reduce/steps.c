@@ -24,9 +24,7 @@ unsigned steps_root_length(const StepOperand *operand) {
 }
 
 static bool makes_name(const StepOperand *operand) {
-  OperandType type = operand->type;
-  return type == OPERAND_PART || type == OPERAND_NEW_MODULE || type == OPERAND_NEW_SYMBOL ||
-         type == OPERAND_NEW_SLOT || type == OPERAND_NEW_NODE;
+  return operand->type == OPERAND_PART || operand_is_new(operand->type);
 }
 
 // The operand as later steps would write it. A new symbol is in the module named just before it.

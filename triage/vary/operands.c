@@ -16,11 +16,6 @@ size_t operand_module_length(const StepOperand *operand) {
              : 0;
 }
 
-bool operand_is_new(OperandType type) {
-  return type == OPERAND_NEW_MODULE || type == OPERAND_NEW_SYMBOL || type == OPERAND_NEW_SLOT ||
-         type == OPERAND_NEW_NODE;
-}
-
 static LiveModule *find_module(Scene *scene, const char *operand) {
   size_t length = strcspn(operand, ":");
   for (LiveModule *module = scene->modules; module < scene->modules + scene->module_count; module++)

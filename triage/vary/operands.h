@@ -35,4 +35,3 @@ const char *scene_adapt(Scene *scene, OperandType type, const StepOperand *opera
 const char *operand_text(Variation *variation, const StepOperand *operand);
 // The length of the module's name that the operand starts with, or 0.
 size_t operand_module_length(const StepOperand *operand);
-bool operand_is_new(OperandType type);

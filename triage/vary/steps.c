@@ -48,6 +48,13 @@ static void set_operand(StepOperand *operand, const char *text) {
   operand->length = (uint32_t)strlen(text);
 }
 
+static const char *draw_operand(Scene *scene, StepKind kind, OperandType type) {
+  char **choices = step_row(kind)->choices;
+  return type == OPERAND_CHOICE
+             ? choices[random_below(scene->variation->random, g_strv_length(choices))]
+             : scene_draw(scene, type);
+}
+
 // Takes the clause's operands from `model` where they fit, and draws the others. `model` may be
 // NULL.
 static bool add_clause(Scene *scene, const Clause *clause, const Step *model, Step *step) {
@@ -57,7 +64,7 @@ static bool add_clause(Scene *scene, const Clause *clause, const Step *model, St
     for (unsigned j = 0; model && !text && j < model->operand_count; j++)
       text = scene_adapt(scene, type, &model->operands[j]);
     if (!text)
-      text = scene_draw(scene, type);
+      text = draw_operand(scene, step->kind, type);
     if (!text || step->operand_count == STEP_MAX_OPERANDS)
       return false;
     StepOperand *operand = &step->operands[step->operand_count++];
@@ -169,7 +176,7 @@ void vary_step_operand(Variation *variation) {
   note_operands(&scene, &step, index + (index == 0));
   const char *text = operand_is_new(operand->type) || steps_names_module(operand)
                          ? NULL
-                         : scene_draw(&scene, operand->type);
+                         : draw_operand(&scene, step.kind, operand->type);
   if (!text)
     return;
   set_operand(operand, text);
