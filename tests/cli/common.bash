@@ -45,6 +45,13 @@ run() {
 # Such a build has ASan's allocator, and not the guard.
 is_sanitized() { grep -qa __asan_report_load "$IRSHAKE"; }
 
+# skip_if_sanitized REASON: skips the rest of the test in such a build.
+skip_if_sanitized() {
+  is_sanitized || return 0
+  echo "skipped from here on, in a sanitized build: $1"
+  exit 77
+}
+
 # Each takes an extended regular expression.
 stdout_has() { grep -qaE -- "$1" "$OUT" || fail "stdout lacks: $1"; }
 stdout_lacks() { ! grep -qaE -- "$1" "$OUT" || fail "stdout has: $1"; }

@@ -4,7 +4,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
-is_sanitized && exit 77 # the verdicts differ without the guard
+skip_if_sanitized 'the verdicts differ without the guard'
 for release in 22 14; do
   needs_llvm $release
   mkdir $release

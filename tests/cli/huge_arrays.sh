@@ -2,7 +2,7 @@
 # A small text that makes much work: that is no hang, and memory has a limit.
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
-is_sanitized && exit
+skip_if_sanitized 'ASan needs more memory and time'
 
 # joining COUNT: LLVM spells out each element of the arrays that it joins.
 joining() {

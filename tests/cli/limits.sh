@@ -14,8 +14,7 @@ json_holds 'first | .verdict == "skipped" and (.rule | contains("stack-overflow"
 run 2 replay /dev/zero
 stderr_has '/dev/zero: a case may hold at most 256 MiB'
 
-# ASan cannot start under a limit on the address space.
-is_sanitized && exit
+skip_if_sanitized 'ASan cannot start under a limit on the address space'
 ulimit -v 200000
 echo '@g = global i8 0' | with_module small.case
 run 0 replay small.case --llvm 22

@@ -24,7 +24,7 @@ verdicts | diff "$SCRATCH/alone" - || fail "the verdicts differ"
 
 # A limit on CPU time holds on a loaded machine. With a look at every module after every step, the
 # case needs several times as much as this allows, and without, a small part of it.
-is_sanitized && exit
+skip_if_sanitized 'ASan needs more time'
 { modules 1000 && echo ';--- steps' && loads 1000 && links 1000; } >many.case
 ulimit -t 4
 run 0 replay many.case --llvm 22

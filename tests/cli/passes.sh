@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
+needs_llvm 22
 read -ra flags < <(llvm-config-22 --cxxflags)
 read -ra llvm < <(llvm-config-22 --ldflags --link-shared --libs | xargs)
 mkdir 'my plugins'

@@ -4,7 +4,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
-is_sanitized && exit 0 # the verdicts differ without the guard
+skip_if_sanitized 'the verdicts differ without the guard'
 
 # A copy is called DEFECT.N.case. Its added line keeps it from being looked up by its text.
 mkdir copies

@@ -16,6 +16,6 @@ kill -TERM $!
 wait $! || fail "the campaign failed"
 ((lanes == 1)) || fail "$lanes jobs on one processor"
 
-is_sanitized && exit
+skip_if_sanitized 'ASan must be the first allocator'
 LD_PRELOAD=libjemalloc.so.2 run 0 replay "$ROOT"/corpus/defects/link-*.case "$ROOT/tests/cases/steps" --llvm 22
 stderr_lacks 'cannot be preloaded'

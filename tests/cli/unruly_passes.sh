@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
+needs_llvm 22
 read -ra flags < <(llvm-config-22 --cxxflags)
 c++ -shared -fPIC -w -fno-builtin "${flags[@]}" "$ROOT/tests/plugins/unruly.cpp" -o unruly.so
 plugin=(--llvm 22 --load-pass-plugin unruly.so)
