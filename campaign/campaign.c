@@ -2,6 +2,7 @@
 
 #include "campaign/lane.h"
 #include "campaign/recognize.h"
+#include "triage/identify.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -53,7 +54,7 @@ static void add_stored_patterns(const Manager *manager, const IndexedFinding *fi
   for (unsigned i = 0; !*finding->known && i < finding->cases->len; i++) {
     const IndexedCase *stored = &g_array_index(finding->cases, IndexedCase, i);
     for (unsigned target = 0; target < manager->campaign->targets->len; target++)
-      if (recognize_is_identified(finding, stored))
+      if (signature_is_identified(finding->signature, stored->symptom))
         scoreboard_add_pattern(manager->scoreboard,
                                &(Hit){CHANGE_NONE, target, stored->symptom, ""}, finding->signature,
                                stored->ingredients, false);

@@ -9,5 +9,9 @@
 bool recognize_finding(Store *store, const IndexedFinding *finding, const Target *target,
                        Catalog *catalog, bool reduces, GError **error);
 
-// Whether the stored case has a symptom and ingredients.
-bool recognize_is_identified(const IndexedFinding *finding, const IndexedCase *stored);
+// Whether the verdict, which the finding's stored case has just got, repeats the stored one.
+bool fails_as_stored(const Verdict *verdict, const Finding *finding);
+
+// False for a finding that a patch has brought in, unless the target is stock: such a finding may
+// look like a known defect and be another.
+bool corpus_may_name(ChangeKind change, const Target *target);

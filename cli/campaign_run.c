@@ -145,7 +145,7 @@ bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error
                 "only reduction tells a change from chance, so a baseline takes no --no-reduce");
   campaign->targets = targets;
   run->known.has_baseline = campaign->has_baseline;
-  campaign->known = run->known.cases;
+  campaign->known = known_cases(&run->known);
   for (unsigned i = 0; i < targets->len; i++)
     campaign->catalogs[i] = known_catalog(&run->known, targets->pdata[i]);
   if (!material_read(run->invocation, targets, &campaign->recipe, error))

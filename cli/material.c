@@ -1,6 +1,6 @@
 #include "cli/material.h"
 
-#include "cli/case_paths.h"
+#include "cli/case_files.h"
 #include "cli/out_of_memory.h"
 #include "cli/output.h"
 #include "core/encoding.h"

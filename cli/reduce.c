@@ -1,3 +1,4 @@
+#include "campaign/recognize.h"
 #include "cli/interrupt.h"
 #include "cli/known.h"
 #include "cli/material.h"
@@ -61,7 +62,7 @@ static bool store_result(const char *db, const Finding *finding, const Target *t
   g_autoptr(Store) store = store_open(db, STORE_EDIT, error);
   return store && store_add_target(store, &STORED_TARGET(target), &reproducer->target, error) &&
          (strcmp(finding->verdict.signature, reproducer->verdict->signature) == 0 ||
-          store_rename(store, finding->id, finding->case_id, reproducer->verdict, NULL, error)) &&
+          store_rename(store, finding->id, finding->case_id, reproducer->verdict, error)) &&
          store_offer(store, reproducer, error);
 }
 
@@ -83,31 +84,23 @@ static void print_json(const Target *target, const Reduction *reduction, const R
                         result->reduce_seconds, "text", output_string(result->text)));
 }
 
-static bool deliver(const Invocation *invocation, const Subject *subject, const Target *target,
-                    const Reduction *reduction, Reproducer result, GError **error) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  case_print(reduction->best, text);
-  result.text = text->str;
+// If the file cannot be written, the case is printed, so that the work is not lost.
+static bool deliver(const Invocation *invocation, const Target *target, const Reduction *reduction,
+                    const Reproducer *result, const GString *text, GError **error) {
   bool written = invocation->output && output_file_write(invocation->output, text, error);
   if (invocation->json)
-    print_json(target, reduction, &result);
+    print_json(target, reduction, result);
   else if (!written)
     fputs(text->str, stdout);
-  if (invocation->output && !written)
-    return false;
-  if (!subject->finding)
-    return true;
-  if (known_is_same_defect(subject, subject_signature(subject), result.verdict))
-    return store_result(invocation->db, subject->finding, target, &result, error);
-  output_error("the case now shows another defect than the finding's, so it is not stored");
-  return true;
+  return written || !invocation->output;
 }
 
-// Only the corpus renames a finding that is identified already.
-static void keep_stored_signature(const Subject *subject, Verdict *verdict) {
-  const Verdict *stored = subject->finding ? &subject->finding->verdict : NULL;
-  if (stored && !*verdict->known && known_is_same_defect(subject, stored->signature, verdict) &&
-      (!is_identified(verdict) || (*stored->symptom && is_identified(stored))))
+// Only the corpus renames a finding that is identified already, and a reduction that was cut short
+// renames none.
+static void keep_stored_identity(const Verdict *stored, Verdict *verdict) {
+  if (!is_identified(verdict))
+    verdict_copy_identity(verdict, stored);
+  else if (!*verdict->known && is_identified(stored))
     g_strlcpy(verdict->signature, stored->signature, sizeof verdict->signature);
 }
 
@@ -131,24 +124,39 @@ static Status run(const Invocation *invocation, GError **error) {
   watch.start = watch.last_shown = g_get_monotonic_time();
   const ReduceOptions options = {
       .progress = show_progress, .should_stop = should_stop, .context = &watch};
-  Reduction reduction =
-      identify_by_reduction(&(Witnesses){runner, NULL, PATIENCE_FULL},
-                            known_catalog(&known, target), subject->test_case, &options, verdict);
+  const Finding *finding = subject->finding;
+  // Asked before the reduction, which moves the failing step.
+  bool is_same =
+      finding && fails_as_stored(runner_run(runner, subject->test_case, PATIENCE_FULL), finding);
+  runner_restart(runner);
+  Catalog *catalog =
+      !finding || corpus_may_name(finding->change, target) ? known_catalog(&known, target) : NULL;
+  Reduction reduction = identify_by_reduction(&(Witnesses){runner, NULL, PATIENCE_FULL}, catalog,
+                                              subject->test_case, &options, verdict);
   g_autoptr(Case) best = reduction.best;
   clear_line(&watch);
   if (verdict->outcome != OUTCOME_FINDING) {
     explain_no_finding(subject, target, verdict, error);
     return STATUS_ERROR;
   }
-  keep_stored_signature(subject, verdict);
+  is_same |= finding && identify_confirms(finding->verdict.signature, subject->test_case, verdict);
+  if (is_same)
+    keep_stored_identity(&finding->verdict, verdict);
   identify_in_header(best, verdict);
-  const Reproducer result = {.verdict = verdict,
-                             .reduced = reduction.finished,
-                             .reduce_seconds = seconds_since(watch.start),
-                             .reproducibility = REPRO_REPRODUCIBLE};
+  g_autoptr(GString) text = g_string_new(NULL);
+  case_print(best, text);
+  Reproducer result = {.text = text->str,
+                       .verdict = verdict,
+                       .reduced = reduction.finished,
+                       .reduce_seconds = seconds_since(watch.start),
+                       .reproducibility = REPRO_REPRODUCIBLE};
   print_summary(subject->test_case, &reduction, result.reduce_seconds);
-  return deliver(invocation, subject, target, &reduction, result, error) ? STATUS_DONE
-                                                                         : STATUS_ERROR;
+  if (!deliver(invocation, target, &reduction, &result, text, error) ||
+      (is_same && !store_result(invocation->db, finding, target, &result, error)))
+    return STATUS_ERROR;
+  if (finding && !is_same)
+    output_error("the case now shows another defect than the finding's, so it is not stored");
+  return STATUS_DONE;
 }
 
 const Command reduce_command = {
@@ -157,7 +165,7 @@ const Command reduce_command = {
     .summary = "Shrink a case while it shows the same defect",
     .details = "Steps and modules are reduced together. Ctrl-C or --time ends the search and keeps "
                "the best case so far. For a finding, the result is also stored.\n\n"
-               "The result's header holds its signature. What the original's header claimed, such "
+               "The result's header holds its signature. What the original's header said, such "
                "as the releases that fail, is left out; 'irshake bisect' finds it out.",
     .options = OPTIONS(OPTION_LLVM("The default is the finding's, else the newest found"),
                        OPTION_OUTPUT("Write the case to FILE instead of standard output"),

@@ -1,5 +1,5 @@
 // Keeps the workers busy with a window of cases, and reports them in the order given.
-#include "cli/case_paths.h"
+#include "cli/case_files.h"
 #include "cli/known.h"
 #include "cli/material.h"
 #include "cli/replay_report.h"
@@ -190,7 +190,7 @@ static void add_argument(Replay *replay, const char *argument) {
   g_autoptr(GError) problem = NULL;
   if (subject_is_id(argument))
     g_ptr_array_add(replay->names, g_strdup(argument));
-  else if (!case_paths_add(replay->names, argument, &problem))
+  else if (!case_files_list(replay->names, argument, &problem))
     replay_report_error(&replay->report, argument, problem->message);
 }
 
@@ -207,7 +207,7 @@ static void clear_replay(Replay *replay) {
 
 static Status run(const Invocation *invocation, GError **error) {
   g_autofree char *bundled = NULL;
-  if (option_given(invocation, "bundled") && !(bundled = case_paths_bundled(error)))
+  if (option_given(invocation, "bundled") && !(bundled = case_files_bundled(error)))
     return STATUS_ERROR;
   if (!bundled && !invocation->arguments->len) {
     fail(error, "replay needs a case file, a folder, a finding's id or --bundled");

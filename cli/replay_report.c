@@ -21,7 +21,7 @@ typedef struct Judgement {
   const Subject *subject;
   const Attempt *attempt;
   Outcome expected;   // OUTCOME_SKIPPED if nothing is
-  const char *pinned; // the signature that is expected, or NULL
+  const char *pinned; // the signature that a finding must have, or NULL
   Label label;
 } Judgement;
 
@@ -33,9 +33,8 @@ static const char *pinned_signature(const ReplayReport *report, const Subject *s
 }
 
 static bool has_other_signature(const Judgement *judgement) {
-  const Verdict *verdict = judgement->attempt->verdict;
-  return verdict->outcome == OUTCOME_FINDING && judgement->pinned &&
-         !known_is_same_defect(judgement->subject, judgement->pinned, verdict);
+  return judgement->pinned &&
+         !known_is_same_defect(judgement->subject, judgement->pinned, judgement->attempt->verdict);
 }
 
 static Label choose_label(const Judgement *judgement, bool ran_somewhere) {
@@ -172,7 +171,9 @@ void replay_report_case(ReplayReport *report, const Attempt *attempts, unsigned 
     Outcome expected = subject->finding
                            ? OUTCOME_FINDING
                            : case_expected_outcome(subject->test_case, attempt->target->release);
-    Judgement judgement = {subject, attempt, expected, .pinned = pinned_signature(report, subject)};
+    Judgement judgement = {subject, attempt, .expected = expected};
+    if (attempt->verdict->outcome == OUTCOME_FINDING)
+      judgement.pinned = pinned_signature(report, subject);
     judgement.label = choose_label(&judgement, ran_somewhere);
     if (subject->finding && judgement.label == LABEL_XFAIL && !*attempt->verdict->known)
       g_strlcpy(attempt->verdict->signature, judgement.pinned, sizeof attempt->verdict->signature);

@@ -30,7 +30,7 @@ typedef struct ReplayReport {
   bool json;
   bool explain_all; // also the verdicts that were expected
   Junit *junit;     // or NULL
-  const Known *known;
+  Known *known;
   unsigned counts[LABEL_COUNT];
 } ReplayReport;
 

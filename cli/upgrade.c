@@ -1,6 +1,6 @@
 // Brings what an earlier release has recorded up to date: headers of cases, and stored findings.
 #include "campaign/recognize.h"
-#include "cli/case_paths.h"
+#include "cli/case_files.h"
 #include "cli/known.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
@@ -133,7 +133,7 @@ static bool upgrade_files(Upgrade *upgrade, GError **error) {
   const GPtrArray *arguments = upgrade->invocation->arguments;
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   for (unsigned i = 0; i < arguments->len; i++)
-    if (!case_paths_add(paths, arguments->pdata[i], error))
+    if (!case_files_list(paths, arguments->pdata[i], error))
       return false;
   for (unsigned i = 0; i < paths->len; i++)
     if (!upgrade_file(upgrade, paths->pdata[i], error))

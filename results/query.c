@@ -66,25 +66,19 @@ int64_t require_finding(Store *store, int64_t id) {
 }
 
 static void index_cases(Store *store, IndexedFinding *finding, GStringChunk *strings) {
-  sqlite3_stmt *rows =
-      sql_query(store,
-                "SELECT id, target, " TARGET_COLUMNS ", symptom, ingredients, bytes, "
-                "  reduced, reproducibility, outdated "
-                "FROM ranked_cases WHERE finding = ? ORDER BY place, text",
-                SQL_ARGS(sql_int(finding->id)));
+  sqlite3_stmt *rows = sql_query(store,
+                                 "SELECT id, name, symptom, ingredients, reproducibility "
+                                 "FROM ranked_cases WHERE finding = ? ORDER BY place, text",
+                                 SQL_ARGS(sql_int(finding->id)));
   finding->cases = g_array_new(false, false, sizeof(IndexedCase));
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     IndexedCase item;
     item.id = row_int(&row);
-    item.target_id = row_int(&row);
-    item.target = row_target(&row, strings);
+    item.target = row_copy(&row, strings);
     item.symptom = row_copy(&row, strings);
     item.ingredients = row_copy(&row, strings);
-    item.bytes = (size_t)row_int(&row);
-    item.reduced = row_int(&row);
     item.reproducibility = row_reproducibility(&row);
-    item.outdated = row_int(&row);
     g_array_append_val(finding->cases, item);
   }
 }
@@ -99,20 +93,18 @@ FindingIndex *store_index(Store *store, GError **error) {
   index->strings = g_string_chunk_new(1 << 16);
   g_array_set_clear_func(index->findings, clear_indexed);
   sql_begin_read(store);
-  sqlite3_stmt *rows =
-      sql_query(store,
-                "SELECT id, signature, known, status, EXISTS (SELECT 1 FROM changes "
-                "  WHERE finding = id AND change IN ('regression', 'changed')) FROM findings "
-                "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
-                NULL);
+  sqlite3_stmt *rows = sql_query(
+      store,
+      "SELECT id, signature, known, change FROM findings LEFT JOIN changes ON finding = id "
+      "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
+      NULL);
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     IndexedFinding finding;
     finding.id = row_int(&row);
     finding.signature = row_copy(&row, index->strings);
     finding.known = row_copy(&row, index->strings);
-    finding.mark = row_mark(&row);
-    finding.is_of_patch = row_int(&row);
+    finding.change = row_change(&row);
     index_cases(store, &finding, index->strings);
     g_array_append_val(index->findings, finding);
   }

@@ -43,7 +43,7 @@ int64_t rename_finding(Store *store, int64_t id, const char *signature) {
   return kept;
 }
 
-bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity, int64_t *kept,
+bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity,
                   GError **error) {
   sql_begin_write(store);
   id = rename_finding(store, id, identity->signature);
@@ -54,7 +54,5 @@ bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *iden
           SQL_ARGS(sql_text(identity->symptom), sql_text(identity->ingredients), sql_int(case_id),
                    sql_int(id)));
   sql_run(store, DROP_BEATEN_CASES("?"), SQL_ARGS(sql_int(id)));
-  if (kept)
-    *kept = id;
   return sql_end(store, error);
 }

@@ -103,10 +103,10 @@ bool store_offer(Store *store, const Reproducer *reproducer, GError **error);
 // Gives the finding the signature, `known` and `report` of `identity`, and its case `case_id`,
 // unless that is 0, the symptom and ingredients. If another finding has that signature, the two
 // become one: the one with the later mark, else the older, gets all cases, counts and verdicts. The
-// other keeps its id, mark and URL as a duplicate. Sets *kept, unless it is NULL, to the former.
+// other keeps its id, mark and URL as a duplicate.
 //
 // Every call that takes a finding's id takes a duplicate's too.
-bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity, int64_t *kept,
+bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity,
                   GError **error);
 
 // Further occurrences of a recorded signature.
@@ -135,23 +135,18 @@ bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tal
 
 typedef struct IndexedCase {
   int64_t id;
-  int64_t target_id;
-  StoredTarget target;
+  const char *target;  // its name
   const char *symptom; // empty if the case is from version 1 and has not been identified since
   const char *ingredients;
-  size_t bytes;
-  bool reduced;
   Reproducibility reproducibility;
-  bool outdated; // see Reproducer
 } IndexedCase;
 
 typedef struct IndexedFinding {
   int64_t id;
   const char *signature;
   const char *known; // or empty
-  Mark mark;
-  bool is_of_patch; // a baseline does not have it
-  GArray *cases;    // of IndexedCase, best first; never empty
+  ChangeKind change;
+  GArray *cases; // of IndexedCase, best first; never empty
 } IndexedFinding;
 
 typedef struct FindingIndex {

@@ -44,6 +44,11 @@ typedef struct Target {
   size_t edge_count;
 } Target;
 
+// Whether it is an installed release, named by its number. Any other build may hold a patch.
+static inline bool target_is_stock(const Target *target) {
+  return !target->source && !target->added && g_strcmp0(target->name, target->prefix) != 0;
+}
+
 // Whether the cache holds the adapter for the target as it is now.
 bool target_is_built(const Target *target);
 

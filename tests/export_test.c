@@ -22,7 +22,7 @@ static Case *read_case(const char *header, const char *steps) {
 static char *export_with(Exporter *write, const char *header, const char *oracle,
                          const char *witness) {
   g_autoptr(Case) test_case = read_case(header, "load a\nsweep a:@g\ndrop a\n");
-  const Target targets[] = {{.release = 20, .version = "20.1"}, {.release = 22, .version = "22.1"}};
+  const Target targets[] = {{"20", "20.1", .release = 20}, {"22", "22.1", .release = 22}};
   g_autofree Trial *trials = g_new0(Trial, 2);
   trials[0].target = &targets[0];
   trials[1] = (Trial){.target = &targets[1],

@@ -65,11 +65,11 @@ static void an_offer_confirms_a_case_without_counting(G_GNUC_UNUSED void **state
   assert_sql("a.db", "SELECT reproducibility, count FROM finding_summary", "flaky|1\n");
   g_autoptr(FindingIndex) index = store_index(run.store, NULL);
   const IndexedFinding *indexed = &g_array_index(index->findings, IndexedFinding, 0);
-  assert_true(indexed->id == finding->id && indexed->mark == MARK_NEW && indexed->cases->len == 1);
+  assert_true(indexed->id == finding->id && !indexed->change && indexed->cases->len == 1);
   const IndexedCase *only = &g_array_index(indexed->cases, IndexedCase, 0);
-  assert_true(only->bytes == 4 && !only->reduced && only->reproducibility == REPRO_FLAKY);
+  assert_int_equal(only->reproducibility, REPRO_FLAKY);
   assert_string_equal(only->symptom, "symptom");
-  assert_string_equal(only->target.name, "22");
+  assert_string_equal(only->target, "22");
 }
 
 static void each_target_and_symptom_keeps_a_case(G_GNUC_UNUSED void **state) {

@@ -161,9 +161,10 @@ static inline int64_t rename_to(Store *store, int64_t id, const char *signature,
   g_strlcpy(identity.known, known, sizeof identity.known);
   g_strlcpy(identity.report, known[0] ? "https://example.org/known" : "", sizeof identity.report);
   g_autoptr(GError) error = NULL;
-  if (!store_rename(store, id, finding->case_id, &identity, &id, &error))
+  if (!store_rename(store, id, finding->case_id, &identity, &error))
     assert_string_equal(error->message, "");
-  return id;
+  g_autoptr(Finding) renamed = store_fetch(store, id, NULL);
+  return renamed->duplicate_of ? renamed->duplicate_of : id;
 }
 
 static inline void assert_case(Store *store, int64_t id, const char *target, const char *text) {

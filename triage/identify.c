@@ -35,8 +35,8 @@ void identify(Catalog *catalog, const Case *reduced, Verdict *verdict) {
   set_identity(verdict, ingredients, known);
 }
 
-bool is_identified(const Verdict *verdict) {
-  return is_in_plugin(verdict) || strcmp(verdict->signature, verdict->symptom) != 0;
+bool signature_is_identified(const char *signature, const char *symptom) {
+  return *symptom && (g_str_has_prefix(symptom, "plugin/") || strcmp(signature, symptom) != 0);
 }
 
 Reduction identify_by_reduction(const Witnesses *witnesses, Catalog *catalog, const Case *original,

@@ -9,8 +9,11 @@
 // the verdict. With a NULL catalog, no defect is known.
 void identify(Catalog *catalog, const Case *reduced, Verdict *verdict);
 
-// False while the signature is only the symptom.
-bool is_identified(const Verdict *verdict);
+// False while the signature is only the symptom, and for a stored case that has no symptom.
+bool signature_is_identified(const char *signature, const char *symptom);
+static inline bool is_identified(const Verdict *verdict) {
+  return signature_is_identified(verdict->signature, verdict->symptom);
+}
 
 // reduce_symptom, then identify. A case whose reduction was cut short holds more than its defect
 // needs, so it stays unidentified, with its symptom as its signature.

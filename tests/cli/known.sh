@@ -58,6 +58,55 @@ run 0 reduce 1 --db raw.db
 run 0 show 1 --db raw.db --json
 json_holds 'first | .known == "rauw-struct-not-zero" and .reduced'
 
+# A reduction that is cut short leaves the finding's identity whole.
+run 0 fuzz --llvm 22 --corpus "$ROOT/corpus/defects/link-min-flag-absent.case" --db cut.db --jobs 1 --time 0.1s
+run 0 reduce 1 --db cut.db --time 0.000001
+stdout_has '^; signature: link-min-flag-absent$'
+stdout_has '^; ingredients: .'
+
+# Schema version 1 stored no symptom, and had an oracle that is gone. All commands agree that such a
+# case still fails as it did, and that one which fails at another step does not.
+as_version_1() {
+  cp known.db version-1.db
+  sqlite3 version-1.db "UPDATE findings SET signature = 'contract/old', known = '' WHERE id = 1;
+    UPDATE cases SET symptom = '', ingredients = '', oracle = 'contract', step_index = step_index + $1"
+}
+as_version_1 1
+run 1 replay 1 --db version-1.db
+run 0 reduce 1 --db version-1.db
+stderr_has 'another defect'
+run 0 upgrade --db version-1.db
+stdout_has '^finding 1: no finding here'
+for command in 'reduce 1' upgrade; do
+  as_version_1 0
+  run 0 replay 1 --db version-1.db
+  # shellcheck disable=SC2086
+  run 0 $command --db version-1.db
+  run 0 show 1 --db version-1.db --json
+  json_holds 'first.known == "rauw-struct-not-zero"'
+done
+
+# A regression may only look like a known defect, so it takes a stock build to give it that name.
+prefix=$("$IRSHAKE" targets --json | jq -r 'select(.name == "22").prefix')
+run 0 fuzz --llvm "$prefix" --corpus first --no-bundled --db patch.db --jobs 1 --seed 1 --time 0.1s
+sqlite3 patch.db "INSERT INTO changes VALUES (1, 'regression', 1, 1, 0)"
+run 0 upgrade --llvm "$prefix" --db patch.db
+run 0 reduce 1 --llvm "$prefix" --db patch.db
+run 0 show 1 --db patch.db --json
+json_holds 'first.known == null'
+run 0 export 1 --as markdown --llvm "$prefix" --db patch.db
+stdout_has "^On LLVM 22.* \($prefix\)"
+run 0 reduce 1 --llvm 22 --db patch.db
+stdout_has '^; signature: rauw-struct-not-zero$'
+
+# The bundled corpus is read only for a finding. A copy of the executable has none, and says so.
+cp "$IRSHAKE" alone
+printf ';--- steps\nnew a\n' >passing.case
+IRSHAKE=./alone run 0 replay passing.case --llvm 22
+stderr_lacks 'bundled corpus'
+IRSHAKE=./alone run 1 replay mine.case --llvm 22
+stderr_has 'bundled corpus'
+
 # An old signature is replaced, and all else in the file stays, line ends included.
 { printf '\xef\xbb\xbf; a remark\n\t;signature : contract/old\n; fails: 22\n\n' && cat mine.case; } |
   sed 's/$/\r/' >old.case

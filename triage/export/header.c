@@ -13,12 +13,12 @@ static const struct {
   Outcome outcome;
 } lists[] = {{"fails", OUTCOME_FINDING}, {"passes", OUTCOME_PASS}, {"misuse", OUTCOME_MISUSE}};
 
-// A stock build speaks for its release before an added one does, and a patched one never.
+// The trial that stands for a release: a stock build if there is one, and never an overlay.
 static const Trial *trial_of(const Evidence *evidence, unsigned release) {
   const Trial *found = NULL;
   for (const Trial *trial = evidence->trials; trial < evidence->trials + evidence->count; trial++)
     if (trial->target->release == release && !trial->target->source &&
-        (!found || found->target->added))
+        (!found || !target_is_stock(found->target)))
       found = trial;
   return found;
 }
@@ -47,12 +47,8 @@ static char *list_releases(const Evidence *evidence, Outcome outcome) {
   return g_string_free(list, list->len == 0);
 }
 
-static bool is_stock(const Target *target) {
-  return !target->source && !target->added && !target->built_from;
-}
-
 char *header_build(const Target *target) {
-  if (is_stock(target))
+  if (target_is_stock(target))
     return g_strconcat("LLVM ", target->version, NULL);
   g_autofree char *name = printable_line(target->name);
   return g_strdup_printf("%sLLVM %s (%s)", target->source ? "a patched " : "", target->version,
@@ -65,7 +61,7 @@ char *header_releases(const Evidence *evidence) {
   const Target *target = evidence->failing->target;
   g_autofree char *build = header_build(target);
   GString *text = g_string_new("Fails on ");
-  if (!fails || !is_stock(target))
+  if (!fails || !target_is_stock(target))
     g_string_append_printf(text, "%s%s", build, fails ? " and on " : "");
   if (fails)
     g_string_append_printf(text, "LLVM %s", fails);
