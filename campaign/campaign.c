@@ -27,13 +27,38 @@ typedef struct Manager {
   CampaignStatus *status;
 } Manager;
 
-// What was learned on other targets, or with other tables, does not apply.
+// Steering and coverage are indexed by step, keyword, node kind and feature, so the key names those
+// tables along with the targets.
 static char *learning_key(const Campaign *campaign) {
+  g_autoptr(GString) tables = g_string_new(NULL);
+  g_string_printf(tables, "%zu %d", sizeof(Learning), KIND_COUNT);
+  for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
+    g_string_append_printf(tables, " %s %s", step_row(kind)->name, step_row(kind)->syntax);
+  for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
+    g_string_append_printf(tables, " %s", feature_name(feature));
   GString *key = g_string_new(NULL);
-  g_string_printf(key, "learning/%s/%zu", IRSHAKE_VERSION, sizeof(Learning));
+  g_string_printf(key, "learning/%s/%08x", IRSHAKE_VERSION, g_str_hash(tables->str));
   for (unsigned i = 0; i < campaign->targets->len; i++)
-    g_string_append_printf(key, "/%s", ((const Target *)campaign->targets->pdata[i])->name);
+    g_string_append_printf(key, "/%s", campaign_target(campaign, i)->name);
   return g_string_free(key, false);
+}
+
+// Genomes are valid with any tables and targets. So if nothing is saved under this campaign's key,
+// it takes the pool from the end of the last state that was saved.
+static bool load_learning(const Campaign *campaign, Store *store, Learning *learning,
+                          GError **error) {
+  g_autofree char *key = learning_key(campaign);
+  g_autoptr(GBytes) saved = NULL;
+  if (!store_load_state(store, key, &saved, error))
+    return false;
+  size_t wanted = saved ? sizeof *learning : sizeof learning->pool;
+  if (!saved && !store_load_state(store, NULL, &saved, error))
+    return false;
+  size_t size = 0;
+  const char *bytes = saved ? g_bytes_get_data(saved, &size) : NULL;
+  if (size >= wanted)
+    memcpy((char *)(learning + 1) - wanted, bytes + size - wanted, wanted);
+  return true;
 }
 
 // Any symptom of a defect may come with any of its ingredients, as in catalog_match.
@@ -92,7 +117,7 @@ static bool keeps_learning(const Campaign *campaign) {
   return !campaign->has_baseline && !campaign->recipe.around;
 }
 
-static bool open_records(Manager *manager, GBytes **learning, GError **error) {
+static bool open_records(Manager *manager, Learning *learning, GError **error) {
   const Campaign *campaign = manager->campaign;
   g_autoptr(Store) store = store_open(campaign->database, STORE_CREATE, error);
   for (unsigned i = 0; store && i < campaign->targets->len; i++)
@@ -101,9 +126,8 @@ static bool open_records(Manager *manager, GBytes **learning, GError **error) {
       return false;
   g_autofree char *shard = g_strdup_printf(
       "%u/%u", campaign->shard ? campaign->shard : campaign->shard_count, campaign->shard_count);
-  g_autofree char *key = learning_key(campaign);
   return store && read_patterns(manager, store, error) &&
-         (!keeps_learning(campaign) || store_load_state(store, key, learning, error)) &&
+         (!keeps_learning(campaign) || load_learning(campaign, store, learning, error)) &&
          store_begin_campaign(
              store,
              &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : NULL,
@@ -245,7 +269,7 @@ static bool manage(Manager *manager, GError **error) {
   return fine && checkpoint(manager, true, error);
 }
 
-static bool run_lanes(Manager *manager, GBytes *learning, GError **error) {
+static bool run_lanes(Manager *manager, const Learning *learning, GError **error) {
   const Campaign *campaign = manager->campaign;
   manager->lanes = g_new(Lane, campaign->jobs);
   manager->processes = g_new(pid_t, campaign->jobs);
@@ -256,8 +280,7 @@ static bool run_lanes(Manager *manager, GBytes *learning, GError **error) {
   double start_time = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
   for (unsigned i = 0; i < campaign->jobs; i++) {
     LaneState *state = shared_memory_new(lane_state_size(&campaign->recipe));
-    if (learning && g_bytes_get_size(learning) == sizeof(Learning))
-      memcpy(&state->learning, g_bytes_get_data(learning, NULL), sizeof(Learning));
+    state->learning = *learning;
     manager->lanes[i] = (Lane){campaign,
                                i,
                                manager->scoreboard,
@@ -291,8 +314,8 @@ bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **err
   Manager manager = {
       .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
   manager.scoreboard = scoreboard_new();
-  g_autoptr(GBytes) learning = NULL;
-  bool fine = open_records(&manager, &learning, error) && run_lanes(&manager, learning, error);
+  g_autofree Learning *learning = g_new0(Learning, 1);
+  bool fine = open_records(&manager, learning, error) && run_lanes(&manager, learning, error);
   scoreboard_free(manager.scoreboard);
   g_clear_pointer(&manager.store, store_close);
   return fine;

@@ -20,8 +20,10 @@ typedef struct GenomePool {
 typedef struct Learning {
   Steering steering;
   uint8_t counters[FEEDBACK_COUNTERS];
-  GenomePool pool; // those that have met something new
+  GenomePool pool; // genomes that have reached new coverage
 } Learning;
+_Static_assert(sizeof(Learning) - offsetof(Learning, pool) == 8 + 2048 * 240,
+               "every release has stored this pool at the end, where load_learning looks for it");
 
 // In memory that the campaign, the lane and its worker share.
 typedef struct LaneState {

@@ -311,7 +311,8 @@ bool store_load_state(Store *store, const char *key, GBytes **state, GError **er
   g_autoptr(GBytes) saved = NULL;
   sql_begin_read(store);
   sqlite3_stmt *rows =
-      sql_query(store, "SELECT value FROM state WHERE key = ?", SQL_ARGS(sql_text(key)));
+      sql_query(store, "SELECT value FROM state WHERE key = ifnull(?, key) ORDER BY rowid DESC",
+                SQL_ARGS(sql_text(key)));
   if (sql_next(store, rows)) {
     const void *bytes = sqlite3_column_blob(rows, 0);
     saved = g_bytes_new(bytes, (size_t)sqlite3_column_bytes(rows, 0));

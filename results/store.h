@@ -206,5 +206,6 @@ bool store_set_verdict(Store *store, int64_t id, int64_t target, TargetVerdict v
 // --- What campaigns have learned, as opaque bytes. Merging leaves it alone.
 
 bool store_save_state(Store *store, const char *key, const void *data, size_t size, GError **error);
-// Sets *state to NULL if nothing is saved under the key.
+// Sets *state to NULL if nothing is saved under the key. A NULL key gives the state that was saved
+// last.
 bool store_load_state(Store *store, const char *key, GBytes **state, GError **error);

@@ -247,6 +247,11 @@ static void state_is_kept_by_key(G_GNUC_UNUSED void **state) {
   assert_true(store_load_state(run.store, "k", &saved, NULL));
   assert_int_equal(g_bytes_get_size(saved), 3);
   assert_memory_equal(g_bytes_get_data(saved, NULL), "a\0b", 3);
+  assert_true(store_save_state(run.store, "z", "z", 1, NULL));
+  assert_true(store_save_state(run.store, "k", "last", 4, NULL));
+  g_autoptr(GBytes) last = NULL;
+  assert_true(store_load_state(run.store, NULL, &last, NULL));
+  assert_int_equal(g_bytes_get_size(last), 4);
 }
 
 int main(void) {
