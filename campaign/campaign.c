@@ -5,6 +5,7 @@
 #include "triage/identify.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -146,8 +147,31 @@ static void start_lane(const Manager *manager, unsigned index) {
   _exit(0);
 }
 
-// Reaps the lanes that have ended. One that was killed starts again.
-static unsigned tend_lanes(Manager *manager, double overtime_s) {
+// A lane that was killed or has crashed starts again. One that has exited ends the campaign.
+static void handle_lane_end(Manager *manager, unsigned index, int status) {
+  LaneState *state = manager->lanes[index].state;
+  manager->processes[index] = 0;
+  state->lane_cpu_seconds = state->worker_cpu_seconds = 0;
+  state->holds_regression = false;
+  if (WIFEXITED(status)) {
+    manager->scoreboard->stopping = true;
+    if (WEXITSTATUS(status))
+      g_strlcpy(state->error, "a lane could not go on", sizeof state->error);
+  } else if (WTERMSIG(status) != SIGKILL) {
+    fprintf(stderr, "irshake: irshake itself crashed in a lane (%s); please report it\n",
+            g_strsignal(WTERMSIG(status)));
+  } else if (manager->scoreboard->stopping) {
+    state->totals.unconfirmed++;
+  }
+  if (manager->scoreboard->stopping)
+    return;
+  // The child would inherit the connection, and SQLite's locks do not survive a fork.
+  g_clear_pointer(&manager->store, store_close);
+  start_lane(manager, index);
+}
+
+// Kills the lanes that are overdue, reaps those that have ended, and returns how many run.
+static unsigned reap_lanes(Manager *manager, double overtime_s) {
   unsigned running = 0;
   for (unsigned i = 0; i < manager->campaign->jobs; i++) {
     pid_t process = manager->processes[i];
@@ -155,17 +179,8 @@ static unsigned tend_lanes(Manager *manager, double overtime_s) {
     if (process &&
         overtime_s > (manager->lanes[i].state->holds_regression ? regression_grace_s : grace_s))
       kill(process, SIGKILL);
-    if (process && waitpid(process, &status, WNOHANG) == process) {
-      manager->processes[i] = 0;
-      manager->lanes[i].state->lane_cpu_seconds = manager->lanes[i].state->worker_cpu_seconds = 0;
-      if (WIFEXITED(status))
-        manager->scoreboard->stopping = true;
-      if (!manager->scoreboard->stopping) {
-        // The child would inherit the connection, and SQLite's locks do not survive that.
-        g_clear_pointer(&manager->store, store_close);
-        start_lane(manager, i);
-      }
-    }
+    if (process && waitpid(process, &status, WNOHANG) == process)
+      handle_lane_end(manager, i, status);
     running += manager->processes[i] != 0;
   }
   return running;
@@ -215,11 +230,8 @@ static bool checkpoint(Manager *manager, bool with_learning, GError **error) {
   g_autoptr(GArray) tallies = g_array_new(false, false, sizeof(Tally));
   for (uint32_t i = 0; i < manager->announced; i++) {
     StoredFinding *finding = &manager->scoreboard->findings[i];
-    Tally tally = {finding->signature,
-                   manager->target_ids[finding->target],
-                   atomic_exchange(&finding->count, 0),
-                   finding->first_seen_s,
-                   false,
+    Tally tally = {finding->id, manager->target_ids[finding->target],
+                   atomic_exchange(&finding->count, 0), finding->first_seen_s,
                    finding->change == CHANGE_FIXED};
     if (tally.count)
       g_array_append_val(tallies, tally);
@@ -241,7 +253,7 @@ static bool manage(Manager *manager, GError **error) {
   double checkpointed_s = 0;
   double learned_s = 0;
   double stopped_s = G_MAXDOUBLE;
-  while (tend_lanes(manager, lane_elapsed(manager->lanes) - stopped_s)) {
+  while (reap_lanes(manager, lane_elapsed(manager->lanes) - stopped_s)) {
     double now = lane_elapsed(manager->lanes);
     // On a busy machine, a short campaign may be over before a worker has had its turn.
     const Totals *totals = &manager->status->totals;
@@ -263,10 +275,11 @@ static bool manage(Manager *manager, GError **error) {
     }
   }
   gather(manager);
+  fine = fine && checkpoint(manager, true, error);
   for (unsigned i = 0; fine && i < campaign->jobs; i++)
     if (*manager->lanes[i].state->error)
       return fail(error, "%s", manager->lanes[i].state->error);
-  return fine && checkpoint(manager, true, error);
+  return fine;
 }
 
 static bool run_lanes(Manager *manager, const Learning *learning, GError **error) {

@@ -51,6 +51,16 @@ void hit_triage_free(HitTriage *triage) {
   g_free(triage);
 }
 
+static bool is_hang(const Verdict *verdict) {
+  return strcmp(verdict->oracle, "hang") == 0;
+}
+
+// For running a confirmed finding again. A hang need not be waited out twice, but in any other case
+// a slow step must not be taken for one.
+static Patience patience_for(const Verdict *verdict) {
+  return is_hang(verdict) ? PATIENCE_SHORT : PATIENCE_FULL;
+}
+
 // --- Confirming
 
 static void note_own_fault(const HitTriage *triage, const Case *test_case) {
@@ -150,7 +160,8 @@ static bool judge_change(HitTriage *triage, Sample *sample) {
   Verdict *verdict = sample->verdict;
   runner_stop_when(triage->builds.subject, NULL, NULL);
   runner_stop_when(triage->builds.baseline, NULL, NULL);
-  ChangeKind change = compare_builds(&triage->builds, sample->test_case, PATIENCE_SHORT).change;
+  ChangeKind change =
+      compare_builds(&triage->builds, sample->test_case, patience_for(verdict)).change;
   if (change && !compare_is_steady(&triage->builds, sample->test_case, change)) {
     triage->lane->state->totals.unsteady++;
     return false;
@@ -187,8 +198,7 @@ static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit 
   }
   const Verdict *confirmed =
       hit->change == CHANGE_FIXED ? &triage->baseline_verdict : &triage->verdict;
-  Witnesses witnesses = {triage->runners[hit->target], NULL,
-                         strcmp(confirmed->oracle, "hang") == 0 ? PATIENCE_SHORT : PATIENCE_FULL};
+  Witnesses witnesses = {triage->runners[hit->target], NULL, patience_for(confirmed)};
   if (hit->change == CHANGE_REGRESSION || hit->change == CHANGE_FIXED)
     witnesses.passing = triage->runners[hit->target == SUBJECT ? BASELINE : SUBJECT];
   return identify_by_reduction(&witnesses, triage->campaign->catalogs[hit->target], test_case,
@@ -199,7 +209,7 @@ static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit 
 static bool still_hangs(HitTriage *triage, const Sample *sample) {
   Runner *runner = triage->runners[sample->hit.target];
   runner_stop_when(runner, is_time_up, triage);
-  return strcmp(runner_run(runner, sample->test_case, PATIENCE_FULL)->oracle, "hang") == 0;
+  return is_hang(runner_run(runner, sample->test_case, PATIENCE_FULL));
 }
 
 // The hit is confirmed, and its strings are those of the triage's verdicts.
@@ -228,9 +238,8 @@ static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bu
   sample.is_counted = is_early;
   sample.reproducer.reduced = reduction.finished;
   sample.reproducer.reduce_seconds = lane_elapsed(triage->lane) - start;
-  bool is_hang = strcmp(confirmed->oracle, "hang") == 0;
   if (verdict->outcome != OUTCOME_FINDING ||
-      (is_hang && !*verdict->known && !still_hangs(triage, &sample))) {
+      (is_hang(confirmed) && !*verdict->known && !still_hangs(triage, &sample))) {
     *verdict = *confirmed;
     sample.test_case = whole;
     sample.reproducer.reduced = false;
@@ -283,18 +292,18 @@ static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
     return true;
   triage->lane->state->holds_regression = hit.change == CHANGE_REGRESSION && !first.pattern;
   // The corpus's case hangs here, so a hit that looks like it need not be sat out.
-  bool is_hang = strcmp(suspicion->oracle, "hang") == 0;
-  bool is_known_hang = is_hang && first.pattern && first.pattern->is_known && !hit.change;
+  bool is_known_hang =
+      is_hang(suspicion) && first.pattern && first.pattern->is_known && !hit.change;
   hit = confirm(triage, test_case, campaign->has_baseline ? SUBJECT : target,
                 is_known_hang ? PATIENCE_SHORT : PATIENCE_FULL);
   Sorting sorting;
   if (hit.symptom)
     return !sampling_selects(triage->lane, &hit, &filter, &sorting) ||
            sample_hit(triage, test_case, &hit, &sorting, error);
-  triage->lane->state->slow_cases += is_hang && triage->verdict.outcome == OUTCOME_PASS;
+  triage->lane->state->slow_cases += is_hang(suspicion) && triage->verdict.outcome == OUTCOME_PASS;
   // A known defect that spoils memory comes and goes too, and says nothing new by that.
-  if (suspicion->outcome != OUTCOME_FINDING || triage->verdict.outcome != OUTCOME_PASS || is_hang ||
-      first.pattern || campaign->has_baseline)
+  if (suspicion->outcome != OUTCOME_FINDING || triage->verdict.outcome != OUTCOME_PASS ||
+      is_hang(suspicion) || first.pattern || campaign->has_baseline)
     return true;
   first.bucket->hits++;
   first.bucket->samples++;

@@ -4,24 +4,25 @@
 
 #include <string.h>
 
-static bool try_other_targets(const Lane *lane, Store *store, Runner *const *runners,
-                              const Sample *sample, StoredFinding *finding, GError **error) {
+// A bit for each of the campaign's other targets.
+typedef struct OtherTargets {
+  uint64_t fail, pass;
+} OtherTargets;
+
+static OtherTargets try_other_targets(const Lane *lane, Runner *const *runners,
+                                      const Sample *sample) {
+  OtherTargets others = {0};
   for (unsigned i = 0; i < lane->campaign->targets->len; i++) {
-    if (i == finding->target || finding->change == CHANGE_CHANGED)
+    if (i == sample->hit.target || sample->hit.change == CHANGE_CHANGED)
       continue;
     const Verdict *verdict = runner_run(runners[i], sample->test_case, PATIENCE_SHORT);
-    bool passes = verdict->outcome == OUTCOME_PASS;
-    bool fails = strcmp(verdict->symptom, finding->symptom) == 0;
-    finding->passes_on |= (uint64_t)passes << i;
-    finding->fails_on |= (uint64_t)fails << i;
-    if ((passes || fails) && !store_set_verdict(store, finding->id, lane->target_ids[i],
-                                                fails ? VERDICT_FAILS : VERDICT_PASSES, error))
-      return false;
+    others.pass |= (uint64_t)(verdict->outcome == OUTCOME_PASS) << i;
+    others.fail |= (uint64_t)(strcmp(verdict->symptom, sample->verdict->symptom) == 0) << i;
   }
-  return true;
+  return others;
 }
 
-static bool record(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
+static bool record(const Lane *lane, Store *store, const Sample *sample, OtherTargets others,
                    const Reproducer *reproducer, StoredFinding **added, GError **error) {
   const Verdict *verdict = sample->verdict;
   Recorded recorded;
@@ -33,15 +34,20 @@ static bool record(const Lane *lane, Store *store, Runner *const *runners, const
                            .target = sample->hit.target,
                            .first_seen_s = sample->seen_s,
                            .id = recorded.id,
+                           .passes_on = others.pass,
                            .is_new = is_defect && recorded.is_new && !*verdict->known};
   g_strlcpy(finding.signature, verdict->signature, sizeof finding.signature);
   g_strlcpy(finding.symptom, verdict->symptom, sizeof finding.symptom);
   g_strlcpy(finding.known, verdict->known, sizeof finding.known);
   g_strlcpy(finding.report, verdict->report, sizeof finding.report);
-  if (!try_other_targets(lane, store, runners, sample, &finding, error) ||
-      (finding.change &&
-       !store_set_change(store, finding.id, finding.change, lane->target_ids[BASELINE],
-                         lane->target_ids[SUBJECT], error)))
+  for (unsigned i = 0; i < lane->campaign->targets->len; i++)
+    if ((others.fail | others.pass) >> i & 1 &&
+        !store_set_verdict(store, finding.id, lane->target_ids[i],
+                           others.fail >> i & 1 ? VERDICT_FAILS : VERDICT_PASSES, error))
+      return false;
+  if (finding.change &&
+      !store_set_change(store, finding.id, finding.change, lane->target_ids[BASELINE],
+                        lane->target_ids[SUBJECT], error))
     return false;
   if (finding.change)
     seeds_favour(&lane->state->seeds, sample->test_case);
@@ -64,7 +70,7 @@ static void settle_signature(const Lane *lane, const Sample *sample) {
                              *verdict->known);
 }
 
-static bool publish(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
+static bool publish(const Lane *lane, Store *store, const Sample *sample, OtherTargets others,
                     StoredFinding **finding, GError **error) {
   if (is_identified(sample->verdict))
     settle_signature(lane, sample);
@@ -79,8 +85,8 @@ static bool publish(const Lane *lane, Store *store, Runner *const *runners, cons
   *finding = scoreboard_find_finding(lane->scoreboard, &sample->hit, sample->verdict->signature);
   if (*finding && !sample->is_counted)
     (*finding)->count++;
-  if (!(*finding ? store_offer(store, &reproducer, error)
-                 : record(lane, store, runners, sample, &reproducer, finding, error)))
+  if (!(*finding ? store_offer(store, (*finding)->id, &reproducer, error)
+                 : record(lane, store, sample, others, &reproducer, finding, error)))
     return false;
   if (*finding)
     scoreboard_link_patterns(lane->scoreboard, &sample->hit, *finding);
@@ -89,8 +95,10 @@ static bool publish(const Lane *lane, Store *store, Runner *const *runners, cons
 
 bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
                      StoredFinding **finding, GError **error) {
+  // Before the lock, which the other lanes need while a slow target runs.
+  OtherTargets others = try_other_targets(lane, runners, sample);
   scoreboard_lock(lane->scoreboard);
-  bool published = publish(lane, store, runners, sample, finding, error);
+  bool published = publish(lane, store, sample, others, finding, error);
   scoreboard_unlock(lane->scoreboard);
   return published;
 }

@@ -31,8 +31,8 @@ typedef struct StoredFinding {
   unsigned target;
   double first_seen_s;
   int64_t id;
-  bool is_new;                  // neither the database nor the corpus knew it
-  uint64_t fails_on, passes_on; // a bit for each of the campaign's other targets
+  bool is_new;        // neither the database nor the corpus knew it
+  uint64_t passes_on; // a bit for each of the campaign's other targets
   char signature[sizeof(((Verdict *)0)->signature)];
   char symptom[sizeof(((Verdict *)0)->symptom)];
   char known[sizeof(((Verdict *)0)->known)];

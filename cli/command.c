@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "results/store.h"
+#include "runner/worker_monitor.h"
 #include "targets/processors.h"
 
 #include <argp.h>
@@ -67,7 +68,8 @@ static bool read_shared_options(Invocation *invocation, GError **error) {
   const char *output = option_text(invocation, "output");
   invocation->output = g_strcmp0(output, "-") == 0 ? NULL : output;
   uint64_t jobs = MIN(processors_available(), MAX_JOBS);
-  if (!option_number(invocation, "jobs", 1, MAX_JOBS, &jobs, error))
+  if (!option_number(invocation, "jobs", 1, MAX_JOBS, &jobs, error) ||
+      !monitor_memory_limit_mib(error))
     return false;
   invocation->jobs = (unsigned)jobs;
   return true;

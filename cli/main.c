@@ -1,8 +1,6 @@
 // Chooses the command.
 #include "cli/command.h"
 #include "cli/out_of_memory.h"
-#include "cli/output.h"
-#include "runner/worker_monitor.h"
 
 #include <argp.h>
 #include <errno.h>
@@ -81,11 +79,6 @@ int main(int argc, char **argv) {
   argp_err_exit_status = STATUS_ERROR;
   atexit(check_stdout);
   out_of_memory_catch();
-  g_autoptr(GError) error = NULL;
-  if (!monitor_memory_limit_mib(&error)) {
-    output_error(error->message);
-    return STATUS_ERROR;
-  }
   Choice choice = choose_command(argc, argv);
   return (int)command_run(choice.command, argc - choice.position, argv + choice.position);
 }

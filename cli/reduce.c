@@ -63,7 +63,7 @@ static bool store_result(const char *db, const Finding *finding, const Target *t
   return store && store_add_target(store, &STORED_TARGET(target), &reproducer->target, error) &&
          (strcmp(finding->verdict.signature, reproducer->verdict->signature) == 0 ||
           store_rename(store, finding->id, finding->case_id, reproducer->verdict, error)) &&
-         store_offer(store, reproducer, error);
+         store_offer(store, finding->id, reproducer, error);
 }
 
 static void print_summary(const Case *original, const Reduction *reduction, double seconds) {

@@ -48,13 +48,6 @@ static Recorded look_up(Store *store, const char *signature) {
   return found;
 }
 
-static Recorded require_signature(Store *store, const char *signature) {
-  Recorded found = look_up(store, signature);
-  if (found.id == 0)
-    sql_fail(store, "no finding has the signature '%s'", signature);
-  return found;
-}
-
 static void add_count(Store *store, int64_t finding, int64_t campaign, const Tally *tally) {
   // The sighting comes after the mark, whatever the clocks say.
   if (!tally->before_fix)
@@ -108,9 +101,9 @@ bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reprod
   return sql_end(store, error);
 }
 
-bool store_offer(Store *store, const Reproducer *reproducer, GError **error) {
+bool store_offer(Store *store, int64_t id, const Reproducer *reproducer, GError **error) {
   sql_begin_write(store);
-  offer_case(store, require_signature(store, reproducer->verdict->signature).id, reproducer);
+  offer_case(store, require_finding(store, id), reproducer);
   return sql_end(store, error);
 }
 
@@ -140,17 +133,11 @@ static void add_progress(Store *store, int64_t campaign, const Progress *progres
   thin_samples(store, campaign, progress->elapsed_s);
 }
 
-bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tally_count,
+bool store_checkpoint(Store *store, int64_t campaign, const Tally *tallies, size_t tally_count,
                       const Progress *progress, GError **error) {
   sql_begin_write(store);
-  for (size_t i = 0; i < tally_count; i++) {
-    tallies[i].came_back = false;
-    if (tallies[i].count == 0)
-      continue;
-    Recorded finding = require_signature(store, tallies[i].signature);
-    tallies[i].came_back = finding.is_new && !tallies[i].before_fix;
-    add_count(store, finding.id, campaign, &tallies[i]);
-  }
+  for (size_t i = 0; i < tally_count; i++)
+    add_count(store, require_finding(store, tallies[i].finding), campaign, &tallies[i]);
   if (progress)
     add_progress(store, campaign, progress);
   return sql_end(store, error);

@@ -80,7 +80,7 @@ const char *mark_name(Mark mark);
 typedef struct Reproducer {
   const char *text;       // a case file
   int64_t target;         // from store_add_target
-  const Verdict *verdict; // its signature says which finding this is
+  const Verdict *verdict; // store_record finds the finding by its signature
   bool reduced;
   double reduce_seconds;
   Reproducibility reproducibility;
@@ -97,8 +97,9 @@ typedef struct Recorded {
 bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reproducer *reproducer,
                   Recorded *recorded, GError **error);
 
-// Offers a case for a recorded signature, after reducing or confirming it. Counts nothing.
-bool store_offer(Store *store, const Reproducer *reproducer, GError **error);
+// Offers a further case for a finding, and counts nothing. This call and store_checkpoint go by id,
+// since another process may have renamed the finding.
+bool store_offer(Store *store, int64_t id, const Reproducer *reproducer, GError **error);
 
 // Gives the finding the signature, `known` and `report` of `identity`, and its case `case_id`,
 // unless that is 0, the symptom and ingredients. If another finding has that signature, the two
@@ -109,13 +110,12 @@ bool store_offer(Store *store, const Reproducer *reproducer, GError **error);
 bool store_rename(Store *store, int64_t id, int64_t case_id, const Verdict *identity,
                   GError **error);
 
-// Further occurrences of a recorded signature.
+// Further occurrences of a recorded finding.
 typedef struct Tally {
-  const char *signature;
+  int64_t finding;
   int64_t target;
-  uint64_t count;      // since the last call
+  uint64_t count;      // since the last call; not 0
   double first_seen_s; // when the first of them came; the earliest ever given is kept
-  bool came_back;      // set by the call: the finding was marked fixed and is now new again
   bool before_fix;     // seen on the baseline of a patch that fixes it, which reopens nothing
 } Tally;
 
@@ -130,7 +130,7 @@ typedef struct Progress {
 
 // Adds the tallies and, unless `progress` is NULL, the totals and a sample for the plots. Call it
 // as often as you like: a campaign's samples are thinned to a few hundred.
-bool store_checkpoint(Store *store, int64_t campaign, Tally *tallies, size_t tally_count,
+bool store_checkpoint(Store *store, int64_t campaign, const Tally *tallies, size_t tally_count,
                       const Progress *progress, GError **error);
 
 typedef struct IndexedCase {

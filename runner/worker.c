@@ -2,6 +2,7 @@
 
 #include "runner/watchdog.h"
 
+#include <argp.h>
 #include <errno.h>
 #include <glib.h>
 #include <poll.h>
@@ -19,7 +20,7 @@ enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_FOR_AS_MUCH_AGAIN 
 // For a failure to get a process or memory, without which no case can run.
 static _Noreturn void give_up(const char *what) {
   fprintf(stderr, "irshake: cannot %s: %s\n", what, g_strerror(errno));
-  _exit(2);
+  _exit(argp_err_exit_status); // the command's status for errors, which is not 2 for `bisect`
 }
 
 void *shared_memory_new(size_t size) {

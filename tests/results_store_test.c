@@ -61,7 +61,7 @@ static void an_offer_confirms_a_case_without_counting(G_GNUC_UNUSED void **state
   g_auto(Run) run = begin_run("a.db", "22", 22);
   g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "s", "text").id, NULL);
   finding->best.reproducibility = REPRO_FLAKY;
-  assert_true(store_offer(run.store, &finding->best, NULL));
+  assert_true(store_offer(run.store, finding->id, &finding->best, NULL));
   assert_sql("a.db", "SELECT reproducibility, count FROM finding_summary", "flaky|1\n");
   g_autoptr(FindingIndex) index = store_index(run.store, NULL);
   const IndexedFinding *indexed = &g_array_index(index->findings, IndexedFinding, 0);
@@ -143,14 +143,27 @@ static void a_provisional_signature_is_free_again_once_renamed(G_GNUC_UNUSED voi
 static void a_checkpoint_counts_all_or_nothing(G_GNUC_UNUSED void **state) {
   g_auto(Run) old = begin_run("a.db", "14", 14);
   g_auto(Run) new = begin_run("a.db", "22", 22);
-  record(&old, "s", "text");
+  int64_t id = record(&old, "s", "text").id;
   assert_false(record(&new, "s", "text").is_new);
-  Tally tallies[] = {{"s", new.target, 40, 2, false, false},
-                     {"unknown", new.target, 1, 2, false, false}};
+  Tally tallies[] = {{id, new.target, 40, 2, false}, {id + 1, new.target, 1, 2, false}};
   assert_false(store_checkpoint(new.store, new.campaign, tallies, 2, NULL, NULL));
   assert_sql("a.db", "SELECT count, first_seen_s FROM finding_summary", "2|5.0\n");
   assert_true(store_checkpoint(new.store, new.campaign, tallies, 1, NULL, NULL));
   assert_sql("a.db", "SELECT count, first_seen_s FROM finding_summary", "42|2.0\n");
+}
+
+static void a_campaign_goes_on_with_a_finding_that_another_has_joined(G_GNUC_UNUSED void **state) {
+  g_auto(Run) run = begin_run("a.db", "22", 22);
+  record(&run, "defect", "a long text");
+  g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "symptom", "text").id, NULL);
+  g_autoptr(Store) other = store_open("a.db", STORE_EDIT, NULL);
+  rename_to(other, finding->id, "defect", "");
+  const Tally tally = {finding->id, run.target, 5, 9, false};
+  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
+  finding->best.text = "t";
+  assert_true(store_offer(run.store, finding->id, &finding->best, NULL));
+  assert_sql("a.db", "SELECT signature, count, bytes FROM finding_summary WHERE id = 1",
+             "defect|7|1\n");
 }
 
 static void only_a_fixed_finding_comes_back(G_GNUC_UNUSED void **state) {
@@ -165,12 +178,10 @@ static void only_a_fixed_finding_comes_back(G_GNUC_UNUSED void **state) {
     assert_int_equal(seen->mark, mark == MARK_FIXED ? MARK_NEW : mark);
   }
   // Even if the mark was made by a clock that runs ahead.
-  assert_sql("a.db", "UPDATE findings SET marked_at = 2 * marked_at", "");
-  Tally tally = {"s", run.target, 1, 9, false, false};
-  for (int round = 0; round < 2; round++) {
-    assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
-    assert_int_equal(tally.came_back, round == 0);
-  }
+  assert_sql("a.db", "UPDATE findings SET marked_at = 2 * marked_at RETURNING status", "fixed\n");
+  const Tally tally = {id, run.target, 1, 9, false};
+  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
+  assert_sql("a.db", "SELECT status FROM findings", "new\n");
 }
 
 static void samples_stay_few_and_evenly_spread(G_GNUC_UNUSED void **state) {
@@ -266,6 +277,7 @@ int main(void) {
       FOLDER_TEST(a_provisional_signature_is_free_again_once_renamed),
       FOLDER_TEST(a_patched_build_speaks_only_for_itself),
       FOLDER_TEST(a_checkpoint_counts_all_or_nothing),
+      FOLDER_TEST(a_campaign_goes_on_with_a_finding_that_another_has_joined),
       FOLDER_TEST(only_a_fixed_finding_comes_back),
       FOLDER_TEST(samples_stay_few_and_evenly_spread),
       FOLDER_TEST(a_sighting_outweighs_bisection),

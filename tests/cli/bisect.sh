@@ -26,6 +26,7 @@ run 128 bisect defect.case --llvm 22 --load-pass-plugin mistyped.so
 run 128 bisect defect.case --lvm 22
 run 128 bisect defect.case --llvm
 run 128 bisect
+IRSHAKE_WORKER_MEMORY=much run 128 bisect defect.case --llvm 22
 printf ';--- steps\nnew a\nerase a:@nothing\n' >name.case
 run 128 bisect name.case --llvm 14 --llvm 22
 stderr_has 'name.case:3: '

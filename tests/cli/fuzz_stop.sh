@@ -14,6 +14,7 @@ eventually() {
 
 # Job control gives the campaign a process group, as a terminal does.
 set -m
+ulimit -c 0
 fuzz=(fuzz --llvm 14 --time 2m --jobs 1 --seed 1 --no-reduce)
 
 has_finding() { grep -qa first_seen_s "$OUT"; }
@@ -58,6 +59,27 @@ kill -TERM "$campaign"
 eventually grep -qa cpu_seconds "$OUT"
 json_holds 'last.own_faults == 0 and all(.signature // "" | endswith("/exit") | not)'
 finish 0 wounded.db
+
+# A lane's own crash is reported. So is a lane that had to be killed before it had finished.
+start crashed.db
+eventually has_lane
+kill -ABRT "$lane"
+eventually has_lane "$lane"
+stderr_has 'irshake itself crashed in a lane'
+kill -STOP "$lane"
+kill -TERM "$campaign"
+eventually grep -qa cpu_seconds "$OUT"
+json_holds 'last.unconfirmed > 0'
+finish 0 crashed.db
+
+# A lane that cannot start a worker ends the campaign with an error.
+start starved.db
+eventually has_lane
+prlimit --pid "$lane" --nofile=3
+is_starved() { kill_workers || true && grep -qa 'a lane could not go on' "$ERR"; }
+eventually is_starved
+finish 2 starved.db
+[[ $(sqlite3 starved.db 'SELECT count(*) FROM state') == 1 ]] || fail "what it has learned is lost"
 
 start killed.db
 kill -KILL "$campaign"
