@@ -152,7 +152,27 @@
        "CodeExtractor on the block, or on all that it dominates, if that is eligible") \
   STEP(SPLIT, "split", "MODULE NEW-MODULE [second] [keep-locals]", \
        split, CLONE_MODULE, ON_REQUEST, 0, COPIES_MODULE | SPOILS_ALL_LINKERS, \
-       "SplitModule in two; the first part is kept, or the second")
+       "SplitModule in two; the first part is kept, or the second") \
+  STEP(COPY_CONTEXT, "copy-context", "MODULE NEW-MODULE", \
+       copy_context, ROUND_TRIP, CLONING, 1, COPIES_MODULE | KEEPS_LINKERS, \
+       "copy a module into a new LLVMContext by bitcode, as ORC does, and from there back") \
+  STEP(SET_NAME, "set-name", "VALUE [to WORD] [like VALUE]", \
+       set_name, SET_NAME, EDITING, 3, 0, \
+       "Value::setName: to a word, to the name that another value has, or to none") \
+  STEP(TAKE_NAME, "take-name", "VALUE VALUE", \
+       take_name, SET_NAME, EDITING, 3, 0, \
+       "Value::takeName: the first value takes the second's") \
+  STEP(SET_LINKAGE, "set-linkage", \
+       "GLOBAL external|available_externally|linkonce|linkonce_odr|weak|weak_odr|appending|" \
+       "internal|private|extern_weak|common", \
+       set_linkage, SET_LINKAGE, EDITING, 4, 0, \
+       "GlobalValue::setLinkage") \
+  STEP(SPLICE, "splice", "BLOCK FUNCTION", \
+       splice, SPLICE, EDITING, 6, CONSUMES_OPERAND, \
+       "Function::splice: the block and all that follow it move to the end of the function") \
+  STEP(SPLICE_BODY, "splice-body", "FUNCTION", \
+       splice_body, SPLICE, EDITING, 2, REPLACES, \
+       "splice the body into a new function, which takes the old one's name and uses, as IPO passes do")
 // clang-format on
 
 typedef enum StepKind {
@@ -197,7 +217,9 @@ typedef enum StepKind {
   KEYWORD(SECOND, "second", 50)                                                                    \
   KEYWORD(KEEP_LOCALS, "keep-locals", 40)                                                          \
   KEYWORD(INTERNALIZE, "internalize", 2)                                                           \
-  KEYWORD(IMPORT, "import", 10)
+  KEYWORD(IMPORT, "import", 10)                                                                    \
+  KEYWORD(TO, "to", 40)                                                                            \
+  KEYWORD(LIKE, "like", 60)
 
 typedef enum Keyword {
   KEYWORD_NONE, // the clause of the operands that follow the step's name

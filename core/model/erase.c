@@ -208,13 +208,10 @@ bool check_delete_body(World *world, const Action *action) {
                   "deleteBody keeps the comdat, and a declaration may not be in one. Call "
                   "setComdat(nullptr) as well.",
                   function, comdat_of(function));
-  NodeList constants = walk_constant_users(&world->graph, function);
-  list_push(&world->graph.scratch, &constants, function);
-  FOR_NODES(constant, constants)
-    FOR_USES(use, constant)
-      if (is_indirect(use->user) && role_is_use(use->role))
-        return refuse(world, "An alias or an ifunc needs a definition. Erase it first.", function,
-                      use->user);
+  const Node *alias = find_indirect_user(&world->graph, function);
+  if (alias)
+    return refuse(world, "An alias or an ifunc needs a definition. Erase it first.", function,
+                  alias);
   return check_nothing_pinned(world, is_code_of, function);
 }
 

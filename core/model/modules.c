@@ -283,6 +283,15 @@ void apply_round_trip(World *world, const Action *action) {
       action->operands[1].text);
 }
 
+bool check_copy_context(World *world, const Action *action) {
+  return check_round_trip(world, action);
+}
+
+void apply_copy_context(World *world, const Action *action) {
+  world->prediction.made = world_add(world, reread_module(world, action_node(action, 0), true),
+                                     action->operands[1].text);
+}
+
 Node *module_make_lazy(World *world, Node *module) {
   Node *lazy = reread_module(world, module, true);
   lazy->standing =

@@ -312,3 +312,13 @@ bool check_wrappers_fit(World *world, const Node *original, const Node *image) {
   }
   return true;
 }
+
+Node *find_indirect_user(Graph *graph, Node *global) {
+  NodeList constants = walk_constant_users(graph, global);
+  list_push(&graph->scratch, &constants, global);
+  FOR_NODES(constant, constants)
+    FOR_USES(use, constant)
+      if (is_indirect(use->user) && role_is_use(use->role))
+        return use->user;
+  return NULL;
+}

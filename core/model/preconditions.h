@@ -27,3 +27,6 @@ bool block_is_reachable(Graph *graph, const Node *block);
 
 // If a mapper gives `original` this image, the constants that wrap it can be rebuilt.
 bool check_wrappers_fit(World *world, const Node *original, const Node *image);
+
+// An alias or an ifunc that needs the global to be a definition, or NULL.
+Node *find_indirect_user(Graph *graph, Node *global);

@@ -323,4 +323,56 @@ inline std::unique_ptr<Module> step_split(Module &module, bool second = false,
   return std::move(parts[second]);
 }
 
+// export: step_copy_context
+// The copy comes back, since values of two contexts can neither be compared nor used together.
+inline Expected<std::unique_ptr<Module>> step_copy_context(Module &module) {
+  LLVMContext second_context;
+  auto copy = parseBitcodeFile(*bitcodeOf(module), second_context);
+  if (!copy)
+    return copy.takeError();
+  return parseBitcodeFile(*bitcodeOf(**copy), module.getContext());
+}
+
+// export: step_set_name
+inline void step_set_name(Value *value, StringRef name = {}, Value *namesake = nullptr) {
+  value->setName(namesake ? namesake->getName() : name);
+}
+
+// export: step_take_name
+inline void step_take_name(Value *taker, Value *giver) {
+  taker->takeName(giver);
+}
+
+// export: step_set_linkage
+inline void step_set_linkage(GlobalValue *global, GlobalValue::LinkageTypes linkage) {
+  global->setLinkage(linkage);
+}
+
+// export: step_splice
+inline void step_splice(BasicBlock *first, Function *destination) {
+  Function *source = first->getParent();
+  auto begin = first->getIterator();
+  first_way(*destination, WAY(it.splice(it.end(), source, begin, source->end())),
+            WAY(it.getBasicBlockList().splice(
+                it.end(), static_cast<decltype(&it)>(source)->getBasicBlockList(), begin,
+                source->end())));
+}
+
+// export: step_splice_body
+inline void step_splice_body(Function *old) {
+  Function *fresh = Function::Create(old->getFunctionType(), old->getLinkage(),
+                                     old->getAddressSpace(), "", old->getParent());
+  fresh->copyAttributesFrom(old);
+  fresh->copyMetadata(old, 0);
+  fresh->setComdat(old->getComdat());
+  fresh->takeName(old);
+  step_splice(&old->front(), fresh);
+  for (auto [old_argument, argument] : zip(old->args(), fresh->args())) {
+    old_argument.replaceAllUsesWith(&argument);
+    argument.takeName(&old_argument);
+  }
+  old->replaceAllUsesWith(fresh);
+  old->eraseFromParent();
+}
+
 } // namespace irshake
