@@ -2,7 +2,8 @@
 //
 //   TRAIT(ID, the releases that have it, what they do and why it is no defect, probe)
 //
-// A probe tells whether a build has the trait where its version leaves doubt (runner/traits.h).
+// Where a build's version leaves doubt, the probe tells whether it has the trait
+// (runner/traits.h).
 #pragma once
 
 // clang-format off
@@ -16,7 +17,8 @@
   "!9 = distinct !DISubprogram(unit: !8, type: !DISubroutineType(types: null))\n" \
   "!10 = !DILocalVariable(scope: !9)\n!11 = !DILocation(scope: !9)\n"
 
-// What a release's parser and verifier accept. The probe is a module that is valid just there.
+// What a release's parser and verifier accept. The probe is a module that is valid only in the
+// releases that have the trait.
 #define SYNTAX_TABLE(TRAIT) \
   TRAIT(OPAQUE_POINTERS, FROM(16), "Every pointer is a ptr, however it is spelled.", \
       "@a = global i8* null\n@b = global ptr @a") \
@@ -47,13 +49,13 @@
       "@a = global i8 0\n@b = global ptr getelementptr inrange(0, 1) (i8, ptr @a, i32 1)") \
   TRAIT(CONSTANT_SELECT, UNTIL(16), "select is a constant expression.", \
       "@a = global i8 select (i1 true, i8 1, i8 2)") \
-  TRAIT(CONSTANT_BITWISE, UNTIL(17), "So are and, or and the shifts.", \
+  TRAIT(CONSTANT_BITWISE, UNTIL(17), "and, or and the shifts are constant expressions.", \
       "@a = global i8 and (i8 or (i8 1, i8 2), i8 lshr (i8 shl (i8 1, i8 1), i8 1))") \
-  TRAIT(CONSTANT_EXTENSION, UNTIL(17), "So are zext and sext.", \
+  TRAIT(CONSTANT_EXTENSION, UNTIL(17), "zext and sext are constant expressions.", \
       "@a = global i32 zext (i8 sext (i1 true to i8) to i32)") \
-  TRAIT(CONSTANT_COMPARISON, UNTIL(18), "So is icmp.", \
+  TRAIT(CONSTANT_COMPARISON, UNTIL(18), "icmp is a constant expression.", \
       "@a = global i1 icmp eq (i8 1, i8 2)") \
-  TRAIT(CONSTANT_MUL, UNTIL(20), "So is mul.", \
+  TRAIT(CONSTANT_MUL, UNTIL(20), "mul is a constant expression.", \
       "@a = global i8 mul (i8 1, i8 2)") \
   TRAIT(PTRTOADDR, FROM(22), "An address can be taken without its provenance.", \
       "@a = global i8 0\n@b = global i64 ptrtoaddr (ptr @a to i64)") \
@@ -72,6 +74,8 @@
       "module asm(target_cpu: \"a\") \"nop\"") \
   TRAIT(MEMORY_ATTRIBUTE, FROM(16), "One attribute says what memory a function uses.", \
       "declare void @f() memory(none)") \
+  TRAIT(TARGET_MEMORY, FROM(23), "target_mem stands for all of a target's own memory.", \
+      "declare void @f() memory(target_mem: read)") \
   TRAIT(NOFPCLASS, FROM(17), "An attribute rules out classes of floats.", \
       "declare void @f(float nofpclass(nan))") \
   TRAIT(DEAD_ON_UNWIND, FROM(18), "A parameter can be dead on unwinding.", \
@@ -108,7 +112,7 @@
       "define void @f(i8* %p) {\nicmp samesign eq i8 1, 2\nret void }") \
   TRAIT(FAST_RESIZE, FROM(20), "fpext and fptrunc have fast-math flags.", \
       "define void @f(i8* %p) {\nfpext nnan float 1.0 to double\nret void }") \
-  TRAIT(FAST_CONVERSION, FROM(23), "So have sitofp and uitofp.", \
+  TRAIT(FAST_CONVERSION, FROM(23), "sitofp and uitofp have fast-math flags.", \
       "define void @f(i8* %p) {\nsitofp nsz i8 1 to float\nret void }") \
   TRAIT(NONNULL_CAST, FROM(24), "addrspacecast has a flag.", \
       "define void @f(ptr %p) {\naddrspacecast nonnull ptr %p to ptr addrspace(1)\nret void }") \
@@ -117,11 +121,18 @@
   TRAIT(ELEMENTWISE_UPDATE, FROM(23), "atomicrmw can work on each element of a vector.", \
       "define void @f(ptr %p) {\n" \
       "atomicrmw elementwise add ptr %p, <2 x i32> zeroinitializer monotonic\nret void }") \
-  TRAIT(ELEMENTWISE_ACCESS, FROM(24), "So can an atomic load or store.", \
+  TRAIT(ELEMENTWISE_ACCESS, FROM(24), "An atomic load or store can be elementwise.", \
       "define void @f(ptr %p) {\nload atomic elementwise <2 x i32>, ptr %p monotonic, align 8\n" \
       "ret void }") \
   TRAIT(ATOMIC_MAXIMUMNUM, FROM(23), "atomicrmw has fmaximumnum and fminimumnum.", \
       "define void @f(ptr %p) {\natomicrmw fmaximumnum ptr %p, float 1.0 monotonic\nret void }") \
+  TRAIT(STRUCTURED_MEMORY, FROM(23), \
+      "Intrinsics allocate and index an elementtype, which a result may have too.", \
+      "define void @f() {\ncall elementtype(i8) ptr @llvm.structured.alloca.p0()\nret void }") \
+  TRAIT(SPECULATIVE_LOAD, FROM(24), "An intrinsic loads memory that may be inaccessible.", \
+      "define void @f(ptr %p) {\n" \
+      "call b64 (ptr, i1, ...) @llvm.speculative.load.b64.p0(ptr %p, i1 false, i64 8)\n" \
+      "ret void }") \
   TRAIT(ASSEMBLY_ELEMENT_TYPES, FROM(14), \
       "An indirect operand of inline assembly has an elementtype.", \
       "define void @f(i8* %p) {\ncall void asm \"\", \"=*m\"(i8* elementtype(i8) %p)\n" \
@@ -144,20 +155,24 @@
       "define void @f(i8* %p) {\n" \
       "call void null(), !callee_type !{!{i64 0, !\"f.generalized\"}}\nret void }") \
   TRAIT(CALLEE_TYPE_ALONE, UNTIL(21) | FROM(23), \
-      "It is a name alone. Before 22, nothing checks it.", \
+      "An entry of !callee_type is a name alone. Before 22, nothing checks the entries.", \
       "define void @f(i8* %p) {\ncall void null(), !callee_type !{!{!\"f.generalized\"}}\n" \
       "ret void }") \
   TRAIT(PLAIN_SCOPE_DOMAINS, UNTIL(23), "A domain of alias scopes needs only a name.", \
       "define void @f(i8* %p) {\nload i8, i8* %p, !noalias !{!{!\"scope\", !{!\"domain\"}}}\n" \
       "ret void }") \
   TRAIT(DISJOINT_SCOPE_DOMAINS, UNTIL(13) | FROM(24), \
-      "A domain says whether its scopes are disjoint. Before 14, nothing checks it.", \
+      "A domain says whether its scopes are disjoint. Before 14, nothing checks domains.", \
       "define void @f(i8* %p) {\n" \
       "load i8, i8* %p, !noalias !{!{!\"scope\", !{!\"domain\", i1 true}}}\nret void }") \
   TRAIT(LOCAL_IMPORTS, FROM(17), "A subprogram retains its imported entities.", \
       "!n = !{!0}\n" \
       "!0 = distinct !DISubprogram(spFlags: 0, type: !DISubroutineType(types: null), " \
       "retainedNodes: !{!DIImportedEntity(tag: DW_TAG_imported_module, scope: !0)})") \
+  TRAIT(RETAINED_LOCAL_TYPES, FROM(23), "A subprogram retains its types and static variables.", \
+      "!n = !{!0}\n" \
+      "!0 = distinct !DISubprogram(spFlags: 0, type: !DISubroutineType(types: null), " \
+      "retainedNodes: !{!DICompositeType(tag: DW_TAG_class_type, scope: !0)})") \
   TRAIT(LISTED_STATIC_LOCALS, UNTIL(22), "A unit lists its functions' static variables.", \
       "!llvm.dbg.cu = !{!0}\n" \
       "!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !DIFile(filename: " \
@@ -170,6 +185,10 @@
   TRAIT(DEBUG_RECORDS, FROM(19), "Debug records stand between instructions.", \
       "define void @f() !dbg !9 {\n#dbg_value(i8 0, !10, !DIExpression(), !11)\nret void }\n" \
       PROBE_UNIT) \
+  TRAIT(DECLARED_VALUES, FROM(22), "A debug record can declare a variable by its value.", \
+      "define void @f() !dbg !9 {\n#dbg_declare_value(ptr null, !10, !DIExpression(), !11)\n" \
+      "ret void }\n" \
+      PROBE_UNIT) \
   TRAIT(KEY_INSTRUCTIONS, FROM(21), "A location belongs to an atom group.", \
       "!0 = distinct !DISubprogram(keyInstructions: true, type: !DISubroutineType(types: null))") \
   TRAIT(LANGUAGE_DIALECTS, FROM(23), "A unit's language has a dialect.", \
@@ -177,6 +196,8 @@
       "\"a\", directory: \"\"), dialect: DW_LLVM_LANG_DIALECT_simt)") \
   TRAIT(SCOPED_BASIC_TYPES, FROM(23), "A basic type has a scope, a file and a line.", \
       "!0 = !DIBasicType(line: 1)") \
+  TRAIT(CHARACTER_TYPES, FROM(24), "A string type names the type of its characters.", \
+      "!0 = !DIStringType(charType: null)") \
   TRAIT(DEBUG_PROPERTIES, FROM(24), "A debug type has properties.", \
       "!0 = !DIProperty(name: \"a\")") \
   TRAIT(LOCATION_LAYERS, FROM(24), "A location lists positions in intermediate languages.", \
@@ -199,11 +220,12 @@
       ";--- a.ll\n@g = global i8 0\n!n = !{!0}\n" \
       "!0 = !DITemplateValueParameter(value: i8* getelementptr (i8, i8* @g, i8 1))\n" \
       ";--- steps\nload a\nsweep a:@g") \
-  TRAIT(SWEEP_SALVAGES_ARGUMENTS, FROM(20), "So does a call's metadata operand.", \
+  TRAIT(SWEEP_SALVAGES_ARGUMENTS, FROM(20), \
+      "A call's metadata operand whose dead constant is swept gets a placeholder.", \
       ";--- a.ll\n@g = global i8 0\ndeclare void @llvm.a(metadata)\ndefine void @f() {\n" \
       "call void @llvm.a(metadata i8* getelementptr (i8, i8* @g, i8 1))\nret void }\n" \
       ";--- steps\nload a\nsweep a:@g") \
-  TRAIT(SWEEP_LEAVES_POISON, FROM(21), "That placeholder is poison; it was undef.", \
+  TRAIT(SWEEP_LEAVES_POISON, FROM(21), "A swept constant's placeholder is poison; it was undef.", \
       ";--- a.ll\n@g = global i8 0\n!n = !{!0}\n" \
       "!0 = !DITemplateValueParameter(value: i8* getelementptr (i8, i8* @g, i8 1))\n" \
       ";--- steps\nload a\nsweep a:@g") \

@@ -161,6 +161,23 @@ static void the_oldest_release_decides_the_dialect(G_GNUC_UNUSED void **state) {
   assert_true(count_modules_with("@llvm.dbg.", 19, FEATURES_ALL) > 0);
 }
 
+static void newer_syntax_starts_with_its_release(G_GNUC_UNUSED void **state) {
+  static const struct {
+    unsigned release;
+    const char *text;
+  } news[] = {{22, "#dbg_declare_value"},
+              {23, "target_mem"},
+              {23, "@llvm.structured.alloca"},
+              {23, "@llvm.structured.gep"},
+              {23, "<2 x b64>"},
+              {24, "@llvm.speculative.load"},
+              {24, "charType"}};
+  for (unsigned i = 0; i < G_N_ELEMENTS(news); i++)
+    if (count_modules_with(news[i].text, news[i].release - 1, FEATURES_ALL) > 0 ||
+        count_modules_with(news[i].text, news[i].release, FEATURES_ALL) == 0)
+      fail_msg("'%s' does not start with %u", news[i].text, news[i].release);
+}
+
 static void text_grows_in_step_with_the_size(G_GNUC_UNUSED void **state) {
   ModulePlan plan = {syntax_from(13), FEATURES_ALL, 1};
   g_autofree char *small = generate(plan, 1, 200);
@@ -174,6 +191,7 @@ int main(void) {
       cmocka_unit_test(features_appear_only_when_on),
       cmocka_unit_test(every_feature_changes_the_text),
       cmocka_unit_test(the_oldest_release_decides_the_dialect),
+      cmocka_unit_test(newer_syntax_starts_with_its_release),
       cmocka_unit_test(text_grows_in_step_with_the_size),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

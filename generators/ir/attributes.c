@@ -78,6 +78,7 @@ static void emit_behaviour(Generator *gen, const Type *signature) {
                                            " argmemonly",
                                            "{MEMORY_ATTRIBUTE} memory(none)",
                                            "{MEMORY_ATTRIBUTE} memory(argmem: read)",
+                                           "{TARGET_MEMORY} memory(target_mem: write)",
                                            " \"key\"=\"`a|b`\"",
                                            " \"flag\""};
   if (chance(gen, 60))
@@ -115,6 +116,7 @@ void emit_function_attributes(Generator *gen, const Symbol *function) {
       " \"frame-pointer\"=\"`all|none`\"",
       " \"min-legal-vector-width\"=\"`64|128`\"",
       " \"probe-stack\"=\"probe\"",
+      " \"sign-return-address\"=\"all\"`| \"sign-return-address-harden\"=\"load-return-address\"`",
       " \"no-jump-tables\"=\"true\"",
       " \"no-nans-fp-math\"=\"true\""};
   if (function->strictfp)

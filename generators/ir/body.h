@@ -15,6 +15,7 @@ typedef struct Local {
 // Where a debug location can be. The numbers are those of nodes.
 typedef struct Scope {
   unsigned node, variable, label;
+  unsigned local_type; // the variable's type if that is declared in this scope, or 0
   unsigned inlined_at; // if `inlined`
   unsigned location;   // the latest one made in it
   bool inlined, has_label;

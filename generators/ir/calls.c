@@ -186,6 +186,16 @@ static void emit_overloaded_call(Generator *gen, Type *(*choose)(Generator *)) {
   emit_intrinsic(gen, gen->types->i1, "i1 @llvm.is.constant.$m($O)", type, type);
 }
 
+static void emit_structured_memory(Generator *gen, Type *type) {
+  Type *pointer = gen->types->bytes;
+  const Local *slot =
+      emit_instruction(gen, pointer, "call elementtype($t) ptr @llvm.structured.alloca.p0()", type);
+  if (is_aggregate(type))
+    emit_instruction(gen, pointer,
+                     "call ptr (ptr, ...) @llvm.structured.gep.p0(ptr elementtype($t) $v, i32 0)",
+                     type, slot);
+}
+
 void emit_intrinsic_call(Generator *gen) {
   TypeTable *types = gen->types;
   Type *type = gen_data_type(gen), *pointer = gen_pointer(gen, type), *none = types->none;
@@ -198,6 +208,13 @@ void emit_intrinsic_call(Generator *gen) {
                    "$t @llvm.preserve.array.access.index.$m.$m($t$[ elementtype($t) $o$], i32$[ "
                    "0$], i32$[ 1$])",
                    pointer, pointer, pointer, pointer, type, pointer);
+  } else if (ACCEPTS(gen, STRUCTURED_MEMORY) && USE(gen, TYPED_ATTRIBUTES, 25)) {
+    emit_structured_memory(gen, type);
+  } else if (ACCEPTS(gen, SPECULATIVE_LOAD) && USE(gen, VECTORS, 20)) {
+    emit_instruction(
+        gen, types->ints,
+        "call $t (ptr, i1, ...) @llvm.speculative.load.v2i32.p0($O, i1 `false|true`, $O)",
+        types->ints, pointer, types->i64);
   } else if (USE(gen, OPERAND_BUNDLES, 30)) {
     gen_declare(gen, "void @llvm.experimental.guard(i1, ...)");
     emit_instruction(gen, none, "call void (i1, ...) @llvm.experimental.guard($O) [ \"deopt\"() ]",

@@ -68,24 +68,27 @@ void emit_debug_units(Generator *gen) {
   emit(gen, "}\n");
 }
 
-void emit_variable_debug_info(Generator *gen, const Symbol *variable) {
-  if (!gen->debug || !variable->defined || !USE(gen, DEBUG_VARIABLES, 50))
-    return;
-  Unit *unit = choose_unit(gen);
-  const DebugInfo *debug = gen->debug;
-  // Some are static variables of a function.
-  unsigned scope =
-      debug->subprogram_count && chance(gen, 25) ? debug->subprograms[0].node : unit->node;
+static unsigned new_global_variable(Generator *gen, unsigned index, unsigned scope) {
   unsigned node = gen_reserve_node(gen);
   size_t start = gen->out->len;
   emit(gen, "distinct !DIGlobalVariable(name: \"g$u\", scope: !$u, type: $d, isDefinition: true",
-       variable->index, scope);
+       index, scope);
   emit_template_parameters(gen);
   emit(gen, ")");
   gen_move_to_node(gen, node, start);
-  node = gen_node(gen, "!DIGlobalVariableExpression(var: !$u, expr: !DIExpression())", node);
+  return gen_node(gen, "!DIGlobalVariableExpression(var: !$u, expr: !DIExpression())", node);
+}
+
+void emit_variable_debug_info(Generator *gen, const Symbol *variable) {
+  const DebugInfo *debug = gen->debug;
+  if (!debug || !variable->defined || !USE(gen, DEBUG_VARIABLES, 50))
+    return;
+  Unit *unit = choose_unit(gen);
+  bool is_static_local = debug->subprogram_count && chance(gen, 25);
+  unsigned node = new_global_variable(gen, variable->index,
+                                      is_static_local ? debug->subprograms[0].node : unit->node);
   if (unit->global_count < LISTED_GLOBALS &&
-      (scope == unit->node || ACCEPTS(gen, LISTED_STATIC_LOCALS)))
+      (!is_static_local || ACCEPTS(gen, LISTED_STATIC_LOCALS)))
     unit->globals[unit->global_count++] = node;
   emit(gen, ", !dbg !$u", node);
 }
@@ -98,13 +101,14 @@ void emit_declaration_debug_info(Generator *gen, const Symbol *function) {
 
 // Gives the scope a variable and perhaps a label.
 static void add_variables(Generator *gen, Scope *scope) {
-  if (chance(gen, 15)) // of a type that is local to the function
-    scope->variable =
-        gen_node(gen,
-                 "!DILocalVariable(name: \"w\", scope: !$u, type: "
-                 "$<`|distinct `!DICompositeType(tag: DW_TAG_class_type, name: \"L\", "
-                 "scope: !$u, size: 64)$>)",
-                 scope->node, scope->node);
+  if (chance(gen, 15))
+    scope->local_type = gen_node(
+        gen,
+        "`|distinct `!DICompositeType(tag: DW_TAG_class_type, name: \"L\", scope: !$u, size: 64)",
+        scope->node);
+  if (scope->local_type)
+    scope->variable = gen_node(gen, "!DILocalVariable(name: \"w\", scope: !$u, type: !$u)",
+                               scope->node, scope->local_type);
   else
     scope->variable =
         gen_node(gen, "!DILocalVariable(name: \"v\", scope: !$u, type: $d)", scope->node);
@@ -121,6 +125,8 @@ static void emit_retained_nodes(Generator *gen, const Scope *scope) {
   if (ACCEPTS(gen, LOCAL_IMPORTS) && chance(gen, 15))
     emit(gen, ", $<!DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !$u, entity: $d)$>",
          scope->node);
+  if (ACCEPTS(gen, RETAINED_LOCAL_TYPES) && scope->local_type)
+    emit(gen, ", !$u", scope->local_type);
   emit(gen, "}");
 }
 
@@ -283,7 +289,8 @@ void emit_variable_address(Generator *gen, const Local *slot) {
   if (!use_variable(gen, 50))
     return;
   const Scope *scope = choose_scope(gen);
-  start_record(gen, "declare", 3);
+  bool by_value = gen->debug->records && ACCEPTS(gen, DECLARED_VALUES) && chance(gen, 15);
+  start_record(gen, by_value ? "declare_value" : "declare", 3);
   emit(gen, "$V", slot);
   emit_variable(gen, scope, "");
   end_record(gen, scope);

@@ -91,6 +91,9 @@ void emit_debug_type(Generator *gen) {
     emit(gen, "!$u", gen->debug->integer);
   else if (chance(gen, 45))
     emit(gen, "!$u", new_struct(gen));
+  else if (chance(gen, 15))
+    emit(gen, ACCEPTS(gen, CHARACTER_TYPES) ? "$<!DIStringType(name: \"s\", charType: $d)$>"
+                                            : "$<!DIStringType(name: \"s\")$>");
   else if (chance(gen, 75))
     emit(gen, "$<!DIDerivedType(tag: DW_TAG_`typedef|const_type|pointer_type`, baseType: $d)$>");
   else

@@ -101,6 +101,9 @@ void emit_module_flags(Generator *gen) {
              gen_node(gen,
                       "!{i32 $u, !\"wide\", i128 `1|18446744073709551616|36893488147419103232`}",
                       FLAG_MAX));
+  if (USE(gen, MODULE_FLAGS, 12))
+    add_flag(&flags, gen_node(gen, "!{i32 $u, !\"float-abi\", !\"$s\"}", FLAG_ERROR,
+                              departs(gen, 10) ? "soft" : "hard"));
   if (USE(gen, FLAG_GLOBALS, 80))
     add_global_flags(gen, &flags);
   if (ACCEPTS(gen, MIN_FLAGS) && USE(gen, MIN_FLAGS, 75))

@@ -82,7 +82,10 @@ void emit_address_computation(Generator *gen) {
   } else if (chance(gen, 40)) {
     emit_instruction(gen, types->i64, "ptrtoint $O to i64", pointer);
   } else if (chance(gen, 50)) {
-    emit_instruction(gen, pointer, "inttoptr $O to $t", types->i64, pointer);
+    emit_instruction(gen, pointer,
+                     USE(gen, KNOWN_ATTACHMENTS, 40) ? "inttoptr $O to $t, !nofreeobj $<!{}$>"
+                                                     : "inttoptr $O to $t",
+                     types->i64, pointer);
   } else {
     emit_instruction(gen, types->bytes, "bitcast $O to $P", pointer);
   }
@@ -91,6 +94,7 @@ void emit_address_computation(Generator *gen) {
 static void emit_byte_operation(Generator *gen, Type *type) {
   TypeTable *types = gen->types;
   Type *other = chance(gen, 50) ? types->bytes : types->i64;
+  Type *field = chance(gen, 30) ? other : types->i32;
   switch (below(gen, ACCEPTS(gen, BIT_FIELDS) ? 4 : 2)) {
   case 0:
     emit_instruction(gen, other, "bitcast $O to $t", type, other);
@@ -99,10 +103,10 @@ static void emit_byte_operation(Generator *gen, Type *type) {
     emit_instruction(gen, type, "bitcast $O to $t", other, type);
     break;
   case 2:
-    emit_instruction(gen, types->i32, "bitextract i32, $O, i32 `0|8|32`", type);
+    emit_instruction(gen, field, "bitextract $t, $O, i32 `0|8|32`", field, type);
     break;
   default:
-    emit_instruction(gen, type, "bitinsert $O, $O, i32 `0|8|32`", type, types->i32);
+    emit_instruction(gen, type, "bitinsert $O, $O, i32 `0|8|32`", type, field);
   }
 }
 
@@ -182,7 +186,9 @@ void emit_atomic(Generator *gen) {
     return;
   }
   if (ACCEPTS(gen, ATOMIC_MAXIMUMNUM) && USE(gen, FLOATING_POINT, 20)) {
-    emit_instruction(gen, types->f32, "atomicrmw `fadd|fmaximumnum|fminimumnum` $O, $O monotonic",
+    emit_instruction(gen, types->f32,
+                     "atomicrmw `fadd|fmaximumnum|fminimumnum` $O, $O monotonic`|, "
+                     "!atomic.ignore.denormal.mode !{}`",
                      choose_pointer_to(gen, types->f32), types->f32);
     return;
   }

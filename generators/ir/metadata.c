@@ -128,6 +128,11 @@ static void emit_known_global_attachments(Generator *gen, const Symbol *symbol,
     emit(gen, "$s!$s $<!{$G}$>", separator, is_implicit ? "implicit.ref" : "associated", other);
   if (symbol->defined && chance(gen, 12))
     emit(gen, "$s!guid $<!{i64 `1|2`}$>", separator);
+  if (chance(gen, 10))
+    emit(gen,
+         symbol->kind == SYMBOL_FUNCTION ? "$s!callgraph $<!{!\"`f|g`.generalized\"}$>"
+                                         : "$s!elf_section_properties $<!{i32 1, i32 `0|8`}$>",
+         separator);
   if (!chance(gen, 40))
     return;
   if (symbol->kind == SYMBOL_FUNCTION && symbol->defined)
@@ -188,6 +193,8 @@ void emit_access_attachments(Generator *gen, const Type *loaded) {
     unsigned type = gen_node(gen, "!{!\"`int|long`\", $<!{!\"root\"}$>, i64 0}");
     emit(gen, ", !tbaa $<!{!$u, !$u, i64 0}$>", type, type);
   }
+  if (USE(gen, KNOWN_ATTACHMENTS, 12)) // the number is that of the pointer operand
+    emit(gen, ", !mem.cache_hint $<!{i32 $u, $<!{!\"level\", i32 `1|2`}$>}$>", loaded ? 0 : 1);
   if (!USE(gen, KNOWN_ATTACHMENTS, 45))
     return;
   if (!loaded)
@@ -227,6 +234,9 @@ void emit_call_attachments(Generator *gen, bool direct) {
     emit(gen, ", !inline_history $<!{$G}$>", inlined);
   if (gen->body->scope_count && chance(gen, 15))
     emit(gen, ", !heapallocsite $d");
+  if (gen->body->scope_count && !direct && chance(gen, 25))
+    emit(gen, ", !call_target $<!DISubprogram(name: \"target\", type: !$u, spFlags: 0)$>",
+         gen->debug->signature);
 }
 
 void emit_branch_weights(Generator *gen, unsigned successors) {

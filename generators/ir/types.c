@@ -160,6 +160,11 @@ static Type *new_target_type(Generator *gen) {
   return new_type(gen, TYPE_TARGET, departs(gen, 40) ? RANDOM_ELEMENT(&gen->own, names) : name);
 }
 
+static Type *new_byte_type(Generator *gen) {
+  Type *byte = new_type(gen, TYPE_BYTE, "b64");
+  return USE(gen, VECTORS, 40) ? new_sequence(gen, TYPE_VECTOR, 2, byte) : byte;
+}
+
 // A type that differs from this one in a single respect, however deep.
 static Type *near_miss(Generator *gen, const Type *type) {
   TypeTable *types = gen->types;
@@ -256,7 +261,7 @@ static void plan_palette(Generator *gen) {
     add_to_palette(gen, chance(gen, 50) ? types->ints : types->addresses);
   add_to_palette(gen, choose_pointer(gen));
   if (HAS(gen, BYTES) && ACCEPTS(gen, BYTES))
-    add_to_palette(gen, new_type(gen, TYPE_BYTE, "b64"));
+    add_to_palette(gen, new_byte_type(gen));
   Type *target = HAS(gen, TARGET_TYPES) && ACCEPTS(gen, TARGET_TYPES) ? new_target_type(gen) : NULL;
   if (target)
     add_to_palette(gen, target);

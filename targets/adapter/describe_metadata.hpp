@@ -35,11 +35,12 @@ inline Code classify(const MDNode *node) {
                                          : CODE_OTHER;
 }
 
-// The functions below digest what a node holds beside its operands, and return its line.
+// Each digest function adds a node's fields that are not operands to `detail`. It returns the
+// node's line where the model needs that apart, and otherwise 0.
 
 inline unsigned digest_type(const DIType *type, Digest &detail) {
   detail.add(type->getFlags(), type->getAlignInBits());
-  if (!OR_ZERO(*type, (it.getRawSizeInBits(), true))) // both are operands from 21 on
+  if (!OR_ZERO(*type, (it.getRawSizeInBits(), true))) // size and offset are operands from 21 on
     detail.add(type->getSizeInBits(), type->getOffsetInBits());
   detail.add(OR_ZERO(*type, it.getNumExtraInhabitants()));
   if (const auto *basic = dyn_cast<DIBasicType>(type)) {
@@ -181,7 +182,7 @@ inline void describe_metadata(Session &session, Metadata *metadata) {
     out.fields[NODE_ATOM_GROUP] = static_cast<uint32_t>(OR_ZERO(*location, it.getAtomGroup()));
   for (const MDOperand &operand : node->operands())
     session.add(ROLE_METADATA, session.ref(operand.get()));
-  // A location's second operand is where it is inlined. Layers stay third even if it is not.
+  // LLVM leaves out a null inlinedAt. The description keeps it, so that layers are always third.
   if (auto *location = dyn_cast<DILocation>(node))
     if (session.edges.size() == 2 && OR_ZERO(*location, it.getRawIRLayers()))
       session.edges.insert(session.edges.begin() + 1, {0, ROLE_METADATA, 0});
@@ -205,9 +206,10 @@ template <class Record> void describe_record(Session &session, [[maybe_unused]] 
     add(label->getRawLabel());
   });
   if_a<DbgVariableRecord>(record, [&](auto *variable) {
-    out.label = variable->isDbgAssign()    ? "#dbg_assign"
-                : variable->isDbgDeclare() ? "#dbg_declare"
-                                           : "#dbg_value";
+    out.label = variable->isDbgAssign()                      ? "#dbg_assign"
+                : variable->isDbgDeclare()                   ? "#dbg_declare"
+                : OR_ZERO(*variable, it.isDbgDeclareValue()) ? "#dbg_declare_value"
+                                                             : "#dbg_value";
     out.fields[0] = static_cast<uint32_t>(variable->getType());
     add(variable->getRawLocation());
     add(variable->getRawVariable());

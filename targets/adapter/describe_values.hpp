@@ -274,7 +274,7 @@ inline void describe_expression(Session &session, ConstantExpr *expression) {
   if (auto *address = dyn_cast<GEPOperator>(expression)) {
     session.add(ROLE_TYPE, session.ref(address->getSourceElementType()));
     if_present(*address, WAY(it.getInRange()), [&](const auto &range) {
-      if (range) { // its width is not printed, and follows the layout
+      if (range) { // the range's bit width is not printed, and depends on the data layout
         detail.add_wide(range->getLower().sextOrTrunc(64));
         detail.add_wide(range->getUpper().sextOrTrunc(64));
       }
@@ -327,7 +327,7 @@ inline void describe_constant(Session &session, Constant *constant) {
     set_text(out, data->getRawDataValues());
   } else if (!if_a<ConstantByte>(constant,
                                  [&](auto *byte) { describe_number(session, byte->getValue()); })) {
-    out.kind = KIND_DATA; // of a kind that is newer than this file
+    out.kind = KIND_DATA; // a kind of constant that this file does not know is compared as text
     session.message.clear();
     raw_string_ostream(session.message) << *constant;
     set_text(out, session.message);

@@ -23,7 +23,7 @@ inline Constant *rebuild_aggregate(ConstantAggregate *aggregate) {
 }
 
 // export: rebuild_expression
-// A kind of expression whose factory this LLVM lacks stands for itself.
+// Returns the expression itself if this LLVM has no factory for its kind.
 inline Constant *rebuild_expression(ConstantExpr *expression) {
   auto stored = operands_of(expression);
   ArrayRef<Constant *> operands = stored;
@@ -84,7 +84,8 @@ inline Metadata *rebuild_node(MDNode *node) {
   }
   if (isa<MDTuple>(node))
     return MDTuple::getIfExists(node->getContext(), operands);
-  // A node without a twin is left in the table this way, but then the case ends with a finding.
+  // If the table has no equal node, this adds the clone to it. That does no harm, since the missing
+  // node is a finding and ends the case.
   TempMDNode clone = node->clone();
   const MDNode *address = clone.get();
   MDNode *twin = MDNode::replaceWithPermanent(std::move(clone));
