@@ -29,9 +29,11 @@ Token *syntax_base_type_end(Token *first) {
   else if (token_is(first, "target") && token_opens(first + 1, '('))
     return token_skip(first + 1);
   else
-    is_type = is_integer_type(first) ||
-              token_is_any(first, "ptr void float double half bfloat fp128 x86_fp80 ppc_fp128 "
-                                  "x86_mmx x86_amx token ");
+    is_type =
+        is_integer_type(first) ||
+        (first->kind == TOKEN_WORD && *first->text == 'b' && g_ascii_isdigit(first->text[1])) ||
+        token_is_any(first, "ptr void float double half bfloat fp128 x86_fp80 ppc_fp128 "
+                            "x86_mmx x86_amx token ");
   return is_type ? token_skip(first) : NULL;
 }
 
