@@ -121,13 +121,22 @@ static bool share_a_name(const NodeList *moved, const NodeList *present) {
 
 void apply_splice(World *world, const Action *action) {
   Graph *graph = &world->graph;
+  Node *source = action_node(action, 0)->parent;
+  Node *destination = action_node(action, 1);
   NodeList moved = code_from(graph, action_node(action, 0));
-  NodeList present = walk_owned(graph, action_node(action, 1));
+  NodeList present = walk_owned(graph, destination);
+  // The graph has no names for a declaration's arguments, although LLVM may have kept some.
+  bool has_hidden_names = is_declaration(destination);
+  FOR_ROLE(edge, destination, ROLE_ARGUMENT)
+    node_mark(graph, edge->value, has_hidden_names ? MARK_RENAMED : 0);
   // A name that gains a suffix may in turn take that of a later value.
-  if (share_a_name(&moved, &present))
+  if (has_hidden_names || share_a_name(&moved, &present))
     FOR_NODES(node, moved)
       node_mark(graph, node, node->text_length ? MARK_RENAMED : 0);
-  move_blocks(graph, action_node(action, 0), action_node(action, 1));
+  move_blocks(graph, action_node(action, 0), destination);
+  if (is_declaration(source))
+    FOR_ROLE(edge, source, ROLE_ARGUMENT)
+      node_set_text(graph, edge->value, "", 0);
   give_up(world, GAP_EDIT);
 }
 

@@ -16,6 +16,8 @@ static bool check_has_name(World *world, const Node *value) {
                   "Only a global, an argument, a block or an instruction with a result has a name "
                   "(\"Cannot assign a name to void values\").",
                   value, NULL);
+  if (value->kind == KIND_ARGUMENT && is_declaration(value->parent))
+    return refuse(world, "The arguments of a declaration have no names in the IR.", value, NULL);
   return !is_reserved(value) ||
          refuse(world, "A name that starts with llvm. has a meaning, and must stay.", value, NULL);
 }
