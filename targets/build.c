@@ -27,7 +27,7 @@ struct Build {
 
 // --- Keys
 
-// Files come in the order of their folder, which means nothing; so their hashes are summed.
+// Callers sum these hashes, so that the order of the files in a folder does not matter.
 static uint64_t hash_named(const char *name, const void *bytes, size_t size) {
   return XXH3_64bits_withSeed(bytes, size, XXH3_64bits(name, strlen(name)));
 }
@@ -163,11 +163,11 @@ char *build_fingerprint(const Build *build) {
 
 // --- Compiling and linking
 
-// Commands that run in parallel. Each has a folder of its own, and leaves its entry in it.
+// Commands that run in parallel. Each writes one entry of the cache, in a folder of its own.
 typedef struct Batch {
   const Workspace *workspace;
   GPtrArray *commands, *folders, *entries;
-  GPtrArray *failures; // what each one's failure means
+  GPtrArray *failures; // for each command, the error to report if it fails
 } Batch;
 
 static const char output_name[] = "output";
@@ -197,7 +197,7 @@ static bool batch_add(Batch *batch, GPtrArray *command, const Unit *inputs, cons
   return unit_write(inputs, folder, error);
 }
 
-// What did succeed is kept even if another command failed.
+// The output of a command that succeeded is cached even if another command failed.
 static bool batch_run(const Batch *batch, GError **error) {
   unsigned count = batch->commands->len, failed = count;
   g_autofree bool *succeeded = g_new0(bool, count);
@@ -271,10 +271,10 @@ bool build_run(Build *const *builds, unsigned count, BuildStage stage, GError **
   g_auto(Batch) compiles = batch_start(workspace);
   g_auto(Batch) links = batch_start(workspace);
   for (unsigned i = 0; i < count; i++) {
-    // Another process may have built it while this one waited.
+    // Another process may have built the adapter while this one waited for the lock.
     if (stage == BUILD_ADAPTER && pin(builds[i], builds[i]->result))
       continue;
-    // The link is prepared first, since a missing library should not show only after compiling.
+    // The link is prepared first, so that a missing library is reported before any compiling.
     if ((stage == BUILD_ADAPTER && !add_link(&links, builds[i], error)) ||
         !add_compiles(&compiles, builds[i], stage, error))
       return false;

@@ -6,8 +6,8 @@
 
 typedef struct Build Build;
 
-// Reads the sources and names the results. It starts no process but git, for an overlay. `target`
-// outlives the build.
+// Reads the sources and computes the cache's keys. The only process that this starts is git, for an
+// overlay. `target` must outlive the build.
 Build *build_plan(const Target *target, GError **error);
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
@@ -26,6 +26,6 @@ const char *build_remarks(const Build *build);
 
 typedef enum BuildStage { BUILD_OBJECTS, BUILD_ADAPTER } BuildStage;
 
-// Makes what the cache lacks, for all of `builds` in parallel, saying so on stderr. What the stage
-// yields stays in the cache until the builds are freed.
+// Builds what the cache lacks, for all of `builds` in parallel, and says so on stderr. The results
+// are not pruned from the cache until the builds are freed.
 bool build_run(Build *const *builds, unsigned count, BuildStage stage, GError **error);

@@ -71,7 +71,7 @@ Workspace *workspace_open(const char *entry_path, GError **error) {
   int lock = g_mkdir_with_parents(cache, 0777) == 0
                  ? open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
                  : -1;
-  // Where the file system has no locks, two processes do the same work, and no harm.
+  // On a file system without locks, two processes may build the same entry. That is harmless.
   if (lock >= 0)
     flock(lock, LOCK_EX);
   if (lock < 0 || !g_mkdtemp(folder)) {

@@ -1,6 +1,6 @@
-// The folder of built objects and adapters. An entry is named by a hash of all that went into it,
-// and appears by a rename, so it is complete or absent whenever a build is killed. It ends
-// with a checksum, which ELF files tolerate, since loading a damaged one would crash.
+// The folder of built objects and adapters. An entry is named by a hash of all that went into it.
+// It appears by a rename, so a killed build leaves it complete or absent. Loading a damaged entry
+// would crash, so each ends with a checksum; ELF files tolerate the extra bytes.
 #pragma once
 
 #include "core/error.h"
@@ -32,5 +32,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 void remove_tree(const char *path);
 
 // Removes what killed builds left, then the entries unused for longest until `limit` bytes remain.
-// It touches no file that it did not name, and none that is pinned.
+// Pinned entries stay, and so do files whose names are not those of entries.
 void cache_prune(uint64_t limit);

@@ -36,7 +36,7 @@ void fence_give_back(char *room, bool protect) {
   if (page < fence.first)
     return;
   fence.alive--;
-  int saved_errno = errno; // which free must preserve
+  int saved_errno = errno; // free must not change errno
   if (protect)
     mprotect(fence.base + page * PAGE, PAGE, PROT_NONE);
   else

@@ -12,7 +12,7 @@ static int compare_targets(gconstpointer first, gconstpointer second) {
   const Target *a = *(Target *const *)first, *b = *(Target *const *)second;
   if (a->release != b->release)
     return a->release < b->release ? -1 : 1;
-  // The sort is stable, so those found stay in the order of preference.
+  // The sort is stable, so the stock builds of one release stay in the order of preference.
   return a->added && b->added ? strcmp(a->name, b->name) : a->added - b->added;
 }
 
@@ -40,7 +40,7 @@ Target *target_find_overlay(const Tree *tree, const char *commit, const char *ll
   g_autoptr(Target) target = llvm ? target_find(llvm, error) : stock_find(release, error);
   if (!target || !overlay_attach(target, tree, error))
     return NULL;
-  // The top is the shorter name, unless the sources lie deeper in it than in the monorepo.
+  // A monorepo is named by its root, and any other tree by its llvm/ folder.
   const char *folder = g_strcmp0(tree->prefix, "llvm/") == 0 ? tree->top : tree->folder;
   g_free(target->name);
   target->name = g_strconcat(folder, commit ? "@" : "", commit, NULL);

@@ -25,14 +25,16 @@ enum {
 };
 static const uint64_t poison_word = 0x0101010101010101U * POISON;
 
-// Blocks lie end to end, each behind one of these.
+// Blocks lie end to end, each after its header.
 typedef struct Header {
   uint16_t canary;
   uint8_t generation;
   bool alive;
   uint32_t granules;
   uint32_t number;
-  uint32_t next_free; // in granules from the base, 0 at the end; while alive, a place in `stacks`
+  // Of a free block: the next on its free list, in granules from the base, or 0.
+  // Of a live block: an index into `stacks`, or 0.
+  uint32_t next_free;
 } Header;
 _Static_assert(sizeof(Header) == GRANULE, "a header keeps its block aligned");
 enum { CANARY = 0xa5c3 };
@@ -41,7 +43,7 @@ static struct {
   Heap heap;
   uint8_t *generations;
   char *base, *start, *top, *poisoned_end; // this case's blocks lie from start to top
-  char *end;                               // of the room for those; the fence's pages lie beyond
+  char *end;                               // of the room for blocks; the fence's pages lie beyond
   bool has_huge_block;                     // in this case
   GuardPolicy policy;
   bool protects;
@@ -86,7 +88,7 @@ static void *reserve(uintptr_t wish, size_t size) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-// The address is fixed if it can be, since LLVM's hash tables are ordered by it.
+// The heap asks for a fixed address, since the order of LLVM's hash tables depends on addresses.
 static void reserve_heap(void) {
   size_t size = (size_t)32 << 30;
   while (!(guard.base = reserve((uintptr_t)0x2a << 40, size + size / GRANULE)))
@@ -94,7 +96,7 @@ static void reserve_heap(void) {
       die("no address space for LLVM's heap");
   guard.generations = (uint8_t *)guard.base + size;
   guard.end = guard.base + size - size / FENCE_SHARE;
-  // A worker lives only until LLVM next crashes, so it keeps paying for its first page faults.
+  // Each crash in LLVM starts a new worker, so page faults on a fresh heap are a steady cost.
   madvise(guard.base, (size_t)(guard.end - guard.base), MADV_HUGEPAGE);
   pthread_atfork(lock, unlock, renew_lock);
   fence_init(guard.end, size / FENCE_SHARE);
@@ -211,7 +213,7 @@ size_t guard_pinned_bytes(void) {
   return (size_t)(guard.start - guard.base) + fence_pinned_bytes();
 }
 
-// Large blocks share a list with those up to twice their size.
+// A large block shares its free list with blocks of up to twice its size.
 static unsigned size_class(size_t granules) {
   return granules < SMALL_CLASSES ? (unsigned)granules
                                   : SMALL_CLASSES + (unsigned)(63 - __builtin_clzll(granules));
@@ -264,8 +266,9 @@ static void record_stack(GuardStack *stack) {
   guard.trace = trace;
 }
 
-// Moving the block to a page that could be protected would reorder LLVM's hash tables, and the
-// fault with them. So the write is noticed at the allocator's next call, which is seldom far away.
+// Checks the traced block for a write after free. This runs at each call of the allocator, so the
+// stack is usually near the write. A protected page would be exact, but the block's new address
+// would reorder LLVM's hash tables, and the fault might vanish.
 static void watch_traced_block(void) {
   if (!guard.watched || is_poisoned(guard.watched))
     return;
@@ -274,7 +277,7 @@ static void watch_traced_block(void) {
   record_stack(&guard.trace->stack);
 }
 
-// The line tells the crash report why the caller dies, if it does.
+// If the caller then crashes, the crash report takes the cause from this line.
 static void *refuse(void) {
   fputs("guard: out of memory\n", stderr);
   errno = ENOMEM;

@@ -1,20 +1,20 @@
 // The guard allocator: it serves malloc while LLVM's code runs, so that a build without sanitizers
 // still shows what is alive, what is written after it is freed, and what is leaked.
 //
-// There is one guard in a process, for all its threads. Under AddressSanitizer it stands aside.
+// There is one guard in a process, for all its threads. It is off under AddressSanitizer.
 #pragma once
 
 #include "core/description.h"
 
 typedef enum GuardPolicy {
   GUARD_QUARANTINE, // a freed block is poisoned, and not used again in this case
-  GUARD_REUSE,      // it is used again at once, which provokes caches keyed by address
-  GUARD_FENCE       // a small one lies on a page of its own, and any later touch is a fault
+  GUARD_REUSE,      // a freed block is reused at once, which exposes caches keyed by address
+  GUARD_FENCE       // a small block has its own page, and touching it after free is a fault
 } GuardPolicy;
 
 typedef enum GuardFault {
   GUARD_CLEAN,
-  GUARD_LEAK, // or something that LLVM builds once for the process: a second run tells
+  GUARD_LEAK, // may be a table that LLVM builds only once; a second run tells which
   GUARD_WRITE_AFTER_FREE,
   GUARD_OVERFLOW
 } GuardFault;
@@ -32,19 +32,20 @@ typedef struct GuardStack {
   void *frames[GUARD_MAX_FRAMES];
 } GuardStack;
 
-// For running a case again to learn more of its report: where the block was allocated, or, if it is
-// written to after it is freed, where that was noticed.
+// Passed to a second run of a case, to get a stack for the first run's report. The stack is that of
+// the block's allocation or, with `shows_write`, of the place where a write after free was noticed.
 typedef struct GuardTrace {
   GuardReport report;
   bool shows_write;
   GuardStack stack;
 } GuardTrace;
 
-// Starts a case. `trace`, which may be NULL, is filled in by its end. A bad free
-// prints a line that starts with "guard: " and aborts.
+// Starts a case. `trace`, which may be NULL, is filled in by the time that the case ends. A bad
+// free prints a line that starts with "guard: " and aborts.
 Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
 
-// Whether GUARD_FENCE pays to protect what is freed from now on. If not, the block is reused.
+// Sets whether GUARD_FENCE protects the blocks that are freed from now on, which is slow. Blocks
+// that it does not protect are reused.
 void guard_watch(bool is_worth_it);
 
 // Ends a case whose context has been destroyed. Blocks that are still alive stay so.
@@ -56,7 +57,7 @@ bool guard_is_serving(void);
 // Whether this case has asked for a block of many megabytes. Safe in a signal handler.
 bool guard_has_huge_block(void);
 
-// The bytes that blocks left alive keep from being used again.
+// How many bytes cannot be reused because earlier cases have left blocks alive among them.
 size_t guard_pinned_bytes(void);
 
 // --- For targets/interpose.c

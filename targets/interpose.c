@@ -1,8 +1,8 @@
 // Replaces malloc and its relatives, all those that the glibc manual lists under "Replacing
 // malloc". They go to the guard while LLVM's code runs, and otherwise to the C library.
 //
-// operator new and delete are replaced too. A preloaded allocator such as jemalloc has its own,
-// which would take LLVM's objects past the guard.
+// operator new and delete are replaced too. A preloaded allocator such as jemalloc defines those
+// operators, and LLVM's objects would then bypass the guard.
 #include "targets/guard.h"
 
 #ifndef __SANITIZE_ADDRESS__
@@ -44,7 +44,7 @@ __attribute__((constructor)) static void locate_loader(void) {
 }
 
 // The dynamic loader allocates each thread's TLS, and glibc keeps that with the thread's stack for
-// the next thread. In the guard it would be a leak.
+// the next thread. The guard would report that memory as a leak.
 static bool guard_serves(const void *caller) {
   return guard_is_serving() &&
          (__libc_single_threaded || (uintptr_t)caller - loader_begin >= loader_end - loader_begin);
@@ -61,7 +61,7 @@ static void release(void *block) {
     __libc_free(block);
 }
 
-// The definition in one library that is loaded, whatever else has that name; or NULL.
+// Looks a symbol up in one loaded library, bypassing any replacement. Returns NULL if it is absent.
 static void *own_symbol(const char *library, const char *name) {
   void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
   return handle ? dlsym(handle, name) : NULL;
@@ -147,7 +147,7 @@ INTERPOSED size_t malloc_usable_size(void *block) {
 // --- C++, by the names of the Itanium ABI
 
 // C cannot throw, so the C++ library's own operator gets to try again, call the new-handler and
-// throw. Under this ABI it does not mind an argument too many.
+// throw. The ABI lets an operator without an alignment ignore that argument.
 static void *fail_in_library(const char *name, size_t size, size_t alignment) {
   void *own = own_symbol("libstdc++.so.6", name);
   if (!own && !(own = own_symbol("libc++.so.1", name)))

@@ -1,5 +1,6 @@
 #include "targets/libraries.h"
 
+#include "targets/files.h"
 #include "targets/process.h"
 #include "targets/unit.h"
 
@@ -49,16 +50,11 @@ static bool has_archives(const Target *target) {
   return has_file(target->library_folder, "Core", ".a");
 }
 
-static char *ninja_file(const Target *target) {
-  return g_build_filename(target->prefix, "build.ninja", NULL);
-}
-
 // Calls within a shared library cannot be redirected. So an overlay on shared libraries is linked
 // with the objects that they were made from.
 bool libraries_take_overlay(const Target *target) {
-  g_autofree char *rules = ninja_file(target);
   return has_archives(target) || (has_file(target->library_folder, "Core", ".so") &&
-                                  g_file_test(rules, G_FILE_TEST_EXISTS));
+                                  exists_below(target->prefix, "build.ninja"));
 }
 
 bool libraries_are_static(const Target *target) {
@@ -103,7 +99,8 @@ GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *ov
     g_clear_error(error);
     fail(error, "the build tree lacks libraries; in it, run: ninja %s", needed);
   }
-  g_autofree char *rules_path = ninja_file(target), *rules = NULL;
+  g_autofree char *rules_path = g_build_filename(target->prefix, "build.ninja", NULL),
+                  *rules = NULL;
   if (!names || (target->source && !has_archives(target) &&
                  !g_file_get_contents(rules_path, &rules, NULL, error)))
     return NULL;

@@ -9,8 +9,7 @@ GPtrArray *llvm_config_words(const Target *target, const char *question, GError 
 
 // The parts of LLVM that an adapter needs, with spaces between them.
 const char *libraries_components(bool passes);
-// The same as targets of LLVM's build system, with llvm-config. Building these brings all that they
-// depend on up to date.
+// The ninja targets that build those parts and llvm-config, with all that they depend on.
 char *libraries_build_targets(bool passes);
 
 // Whether the build has this component, such as "Core", as a library of any kind.
@@ -20,6 +19,6 @@ bool libraries_take_overlay(const Target *target);
 bool libraries_are_static(const Target *target);
 
 // The paths of the archives, objects or shared libraries, in the order of linking. `overlay`, of
-// Unit, may be NULL; the objects that it replaces are left out, but not the members of archives.
+// Unit, may be NULL. Objects that the overlay replaces are left out; archives are listed whole.
 GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *overlay,
                           GError **error);

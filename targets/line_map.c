@@ -15,11 +15,11 @@ typedef struct Block {
 
 typedef struct Reader {
   const GPtrArray *names;
-  GArray *blocks; // by address. Each reaches up to the next.
+  GArray *blocks; // sorted by address; a block ends where the next starts
   const uint8_t *counters;
   GArray *result;
   Dwarf_Files *files;  // of the current unit
-  GHashTable *indices; // of the names, plus 1, by the paths that libdw holds
+  GHashTable *indices; // remembers find_name's result for each path pointer of libdw's
 } Reader;
 
 static int by_address(gconstpointer first, gconstpointer second) {
@@ -52,7 +52,7 @@ static unsigned count_blocks(const GArray *blocks, uintptr_t address) {
   return low;
 }
 
-// Returns the index plus 1, or 0.
+// Returns 1 plus the path's index in `names`, or 0 if it is not there.
 static unsigned find_name(Reader *reader, const char *path) {
   void *known = NULL;
   if (!path || g_hash_table_lookup_extended(reader->indices, path, NULL, &known))

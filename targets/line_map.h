@@ -13,5 +13,5 @@ typedef struct LineEdge {
 } LineEdge;
 
 // An array of LineEdge for the files with these names, in no order and with repeats. A call that
-// was inlined is run by all the edges of its body. The target has run no case yet.
+// was inlined counts as run by all the edges of its body. The target must not have run a case yet.
 GArray *line_map_read(const Target *target, const GPtrArray *names, GError **error);

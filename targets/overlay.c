@@ -1,5 +1,6 @@
 #include "targets/overlay.h"
 
+#include "targets/files.h"
 #include "targets/libraries.h"
 #include "targets/process.h"
 
@@ -41,11 +42,12 @@ bool overlay_attach(Target *target, const Tree *tree, GError **error) {
 
 // --- What has changed
 
+// Whether the build was made with this very version of a public header.
 static bool is_in_build(const Tree *tree, const char *commit, const char *name,
                         const Target *base) {
-  g_autofree char *path = g_build_filename(base->include_folder, strchr(name, '/'), NULL);
-  g_autofree char *ours = tree_read(tree, commit, name), *theirs = NULL;
-  return g_file_get_contents(path, &theirs, NULL, NULL) && g_strcmp0(ours, theirs) == 0;
+  g_autofree char *in_tree = tree_read(tree, commit, name);
+  g_autofree char *in_build = read_below(base->include_folder, strchr(name, '/'));
+  return in_build && g_strcmp0(in_tree, in_build) == 0;
 }
 
 // Whether a CMake file has gained or lost only comments, and entries of lists such as its sources.
@@ -113,7 +115,8 @@ static bool is_in_backend(const char *name) {
   return matches("^lib/Target/.*/", name);
 }
 
-// Looks beside the includer and in the folders above it. Returns whether there is such a file.
+// Adds an included file to the unit, looking beside the includer and in the folders above it.
+// Returns whether the file was found.
 static bool add_file(Unit *unit, const Tree *tree, const char *commit, const char *includer,
                      const char *included) {
   g_autofree char *folder = g_strconcat("/", includer, NULL);
@@ -150,7 +153,7 @@ static Unit *read_unit(const Tree *tree, const char *commit, const char *main) {
 }
 
 // Adds the sources that include the header, directly or not. All of them are compiled again, so no
-// object of the build's own is left that has another idea of a class in it.
+// object is linked that was compiled with the header's old classes.
 static void add_includers(const Tree *tree, const char *header, GPtrArray *mains) {
   g_autoptr(GPtrArray) suspects = words_new();
   words_add(suspects, header, NULL);

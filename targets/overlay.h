@@ -9,13 +9,13 @@
 // Makes `target` an overlay of the tree, if the two suit each other.
 bool overlay_attach(Target *target, const Tree *tree, GError **error);
 
-// Adds the names of the sources and private headers that differ on disk from `commit`, and to
-// `ignored`, unless it is NULL, the paths of the other files that do. A change that an overlay
+// Finds the files that differ on disk from `commit`. Sources and private headers are added to
+// `names`, and the paths of the others to `ignored`, which may be NULL. A change that an overlay
 // cannot honour is an error.
 bool overlay_add_changes(const Tree *tree, const char *commit, GPtrArray *names, GPtrArray *ignored,
                          GError **error);
-// The same for what `commit` has and the build lacks. A build tree of these very sources is
-// taken to lack nothing.
+// Adds to `names` the changes that `commit` has and the build `base` lacks. A build tree that was
+// configured from this source tree is assumed to lack none.
 bool overlay_add_committed(const Tree *tree, const char *commit, const Target *base,
                            GPtrArray *names, GError **error);
 

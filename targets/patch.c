@@ -130,7 +130,7 @@ static bool is_outermost(const char *line) {
   return *line && !strchr(" \t\r#", *line);
 }
 
-// The nearest line with code in the same definition, or 0. A line has none of its own if it ends a
+// The nearest line with code in the same definition, or 0. A line has no code if it ends a
 // long statement, or if the optimizer has removed it or merged it with another.
 static unsigned find_stand_in(const GArray *with_code, char **text, unsigned count, unsigned line) {
   unsigned above = line, below = line;
@@ -226,7 +226,7 @@ void patch_coverage(const Patch *patch, const PatchFile *file, const uint8_t *hi
 
 // --- Loading
 
-// Takes both sides as far as `stage`. Returns their builds, the subject's first.
+// Builds the subject and the baseline as far as `stage`. Returns the two Builds in that order.
 static GPtrArray *build_both(const Patch *patch, BuildStage stage, GError **error) {
   const Target *const sides[] = {patch->subject, patch->baseline};
   g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)build_free);
@@ -246,7 +246,7 @@ bool patch_load(Patch *patch, GError **error) {
   if (!tree)
     return false;
   g_autofree char *registry = tree_read(tree, NULL, "lib/Passes/PassRegistry.def");
-  // The objects tell whether the patch needs passes, so they are compiled before that is settled.
+  // Only the objects tell whether the patch needs passes, so they are compiled as if it did.
   bool wants_passes = subject->passes, needs_passes = false;
   subject->passes = baseline->passes = libraries_have(subject->library_folder, "Passes");
   g_autoptr(GPtrArray) objects = build_both(patch, BUILD_OBJECTS, error);

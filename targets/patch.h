@@ -3,7 +3,7 @@
 
 #include "targets/target.h"
 
-// How near an edge of the subject is to the patch.
+// How near to the patch a control-flow edge of the subject lies.
 typedef enum Nearness { NEAR_NOTHING, NEAR_CHANGED_FUNCTION, NEAR_CHANGED_LINE } Nearness;
 
 typedef struct PatchFile {
@@ -29,7 +29,7 @@ typedef struct Patch {
   GPtrArray *pipelines;
   // A Nearness for each of subject->edges. NULL if there is no clang, and so no coverage.
   uint8_t *nearness;
-  GArray *code; // private
+  GArray *code; // of LineEdge; only for patch.c
 } Patch;
 
 // `folder` is the monorepo's root or its llvm/ folder. `since` is a revision, or NULL for HEAD.
@@ -37,13 +37,13 @@ typedef struct Patch {
 // A change that an overlay cannot honour is an error. Nothing is compiled yet.
 Patch *patch_read(const char *folder, const char *since, const char *llvm, GError **error);
 
-// Builds both sides at once, and loads them. Set `passes` on both first if the user asks for
-// passes; it is set here too if the changed code needs it.
+// Builds the subject and the baseline at once, and loads them. If the user asks for passes, set
+// `passes` on both beforehand. This also sets it if the changed code needs passes.
 bool patch_load(Patch *patch, GError **error);
 
 // Appends the changed lines of `file` that hold code to `code`, and those of them that never ran
-// to `unreached`; both as unsigned, in ascending order. hit[i] is nonzero if subject->edges[i] ever
-// was. Needs patch->nearness.
+// to `unreached`; both as unsigned, in ascending order. hit[i] says whether edge i of the subject
+// ever ran. Needs patch->nearness.
 void patch_coverage(const Patch *patch, const PatchFile *file, const uint8_t *hit, GArray *code,
                     GArray *unreached);
 

@@ -33,7 +33,7 @@ static void send_stdout_to_stderr(void) {
 }
 
 // Standard output holds irshake's results, so what a plugin's constructors and destructors print
-// goes to standard error. Exit handlers run last first, and so ours comes before the plugin's.
+// goes to standard error. Exit handlers run in reverse order, so ours runs before the plugin's.
 static void *open_quietly(const char *path) {
   int results = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   send_stdout_to_stderr();

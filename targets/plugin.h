@@ -1,5 +1,5 @@
-// The user's pass plugins. They are loaded before any worker is forked, so that a worker's frames
-// can be named here.
+// The user's pass plugins. They are loaded before any worker is forked, so that the parent
+// process can symbolize a worker's stack.
 #pragma once
 
 #include "core/error.h"
@@ -19,6 +19,6 @@ void plugin_free(Plugin *plugin);
 // a process must name the same adapter, since a process has one set of global symbols.
 bool plugin_load(Plugin *plugin, const char *adapter_path, GError **error);
 
-// The one of `plugins`, which may be NULL, that has this path, or holds this address; or NULL.
+// These return the plugin that has the path or holds the address, or NULL. `plugins` may be NULL.
 const Plugin *plugins_find(const GPtrArray *plugins, const char *path);
 const Plugin *plugins_holding(const GPtrArray *plugins, const void *address);

@@ -52,7 +52,7 @@ void words_sort_unique(GPtrArray *words) {
       g_ptr_array_remove_index(words, i);
 }
 
-// The strings are borrowed.
+// Returns the command as an argv, which borrows its strings.
 static char **terminated(const GPtrArray *command) {
   char **argv = g_new0(char *, command->len + 1);
   for (unsigned i = 0; i < command->len; i++)
@@ -91,10 +91,10 @@ char *process_output(const GPtrArray *command, GError **error) {
 
 typedef struct Job {
   GPid pid;
-  GString *messages; // held back, so that those of two jobs do not mix
+  GString *messages; // held back until the job ends, so that the output of two jobs does not mix
 } Job;
 
-// Some compilers print their errors on stdout, which is not irshake's to pass on.
+// Some compilers print their errors on stdout, which irshake keeps for its own results.
 static void prepare_child(G_GNUC_UNUSED void *data) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -111,7 +111,7 @@ static bool start_job(const GPtrArray *command, const char *folder, Job *job, in
   return true;
 }
 
-// Returns false when the job has closed its end.
+// Returns false when the job has closed the pipe.
 static bool read_messages(Job *job, int descriptor) {
   char buffer[4096];
   ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof buffer));

@@ -14,14 +14,14 @@ void words_sort_unique(GPtrArray *words);
 
 // Runs the command, and returns its standard output. If it fails, the error holds all it printed.
 char *process_exact_output(const GPtrArray *command, GError **error);
-// The same without surrounding space.
+// As process_exact_output, without leading and trailing white space.
 char *process_output(const GPtrArray *command, GError **error);
 
 // Runs command i in folders[i], one on each core, and passes all that they print on to stderr.
-// After a failure it starts no more. succeeded[i] says how command i did; failed, unless it is
-// NULL, which of them the error is about.
+// After a failure no more commands are started. succeeded[i] says how command i did. *failed gets
+// the index of the command that the error is about; `failed` may be NULL.
 bool process_run_each(const GPtrArray *commands, const char *const *folders, bool *succeeded,
                       unsigned *failed, GError **error);
-// The same in one folder.
+// As process_run_each, with one folder for all commands.
 bool process_run_all(const GPtrArray *commands, const char *folder, bool *succeeded,
                      GError **error);

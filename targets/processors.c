@@ -1,6 +1,7 @@
 #include "targets/processors.h"
 
-#include <glib.h>
+#include "targets/files.h"
+
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -11,12 +12,11 @@ enum { MOUNT_ROOT = 3, MOUNT_POINT, MOUNT_COLUMNS = 10 };
 
 // The pieces of a file between separators; none if it cannot be read.
 static GStrv read_split(const char *folder, const char *name, const char *separator) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autofree char *text = NULL;
-  return g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", separator, -1);
+  g_autofree char *text = read_below(folder, name);
+  return g_strsplit(text ? text : "", separator, -1);
 }
 
-// 0 if there is no such word, or it is no number.
+// Returns the file's word at `index` as a number, or 0 if it is missing or no number.
 static long long read_number(const char *folder, const char *name, unsigned index) {
   g_auto(GStrv) words = read_split(folder, name, " ");
   return index < g_strv_length(words) ? strtoll(words[index], NULL, 10) : 0;
@@ -34,7 +34,7 @@ static gboolean lists_cpu(const char *controllers) {
   return g_strv_contains((const char *const *)names, "cpu");
 }
 
-// Of a group and its ancestors, as far as one mount shows them.
+// The tightest quota of a control group and its ancestors, in the mount of one line of mountinfo.
 static unsigned quota_in_mount(const char *line, const char *group, gboolean is_unified) {
   g_auto(GStrv) columns = g_strsplit(line, " ", -1);
   unsigned count = g_strv_length(columns);

@@ -98,7 +98,7 @@ static GArray *read_passes(const SymbolGraph *graph, const char *registry) {
 
 // --- One changed object
 
-// Adds the passes nearest to the nodes. Returns whether there are any.
+// Adds the pipelines of the passes nearest to the nodes. Returns whether any pass reaches them.
 static bool add_nearest_passes(const Reach *reach, const GArray *nodes, GPtrArray *pipelines) {
   g_autofree uint8_t *distances = symbol_graph_distances(reach->graph, nodes, TO_CALLERS);
   unsigned count = 0;
@@ -118,7 +118,8 @@ static bool add_nearest_passes(const Reach *reach, const GArray *nodes, GPtrArra
   return count;
 }
 
-// The nodes of the sections that the adapter links. With `before`, only code that it lacks.
+// The nodes of the sections that the adapter links. If `before` is given, only those with code that
+// no section in `before` has.
 static GArray *linked_sections(const Reach *reach, const GArray *sections, const GArray *before) {
   g_autoptr(GHashTable) old = g_hash_table_new(g_int64_hash, g_int64_equal);
   for (unsigned i = 0; before && i < before->len; i++)
@@ -167,7 +168,8 @@ static bool follow_unit(const Reach *reach, Patch *patch, const Unit *unit, cons
       !(changed->len ? any_is_nearer_to_a_pass(reach, changed)
                      : from_steps == UNREACHABLE || least(reach->from_passes, all) < from_steps))
     return false;
-  // No pass calls an analysis itself; it names the analysis's key, which lies in the same file.
+  // A pass does not call an analysis directly. It names the analysis's key, which lies in the same
+  // file, so the whole file is tried next.
   if (!add_nearest_passes(reach, changed, patch->pipelines))
     add_nearest_passes(reach, all, patch->pipelines);
   return true;

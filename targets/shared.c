@@ -14,12 +14,14 @@ static const char stem[] = "libLLVM";
 
 typedef struct Loader {
   const Target *target;
-  char new_stem[sizeof stem]; // as long as `stem`, so that no offset changes; empty to keep that
-  GHashTable *loaded;         // the names that were needed
+  // Replaces `stem` in the libraries' names, unless it is empty. The two have the same length, so
+  // that no offset in a file changes.
+  char new_stem[sizeof stem];
+  GHashTable *loaded; // the names of the libraries loaded so far
 } Loader;
 
-// Lists the LLVM libraries that an image needs. With `new_stem`, it also renames them and the image
-// itself, and makes ordinary the symbols that the loader would keep unique in the process.
+// Lists the LLVM libraries that an ELF image needs. With `new_stem`, this also renames them and the
+// image, and makes STB_GNU_UNIQUE symbols weak, since the loader would share those between builds.
 static GPtrArray *visit_image(char *image, size_t size, const char *new_stem) {
   GPtrArray *needed = words_new();
   g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -69,7 +71,7 @@ static char *copy_renamed(const Loader *loader, const char *path, GMappedFile *f
   char *image = g_mapped_file_get_contents(file);
   size_t size = g_mapped_file_get_length(file);
   g_ptr_array_unref(visit_image(image, size, loader->new_stem));
-  // Another process may have copied it while this one waited.
+  // Another process may have copied the library while this one waited for the lock.
   if (!g_file_test(entry, G_FILE_TEST_EXISTS) &&
       (!g_file_set_contents(copy, image, (gssize)size, error) ||
        !workspace_publish(workspace, name, entry, error)))

@@ -7,5 +7,5 @@
 
 #include "targets/target.h"
 
-// Returns the handle, and in *loaded the path of the file that it stands for.
+// Returns the adapter's dlopen handle. *loaded gets the path of the adapter, or of its copy.
 void *shared_open(const Target *target, const char *adapter_path, char **loaded, GError **error);

@@ -1,5 +1,6 @@
 #include "targets/stock.h"
 
+#include "targets/files.h"
 #include "targets/libraries.h"
 
 #include <glob.h>
@@ -13,17 +14,6 @@ static char *text_after(const char *text, const char *start, const char *ends) {
     return NULL;
   value += strlen(start);
   return g_strndup(value, strcspn(value, ends));
-}
-
-static char *read_below(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  char *text = NULL;
-  return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
-}
-
-static bool exists_below(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
 // Reads the CMake package, which installs and build trees both have. `root` is the prefix, or in a

@@ -1,5 +1,5 @@
-// LLVM as it is installed or built. Every command pays for this, so it starts a process only for
-// a build whose libraries lie in another prefix.
+// Finds LLVM builds that are installed or in a build tree. Every command does this, so it has to be
+// quick: llvm-config is run only for a build whose libraries lie in another prefix.
 #pragma once
 
 #include "targets/target.h"

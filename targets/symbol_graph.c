@@ -72,7 +72,7 @@ typedef struct Object {
   unsigned first_node; // its sections have consecutive nodes
   const Elf64_Sym *symbols;
   size_t symbol_count, symbol_names;
-  const Elf64_Word *large_indices; // of sections, in an object that has too many for a symbol
+  const Elf64_Word *large_indices; // each symbol's section, if st_shndx is too narrow for it
 } Object;
 
 static const void *section_data(Elf_Scn *section, size_t entry_size, size_t *count) {
@@ -108,7 +108,8 @@ static unsigned *read_symbols(SymbolGraph *graph, const Object *object, ObjectCo
   return nodes;
 }
 
-// Adds to `hashes`, if there are any, the names that each section refers to.
+// Adds the object's references to the graph. Unless `hashes` is NULL, the names that a section
+// refers to are mixed into its hash.
 static void read_relocations(SymbolGraph *graph, const Object *object, const unsigned *nodes,
                              uint64_t *hashes) {
   g_autofree size_t *last_user = g_new0(size_t, object->symbol_count);

@@ -1,6 +1,6 @@
 // Which code refers to which, among objects and archives, as the linker sees it. A node is a
-// section or a global symbol. LLVM's builds give each function a section of its own; in one that
-// does not, the answers are merely coarser.
+// section or a global symbol. LLVM's builds give each function a section of its own. In a build
+// that does not, the answers are only coarser.
 #pragma once
 
 #include "core/error.h"
@@ -20,7 +20,7 @@ typedef struct Section {
 
 typedef struct ObjectContents {
   GArray *sections;       // of Section
-  GPtrArray *definitions; // the names of its global symbols that are not weak; the graph's own
+  GPtrArray *definitions; // the names of its strong global symbols, which the graph owns
 } ObjectContents;
 
 // Adds an object or an archive. The first definition of a symbol wins. What is not ELF is skipped.
@@ -34,7 +34,7 @@ GHashTable *symbol_graph_symbols(const SymbolGraph *graph);
 enum { UNREACHABLE = UINT8_MAX };
 typedef enum Direction { TO_CALLEES, TO_CALLERS } Direction;
 
-// For each node, the fewest steps from one object into another that lead to it from any of
-// `starts`, an array of unsigned; or UNREACHABLE.
+// Returns each node's distance from the nearest of `starts`, an array of unsigned, or UNREACHABLE.
+// Only references from one object into another add to a distance.
 uint8_t *symbol_graph_distances(const SymbolGraph *graph, const GArray *starts,
                                 Direction direction);

@@ -20,8 +20,8 @@ typedef struct Target {
   char *include_folder; // in a build tree, that of the generated headers
   char *built_from;     // a build tree's own llvm/ folder, or NULL
   char *source;         // the llvm/ folder that an overlay's files come from, or NULL
-  char *commit;         // at which they are read; NULL for the files on disk
-  GPtrArray *overlay;   // of Unit; NULL to have them chosen and read when the target is built
+  char *commit;         // at which the overlay's files are read; NULL for those on disk
+  GPtrArray *overlay;   // of Unit; if NULL, build_plan chooses and reads the files
   bool added;
   bool assertions, coverage;
   bool sanitized; // a build tree with AddressSanitizer

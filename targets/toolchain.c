@@ -86,7 +86,7 @@ GPtrArray *toolchain_compile_recipe(const Target *target, const Unit *unit, GErr
   words_add(recipe, "-w", NULL);
   for (const char *slash = unit->main; (slash = strchr(slash + 1, '/'));)
     g_ptr_array_add(recipe, g_strdup_printf("-iquote%.*s", (int)(slash - unit->main), unit->main));
-  // Without no-prune, a block whose running follows from others' has no counter for its lines.
+  // no-prune gives every block a counter. Otherwise some lines would have none.
   if (instrumented)
     words_add(recipe, "-fsanitize-coverage=inline-8bit-counters,pc-table,no-prune",
               "-gline-tables-only", "-fdebug-compilation-dir=/", NULL);
@@ -109,7 +109,7 @@ GPtrArray *toolchain_link_recipe(const Target *target, GError **error) {
   } else {
     words_add(recipe, "-Wl,--exclude-libs,ALL", NULL);
   }
-  // Otherwise the table of edges keeps every function, with all that it calls.
+  // Without this flag, the table of edges keeps every function alive, with all that it calls.
   if (target->coverage)
     words_add(recipe, "-Wl,-z,start-stop-gc", NULL);
   // A sanitizer's runtime comes from the executable.
@@ -130,7 +130,7 @@ static bool find_compiler(GPtrArray *recipe, GError **error) {
 }
 
 // Appends those of llvm-config's compiler flags that start with one of the prefixes, and finds the
-// compiler. Only clang can choose a C++ library, so it takes the default compiler's place for that.
+// compiler. Only clang takes -stdlib, so for libc++ it replaces the default compiler.
 static bool add_llvm_flags(const Target *target, const char *const *prefixes, GPtrArray *recipe,
                            GError **error) {
   g_autoptr(GPtrArray) flags = llvm_config_words(target, "--cxxflags", error);
@@ -152,8 +152,8 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
   static const char *const kept[] = {"-D", "-stdlib=", "-fno-rtti", "-fno-exceptions", NULL};
   if (!add_llvm_flags(target, kept, recipe, error))
     return false;
-  // In a build tree the first is the source's and the second holds the generated headers. They are
-  // asked for singly, because llvm-config does not quote paths with spaces.
+  // A build tree has two folders of headers: the source's and the generated ones. They are not
+  // taken from --cxxflags, because llvm-config does not quote paths with spaces.
   g_autofree char *headers = llvm_config_text(target, "--includedir", error);
   if (!headers)
     return false;

@@ -7,8 +7,8 @@
 // Whether there is a compiler for coverage.
 bool toolchain_has_clang(void);
 
-// irshake's side of each command: the compiler as the user named it, and the flags that follow from
-// the target's settings. These start no process, and go into the cache's keys.
+// A recipe is the start of a command: the compiler as the user named it, and the flags that follow
+// from the target's settings. Recipes go into the cache's keys, so making one starts no process.
 GPtrArray *toolchain_compile_recipe(const Target *target, const Unit *unit, GError **error);
 GPtrArray *toolchain_link_recipe(const Target *target, GError **error);
 

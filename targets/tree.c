@@ -1,11 +1,12 @@
 #include "targets/tree.h"
 
+#include "targets/files.h"
 #include "targets/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-// The version has moved from the second file to the first.
+// Newer releases set their version in the first of these files, and older ones in the second.
 static const char *const version_files[] = {"../cmake/Modules/LLVMVersion.cmake", "CMakeLists.txt"};
 
 // Runs git in the llvm/ folder. The arguments end at the first NULL.
@@ -18,7 +19,8 @@ static char *run_git(const Tree *tree, const char *const *arguments, GError **er
 }
 #define GIT(tree, error, ...) run_git(tree, (const char *const[]){__VA_ARGS__, NULL}, error)
 
-// Takes the output of a command that prints one line. NULL if it failed or printed nothing.
+// Takes over the output of a command that prints one line. Returns the line, or NULL if the command
+// failed or printed nothing.
 static char *only_line(char *output) {
   if (output && !*g_strchomp(output))
     g_clear_pointer(&output, g_free);
@@ -39,8 +41,7 @@ static char *find_llvm_folder(const char *folder) {
   static const char *const places[] = {".", "llvm"};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
     g_autofree char *llvm = g_build_filename(folder, places[i], NULL);
-    g_autofree char *probe = g_build_filename(llvm, "lib/IR/Constants.cpp", NULL);
-    if (g_file_test(probe, G_FILE_TEST_IS_REGULAR))
+    if (exists_below(llvm, "lib/IR/Constants.cpp"))
       return realpath(llvm, NULL);
   }
   return NULL;
@@ -100,12 +101,10 @@ void tree_free(Tree *tree) {
 }
 
 char *tree_read(const Tree *tree, const char *commit, const char *name) {
-  g_autofree char *place =
-      commit ? g_strconcat(commit, ":./", name, NULL) : g_build_filename(tree->folder, name, NULL);
-  if (commit)
-    return GIT(tree, NULL, "cat-file", "blob", place);
-  char *text = NULL;
-  return g_file_get_contents(place, &text, NULL, NULL) ? text : NULL;
+  if (!commit)
+    return read_below(tree->folder, name);
+  g_autofree char *blob = g_strconcat(commit, ":./", name, NULL);
+  return GIT(tree, NULL, "cat-file", "blob", blob);
 }
 
 char *tree_commit(const Tree *tree, const char *revision, GError **error) {
@@ -140,7 +139,7 @@ char *tree_origin(const Tree *tree, const char *commit, GError **error) {
                 : only_line(GIT(tree, error, "rev-list", "-1", "--max-parents=0", commit, "--"));
 }
 
-// The user's settings must not change what is printed.
+// These options keep the user's git settings from changing the output.
 #define DIFF "diff", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--no-color"
 
 GPtrArray *tree_changed_paths(const Tree *tree, const char *from, const char *to, GError **error) {

@@ -6,7 +6,7 @@
 // Writes a parameter's type and attributes, for a call or a function.
 void emit_parameter_type(Generator *gen, const Type *signature, unsigned index);
 
-// Unlike the others, these are followed by the space.
+// A result's attributes have the space after them instead.
 void emit_result_attributes(Generator *gen, const Type *signature);
 
 void emit_function_attributes(Generator *gen, const Symbol *function);

@@ -86,7 +86,7 @@ void emit_argument(Generator *gen, Type *type) {
 
 void emit_label(Generator *gen, Local *block) {
   place(gen, block);
-  if (block->named || gen->body->block) { // an unnamed entry block goes without
+  if (block->named || gen->body->block) { // an unnamed entry block has no label
     emit(gen, name_format(gen, block) + 1, block->number);
     emit(gen, ":\n");
   }
@@ -153,7 +153,7 @@ Local *emit_intrinsic(Generator *gen, Type *type, const char *format, ...) {
   va_list arguments, again;
   va_start(arguments, format);
   va_copy(again, arguments);
-  uint64_t seed = gen->random.state; // both must make the same choice of name
+  uint64_t seed = gen->random.state; // the call must choose the same name as the declaration
   gen_declare_list(gen, format, &arguments);
   Local *result = gen_local(gen, type);
   emit_instruction_start(gen, result);

@@ -6,18 +6,18 @@
 // An argument, an instruction or (without a type) a block.
 typedef struct Local {
   Type *type;
-  unsigned number; // in its name, or instead of one
+  unsigned number; // part of its name if it is named, and otherwise its slot number
   bool named;
-  bool taken;  // the block %at
-  bool placed; // whether its definition is written; only then is an unnamed one's number known
+  bool taken;  // whether it is the block %at, whose address is taken
+  bool placed; // whether its definition is written; only then is its slot number known
 } Local;
 
-// Where a debug location can be. The numbers are those of nodes.
+// A scope for debug locations. Each unsigned is the number of a metadata node.
 typedef struct Scope {
   unsigned node, variable, label;
   unsigned local_type; // the variable's type if that is declared in this scope, or 0
   unsigned inlined_at; // if `inlined`
-  unsigned location;   // the latest one made in it
+  unsigned location;   // the latest location made in this scope
   bool inlined, has_label;
 } Scope;
 
@@ -48,7 +48,7 @@ struct Body {
   } blanks[MAX_LOCALS]; // where the number of a local not yet placed is to go
 };
 
-// The first sets gen->body; the second fills in the blanks and clears it.
+// gen_begin_body sets gen->body. gen_end_body fills in `blanks` and clears gen->body.
 void gen_begin_body(Generator *gen, Body *body, const Symbol *function);
 void gen_end_body(Generator *gen);
 
@@ -72,8 +72,9 @@ void emit_operand(Generator *gen, Type *type);
 void emit_instruction_start(Generator *gen, Local *result);
 void emit_instruction_end(Generator *gen, Local *result, bool needs_location);
 
-// All three at once, for a new value of the type, which may be void.
+// Writes a whole instruction, and returns its value. `type` may be void.
 Local *emit_instruction(Generator *gen, Type *type, const char *format, ...);
 
-// The same for a call, from its result type on: "i32 @llvm.x($O)". Also declares the intrinsic.
+// Writes a call of an intrinsic, and declares it. The format starts at the result's type, as in
+// "i32 @llvm.x($O)".
 Local *emit_intrinsic(Generator *gen, Type *type, const char *format, ...);

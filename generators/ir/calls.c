@@ -9,7 +9,7 @@ typedef struct Call {
   Type *signature;
   bool forwards;       // a musttail call, which passes on the variable arguments
   const Local *memory; // for an inalloca or preallocated parameter
-  const Local *setup;  // the token of the latter
+  const Local *setup;  // the token for a preallocated parameter
 } Call;
 
 static bool accepts_any_callee(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
@@ -103,7 +103,7 @@ static void emit_bundles(Generator *gen, const Call *call) {
     emit(gen, " ]");
 }
 
-// From the instruction's start to its bundles.
+// Writes a call or an invoke up to the end of its operand bundles.
 static Local *emit_call_site(Generator *gen, const Call *call, const char *opcode) {
   Type *signature = call->signature;
   Local *result = gen_local(gen, signature->element);
@@ -176,9 +176,10 @@ static void emit_variable_arguments(Generator *gen) {
   emit_instruction(gen, type, "va_arg $V, $t", list, type);
 }
 
-// Its name holds the type's, so it has to change when a struct is renamed or merged.
+// An overloaded intrinsic has a type's name in its own, so LLVM has to rename the intrinsic when it
+// renames or merges a struct.
 static void emit_overloaded_call(Generator *gen, Type *(*choose)(Generator *)) {
-  if (chance(gen, 50)) { // and the names over unnamed structs depend on which others exist
+  if (chance(gen, 50)) { // for an unnamed struct, the suffix depends on the other overloads
     Type *other = choose(gen);
     gen_declare(gen, "i1 @llvm.is.constant.$m($t)", other, other);
   }

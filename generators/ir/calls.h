@@ -5,11 +5,11 @@
 
 void emit_call(Generator *gen);
 
-// Returns the result, which the caller makes usable where it dominates.
+// Returns the invoke's value. It is not yet usable, since it dominates only some blocks.
 Local *emit_invoke(Generator *gen, const Local *normal, const Local *unwind);
 
-// Writes a call that has to be followed by a return of its result, and returns that; or writes
-// nothing and returns NULL.
+// Sometimes writes a call whose result the function must return at once, such as a musttail call.
+// Returns that result, or NULL if nothing was written.
 Local *emit_final_call(Generator *gen);
 
 void emit_intrinsic_call(Generator *gen);

@@ -62,7 +62,7 @@ static bool may_name_globals(const Generator *gen) {
 
 static bool may_name_blocks(const Generator *gen) {
   if (gen->body && gen->body->function->pointer->count)
-    return false; // the parser may take a block named in advance to be in this address space
+    return false; // the parser may give a forward blockaddress this function's address space
   return (gen->place == PLACE_CODE && HAS(gen, BLOCKADDRESS_IN_CODE)) ||
          (gen->place == PLACE_DATA && HAS(gen, BLOCKADDRESS_IN_DATA)) ||
          (gen->place == PLACE_METADATA && HAS(gen, BLOCKADDRESS_IN_METADATA));
@@ -140,8 +140,8 @@ static void emit_ptrauth(Generator *gen, Type *type) {
   emit(gen, ")");
 }
 
-// Writes an address, and returns its text, for an expression that has it in two places. Both must
-// then change at once.
+// Writes an address and returns its text, so that an expression can hold it twice. Replacing the
+// global must then update both operands.
 static char *emit_shared_address(Generator *gen) {
   size_t start = gen->out->len;
   emit(gen, "$C", gen->types->bytes);

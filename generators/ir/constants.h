@@ -7,11 +7,10 @@
 // differs in a part or two: replacing one global by another then makes such twins collide.
 void emit_constant(Generator *gen, Type *type);
 
-// The same, after its type, and usually one of a few that the whole family shares.
+// Writes a type and a constant, usually one of a few that the whole family shares.
 void emit_family_constant(Generator *gen, Type *type, Place place);
 
-// Both write the symbol's address as a constant of a pointer type, cast if need be. The first
-// writes null for NULL; the second may
-// point into the symbol instead.
+// Writes the symbol's address, cast to the pointer type if need be, or null if `symbol` is NULL.
 void emit_address(Generator *gen, const Symbol *symbol, Type *type);
+// Writes an address at some offset from the symbol's.
 void emit_address_within(Generator *gen, const Symbol *symbol, Type *type);

@@ -49,8 +49,8 @@ static void emit_return(Generator *gen) {
     emit_instruction(gen, gen->types->none, "ret $O", type);
 }
 
-// Writes a block that only some paths reach, with a few statements. What it defines stays usable
-// until the caller cuts the list back to the length returned.
+// Writes a block that only some paths reach, with a few statements. Its values stay usable
+// until the caller sets usable_count back to the number returned.
 static unsigned emit_side_block(Generator *gen, Local *block) {
   unsigned usable = gen->body->usable_count;
   emit_label(gen, block);
@@ -58,8 +58,8 @@ static unsigned emit_side_block(Generator *gen, Local *block) {
   return usable;
 }
 
-// Writes a side block that leads to `join`, and the start of that, where `edges` edges from the
-// current block arrive too.
+// Writes the block `side`, which usually leads to `join`, and then the start of `join`. `edges` is
+// the number of edges from the current block to `join`.
 static void emit_side_and_join(Generator *gen, Local *side, Local *join, unsigned edges) {
   Body *body = gen->body;
   const Local *origin = body->block;
@@ -206,7 +206,7 @@ static void emit_assembly(Generator *gen) {
   emit_side_and_join(gen, side, join, 1);
 }
 
-// The handlers return whether they lead to `next`.
+// This and emit_funclet write a handler, and return whether it leads to `next`.
 static bool emit_landing_pad(Generator *gen, const Local *next) {
   static const char *const clauses[] = {"landingpad $t cleanup", "landingpad $t catch $C",
                                         "landingpad $t cleanup catch $C"};
@@ -328,7 +328,7 @@ void emit_blocks(Generator *gen) {
   Body *body = gen->body;
   gen->place = PLACE_CODE;
   emit_label(gen, new_block(gen));
-  if (USE(gen, ALLOCAS, 50)) // here it is static, and the inliner moves it
+  if (USE(gen, ALLOCAS, 50)) // an alloca in the entry block is static, and the inliner moves it
     emit_stack_slot(gen);
   if (body->function->block_taken) {
     emit_statements(gen, below(gen, 3));

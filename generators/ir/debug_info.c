@@ -69,14 +69,13 @@ void emit_debug_units(Generator *gen) {
 }
 
 static unsigned new_global_variable(Generator *gen, unsigned index, unsigned scope) {
-  unsigned node = gen_reserve_node(gen);
   size_t start = gen->out->len;
   emit(gen, "distinct !DIGlobalVariable(name: \"g$u\", scope: !$u, type: $d, isDefinition: true",
        index, scope);
   emit_template_parameters(gen);
   emit(gen, ")");
-  gen_move_to_node(gen, node, start);
-  return gen_node(gen, "!DIGlobalVariableExpression(var: !$u, expr: !DIExpression())", node);
+  return gen_node(gen, "!DIGlobalVariableExpression(var: !$u, expr: !DIExpression())",
+                  gen_move_to_new_node(gen, start));
 }
 
 void emit_variable_debug_info(Generator *gen, const Symbol *variable) {
@@ -160,7 +159,6 @@ static Scope new_subprogram(Generator *gen, unsigned subprogram) {
 }
 
 static unsigned new_location(Generator *gen, const Scope *scope, const char *storage) {
-  unsigned node = gen_reserve_node(gen);
   size_t start = gen->out->len;
   emit(gen, "$s!DILocation(line: `1|2|3`, scope: !$u", storage, scope->node);
   if (scope->inlined)
@@ -174,11 +172,10 @@ static unsigned new_location(Generator *gen, const Scope *scope, const char *sto
          gen->debug->file);
   emit(gen, gen->debug->key_instructions && chance(gen, 60) ? ", atomGroup: `1|2`, atomRank: `1|2`)"
                                                             : ")");
-  gen_move_to_node(gen, node, start);
-  return node;
+  return gen_move_to_new_node(gen, start);
 }
 
-// The scope of a subprogram, new or known, as if inlined into one of the function's.
+// Returns the scope of a new or a recent subprogram, as if inlined into the current function.
 static Scope new_inlined_scope(Generator *gen) {
   const DebugInfo *debug = gen->debug;
   const Body *body = gen->body;

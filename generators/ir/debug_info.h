@@ -17,32 +17,32 @@ typedef struct Unit {
   unsigned globals[LISTED_GLOBALS], global_count;
 } Unit;
 
-// The numbers are those of nodes.
+// A field that is no count holds the number of a metadata node.
 struct DebugInfo {
-  bool records;          // or else intrinsics
+  bool records;          // whether variables use debug records or intrinsics
   bool key_instructions; // whether locations may have atom groups
   unsigned file, integer, signature;
   Unit units[MAX_UNITS];
   unsigned unit_count;
   OdrType odr_types[ODR_TYPES];
-  Scope subprograms[RECENT_SUBPROGRAMS]; // innermost scopes, for others to have inlined
+  Scope subprograms[RECENT_SUBPROGRAMS]; // the innermost scope of each, for use as inlined scopes
   unsigned subprogram_count;
 };
 
-// The first may set gen->debug to `debug`; the second writes the units.
+// Decides whether the module has debug info, and if so sets gen->debug to `debug`.
 void gen_begin_debug_info(Generator *gen, DebugInfo *debug);
 void emit_debug_units(Generator *gen);
 
-// The !dbg attachments of globals. The last also gives gen->body its scopes.
+// The !dbg attachments of globals. emit_subprogram also gives gen->body its scopes.
 void emit_variable_debug_info(Generator *gen, const Symbol *variable);
 void emit_declaration_debug_info(Generator *gen, const Symbol *function);
 void emit_subprogram(Generator *gen);
 
-// Locations in a function with debug info. A loop's may lie in a scope that no instruction has.
+// Locations in a function with debug info. No instruction need have the scope of a loop's location.
 unsigned gen_location(Generator *gen);
 unsigned gen_loop_location(Generator *gen);
 
-// Both may write a line that says where a source variable is.
+// These may write a debug record or intrinsic for a source variable.
 void emit_variable_value(Generator *gen);
 void emit_variable_address(Generator *gen, const Local *slot);
 

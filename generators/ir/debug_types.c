@@ -13,11 +13,9 @@ void emit_template_value(Generator *gen) {
 void emit_template_parameters(Generator *gen) {
   if (!USE(gen, DEBUG_TEMPLATE_VALUES, 50))
     return;
-  unsigned parameter = gen_reserve_node(gen);
   size_t start = gen->out->len;
   emit_template_value(gen);
-  gen_move_to_node(gen, parameter, start);
-  emit(gen, ", templateParams: $<!{!$u}$>", parameter);
+  emit(gen, ", templateParams: $<!{!$u}$>", gen_move_to_new_node(gen, start));
 }
 
 static void emit_odr_members(Generator *gen, OdrType *type, unsigned index) {

@@ -6,10 +6,10 @@
 // Writes the number of a type's node. Types with an identifier never lead to a global.
 void emit_debug_type(Generator *gen);
 
-// The node of a type whose identifier other modules use too, and which it defines once.
+// Returns the node of a type whose identifier other modules use too. The first call defines it.
 unsigned gen_odr_type(Generator *gen, unsigned index);
 
 // Writes the body of a template value parameter. Needs no other debug info.
 void emit_template_value(Generator *gen);
-// Writes the field that lists such parameters, if the feature is on and chance wills.
+// Sometimes writes a templateParams field, if the feature is on.
 void emit_template_parameters(Generator *gen);

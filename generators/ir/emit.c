@@ -34,7 +34,7 @@ static void append_number(GString *text, unsigned number) {
   append_char(text, (char)('0' + number % 10));
 }
 
-// The option without its condition, or NULL if that does not hold.
+// Returns the option without its leading {TRAIT}, or NULL if the targets lack that trait.
 static const char *pass_gate(const Generator *gen, const char *option) {
   if (option[0] != '{')
     return option;
@@ -64,7 +64,7 @@ static const char *emit_choice(Generator *gen, const char *options) {
   return options + 1;
 }
 
-// Writes the type before a value. Returns whether the value is to follow.
+// Writes the type before a value. Returns false in a declaration, which leaves the value out.
 static bool emit_value_type(Generator *gen, const Type *type) {
   emit_type(gen, type);
   if (!gen->declaring)
@@ -167,8 +167,7 @@ void emit_list(Generator *gen, const char *format, va_list *arguments) {
       if (gen->declaring)
         gen->out->len = start;
     } else if (directive == '>') {
-      unsigned node = gen_reserve_node(gen);
-      gen_move_to_node(gen, node, starts[--open % MAX_NESTING]);
+      unsigned node = gen_move_to_new_node(gen, starts[--open % MAX_NESTING]);
       append_char(gen->out, '!');
       append_number(gen->out, node);
     } else {
@@ -229,6 +228,12 @@ void gen_move_to_node(Generator *gen, unsigned node, size_t start) {
   append(gen->nodes, gen->out->str + start, gen->out->len - start);
   append_char(gen->nodes, '\n');
   gen->out->len = start;
+}
+
+unsigned gen_move_to_new_node(Generator *gen, size_t start) {
+  unsigned node = gen_reserve_node(gen);
+  gen_move_to_node(gen, node, start);
+  return node;
 }
 
 static void define_node_list(Generator *gen, unsigned node, const char *format,

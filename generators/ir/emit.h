@@ -31,7 +31,7 @@ void emit_option(Generator *gen, const char *option);
 // Writes ", " unless `index` is 0.
 void emit_separator(Generator *gen, unsigned index);
 
-// Adds "declare" and the format to the module's declarations, unless they hold it already.
+// Adds "declare" and the format to the module's declarations, unless it is there already.
 void gen_declare(Generator *gen, const char *format, ...);
 void gen_declare_list(Generator *gen, const char *format, va_list *arguments);
 
@@ -41,5 +41,7 @@ static inline unsigned gen_reserve_node(Generator *gen) {
 }
 void gen_define_node(Generator *gen, unsigned node, const char *format, ...);
 unsigned gen_node(Generator *gen, const char *format, ...);
-// Defines the node as what was written since the output had length `start`, and takes that away.
+// Cuts the output from offset `start` to its end, and defines the node as that text.
 void gen_move_to_node(Generator *gen, unsigned node, size_t start);
+// As gen_move_to_node, for a new number, which is returned.
+unsigned gen_move_to_new_node(Generator *gen, size_t start);

@@ -9,7 +9,7 @@ enum { PLAIN_KEYS = 3, GLOBAL_KEY = PLAIN_KEYS, MAX_FLAGS = 16 };
 typedef struct FlagList {
   unsigned nodes[MAX_FLAGS];
   unsigned count;
-  unsigned last_list; // of an Append flag, plus 1; 0 if there is none
+  unsigned last_list; // 1 plus the node of the latest Append flag's list, or 0
 } FlagList;
 
 static void add_flag(FlagList *flags, unsigned node) {
@@ -53,7 +53,7 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
   if (chance(gen, 12))
     behaviour = FLAG_OVERRIDE;
   else if (behaviour == FLAG_MAX && chance(gen, 15))
-    behaviour = FLAG_WARNING; // the two may be mixed
+    behaviour = FLAG_WARNING; // LLVM links a Warning flag with a Max flag
   if (behaviour == FLAG_WARNING || behaviour == FLAG_MAX || departs(gen, 10))
     value = below(gen, 4);
   // Where another module's value may win, a requirement can make the link fail.

@@ -1,7 +1,8 @@
 // The state of the module generator, shared by the files of this folder and by no others.
 //
-// A module is planned first (types, then symbols) and then written in one pass. Choices that the
-// modules of a case must agree on are drawn from the family's seed, the others from the module's.
+// A module is planned first (types, then symbols) and then written in one pass. The modules of
+// a case form a family. Choices that they must agree on are drawn from the family's seed, and the
+// others from the module's own seed.
 #pragma once
 
 #include "core/random.h"
@@ -35,17 +36,17 @@ typedef struct Generator {
   ModulePlan plan;
   unsigned size;
   Random random; // the current stream: the module's, or for a while one of the family's
-  Random own;    // always the module's: for departing from what the family decided
+  Random own;    // always the module's stream, for departing from what the family decided
 
   GString *out;
   GString *declarations; // of intrinsics and personalities, appended at the end
-  GString *nodes;        // numbered metadata, likewise
+  GString *nodes;        // numbered metadata, appended at the end too
   bool declaring;        // whether a call's format is being written as a declaration
 
   TypeTable *types;
   Symbol *symbols;
   unsigned symbol_count;
-  unsigned tag; // ends the names that no other module uses
+  unsigned tag; // a suffix for the names that no other module uses
   Place place;
   unsigned depth; // of nested constants and nodes
 
@@ -75,7 +76,7 @@ static inline bool departs(Generator *gen, unsigned percent) {
   return random_percent(&gen->own, percent);
 }
 
-// Both switch streams and return the stream that was current, for the caller to put back.
+// The enter functions switch gen->random, and return the old stream for the caller to put back.
 static inline Random enter_stream(Generator *gen, uint64_t seed) {
   Random outer = gen->random;
   gen->random.state = seed;

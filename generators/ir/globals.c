@@ -17,7 +17,7 @@ void emit_comdats(Generator *gen) {
   }
 }
 
-// A name is either imported and exported, or given a visibility. Most modules agree on which.
+// Whether a name gets DLL storage instead of a visibility. Most modules of a family agree on this.
 static bool crosses_libraries(Generator *gen, const Symbol *symbol) {
   Random outer = enter_family(gen, TOPIC_PROPERTIES, symbol->index);
   bool crosses = chance(gen, 25);
@@ -92,7 +92,7 @@ static void emit_variable(Generator *gen, const Symbol *variable) {
     emit_family_constant(gen, variable->type, PLACE_DATA);
   else
     emit(gen, common ? "$t zeroinitializer" : "$t", variable->type);
-  if (USE(gen, SYMBOL_PROPERTIES, 30)) // release 20 does not allow both
+  if (USE(gen, SYMBOL_PROPERTIES, 30)) // LLVM 20 allows no section with sanitize_memtag
     emit(gen, "`, section \"one\"|, section \"two\"|{SANITIZER_FLAGS}, sanitize_memtag`");
   emit_property(gen, 15, ", partition \"`p|q`\"");
   emit_property(gen, 15, "{CODE_MODEL}, code_model \"`small|large`\"");
@@ -217,7 +217,7 @@ static bool may_become_ifunc(const Symbol *symbol, G_GNUC_UNUSED const void *unu
   return symbol->maybe_ifunc && symbol->kind != SYMBOL_IFUNC;
 }
 
-// Nothing refers to the members of a comdat as often as these lists do.
+// Chooses a symbol for llvm.used or a constructor's key, often a comdat's member as in real code.
 static const Symbol *choose_listed(Generator *gen) {
   const Symbol *symbol = USE(gen, IFUNCS, 20) ? gen_find_symbol(gen, may_become_ifunc, NULL)
                          : chance(gen, 50)    ? gen_find_symbol(gen, is_listable_member, NULL)
@@ -259,8 +259,8 @@ static void emit_constructors(Generator *gen, const char *name) {
   emit(gen, "]\n");
 }
 
-// The parts of an appending array must agree in all but their length and elements. Now and then one
-// differs in a single respect, so that no other check of the linker's stands in for that one.
+// The parts of an appending array must agree in all but their length and elements. Now and then a
+// part differs in exactly one property, so that each of the linker's checks is tested alone.
 typedef enum ArrayProperty {
   ARRAY_ELEMENT,
   ARRAY_CONSTANT,
@@ -311,8 +311,8 @@ static void emit_own_array(Generator *gen) {
     emit(gen, "!lists = !{$<!{$s}$>, $<!{$s, null}$>}\n", address, address);
 }
 
-// What is an appending array to its family, this module only declares, or knows as some other kind
-// of global.
+// Writes @list, which is an appending array in the rest of the family, as a declaration or as
+// another kind of global.
 static void emit_array_namesake(Generator *gen) {
   bool clashes = HAS(gen, KIND_CLASHES);
   bool is_function = clashes && departs(gen, 50);

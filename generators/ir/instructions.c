@@ -243,7 +243,7 @@ void emit_vector_operation(Generator *gen) {
     break;
   case 4: {
     Type *element = gen_data_type(gen);
-    // The table has no entry for the result's type. As a token it is never an operand.
+    // The type table lacks this vector of pointers. Calling it a token keeps it from being used.
     emit_instruction(gen, types->token, "getelementptr $t, $O, $O", element,
                      gen_pointer(gen, element), types->ints);
     break;

@@ -55,7 +55,7 @@ static void emit_node_body(Generator *gen, const OpenNode *node) {
     emit_separator(gen, i);
     emit_node_operand(gen, node);
   }
-  // From 16 operands on, a node keeps them in a block of their own.
+  // LLVM stores the operands in a separate allocation if there are 16 or more.
   for (unsigned left = count && chance(gen, 3) ? 14 : 0; left > 0; left--)
     emit(gen, ", null");
   emit(gen, generic ? "})" : "}");
@@ -110,7 +110,7 @@ static Symbol *find_for_metadata(Generator *gen, SymbolFilter *accepts, const vo
   return symbol;
 }
 
-// Whatever the link, this must not turn out to be the global itself.
+// Accepts an object that no link can turn into `global` itself.
 static bool is_other_object(const Symbol *symbol, const void *global) {
   return symbol != global && symbol->solid && !symbol->target;
 }
@@ -247,9 +247,7 @@ void emit_branch_weights(Generator *gen, unsigned successors) {
   while (successors--)
     emit(gen, ", i32 `1|30`");
   emit(gen, "}");
-  unsigned node = gen_reserve_node(gen);
-  gen_move_to_node(gen, node, start);
-  emit(gen, ", !prof !$u", node);
+  emit(gen, ", !prof !$u", gen_move_to_new_node(gen, start));
 }
 
 void emit_loop_attachment(Generator *gen) {

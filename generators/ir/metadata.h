@@ -1,4 +1,4 @@
-// Metadata other than debug info and module flags. Attachments are written with what precedes them.
+// Metadata other than debug info and module flags. An attachment starts with its separator.
 #pragma once
 
 #include "generators/ir/symbols.h"

@@ -7,7 +7,8 @@
 enum {
   LETTERS = 26,
   SEARCH_LIMIT = 24,
-  // A module may define a name strongly if both have the same turn. So two modules seldom clash.
+  // Each module and each name draws a turn. A module defines a shared name strongly only if their
+  // turns are equal, so two modules seldom clash.
   TURNS = 6,
   FIRST_INDIRECT_NAME = 1 << 24, // the names from here on may be aliases and ifuncs
   FIRST_RESOLVER_NAME = 2 << 24,
@@ -22,7 +23,7 @@ typedef struct Name {
   const char *comdat_kind; // NULL unless it leads a comdat
   bool joins_comdat;
   bool lazy, tentative; // the modules tend to agree on linkonce, or on common
-  bool varies_in_size;  // its comdat is chosen by size, which needs sizes to choose from
+  bool varies_in_size;  // modules give it different types, so that a comdat has sizes to compare
 } Name;
 
 typedef struct Planner {
@@ -268,7 +269,7 @@ static bool is_member_for_alias(const Symbol *symbol, const void *alias) {
   return symbol->comdat && suits_alias(symbol, alias);
 }
 
-// Another module may still replace it, by what the verifier would not accept here.
+// Accepts an alias that is not interposable, since the verifier allows no alias of one that is.
 static bool may_be_aliased(const Symbol *symbol, const void *context) {
   const Name *alias = context;
   return symbol->kind == SYMBOL_ALIAS && is_callable(symbol) == alias->callable &&
@@ -279,7 +280,7 @@ static bool may_be_aliased(const Symbol *symbol, const void *context) {
 
 static Symbol *add_resolver(Planner *planner, unsigned index, const Name *ifunc) {
   Generator *gen = planner->gen;
-  // It has no turn and no weak linkage, so no other module can take its place.
+  // A resolver has no turn and no weak linkage, so no other module's symbol can replace it.
   Features features = gen->plan.features;
   gen->plan.features &= ~FEATURE_BIT(FEATURE_LINKAGES);
   Name name = {.callable = true,
@@ -314,7 +315,8 @@ static void add_indirect(Planner *planner, unsigned index) {
     add_object(planner, index, &name);
 }
 
-// A comdat that is named after an alias of one of its variables, which gives it its size.
+// Adds a variable and an alias of it. The variable's comdat is named after the alias, so the linker
+// has to look through the alias for the comdat's size.
 static void add_aliased_leader(Planner *planner, unsigned index, const Name *name) {
   Symbol *object =
       add_symbol(planner, index, name,
@@ -330,7 +332,8 @@ static void add_aliased_leader(Planner *planner, unsigned index, const Name *nam
 void gen_plan_symbols(Generator *gen) {
   unsigned indirect = (HAS(gen, ALIASES) + HAS(gen, IFUNCS)) * (1 + gen->size / 8);
   Random outer = enter_family(gen, TOPIC_NAME, FIRST_RESOLVER_NAME);
-  indirect += USE(gen, ALIASES, HAS(gen, COMDATS) ? 80 : 40); // a chain needs two
+  indirect +=
+      USE(gen, ALIASES, HAS(gen, COMDATS) ? 80 : 40); // a chain of aliases needs a second name
   gen->random = outer;
   unsigned pool = MAX(gen->size + gen->size / 4, 3) - indirect / 2;
   gen->symbols = g_new(Symbol, 2 * (pool + indirect));

@@ -1,6 +1,6 @@
 // The plan of a module's globals. The family decides what each name of a small pool stands for;
 // each module takes some of the names and declares or defines them in its own way, so that most
-// pairs of modules link, and none is wrong to try.
+// pairs of modules link, and linking any pair is legal.
 #pragma once
 
 #include "generators/ir/types.h"
@@ -31,14 +31,14 @@ struct Symbol {
   unsigned places;         // a bit for each Place that may name it
   Symbol *target;          // aliasee or resolver
   Symbol *comdat;          // the symbol that its comdat is named after, or NULL
-  const char *comdat_kind; // if a comdat is named after this one
+  const char *comdat_kind; // of the comdat that is named after this symbol, or NULL
   bool defined, unnamed, per_thread, strictfp;
   bool shared;       // another module's symbol may take its place
-  bool changeable;   // ...and that may be data where this is code, or the reverse
-  bool solid;        // ...but is always a variable or function that an alias can point to
-  bool maybe_ifunc;  // here, or after a link
+  bool changeable;   // the replacement may be data where this is code, or the reverse
+  bool solid;        // after any link, it is a variable or function that an alias can point to
+  bool maybe_ifunc;  // it is an ifunc, or a link may make it one
   bool block_taken;  // its body has a block %at, whose address anything may take
-  bool behind_alias; // its name is the module's own, and an alias has the family's
+  bool behind_alias; // it has a name unique to the module, and an alias has the family's name
   bool written;      // its line is in the output
 };
 

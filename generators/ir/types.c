@@ -165,7 +165,7 @@ static Type *new_byte_type(Generator *gen) {
   return USE(gen, VECTORS, 40) ? new_sequence(gen, TYPE_VECTOR, 2, byte) : byte;
 }
 
-// A type that differs from this one in a single respect, however deep.
+// Returns a type that differs from `type` in a single respect, at any depth.
 static Type *near_miss(Generator *gen, const Type *type) {
   TypeTable *types = gen->types;
   if (type->kind == TYPE_POINTER && USE(gen, ADDRESS_SPACES, 80))
@@ -234,7 +234,7 @@ static void plan_named_structs(Generator *gen, Type *target) {
       *second = *first;
       memset(second->pointers, 0, sizeof second->pointers);
       add_member(second, types->i32);
-    } else if (chance(gen, 45)) { // it has to be rebuilt if the first is merged
+    } else if (chance(gen, 45)) { // the linker must rebuild it if it merges the first struct
       second->count = 1;
       second->leaves = second->members[0]->leaves;
       add_member(second, first);
@@ -298,8 +298,8 @@ static void add_passed_parameter(Generator *gen, Type *signature) {
   if (signature->passing == PASS_SRET)
     signature->element = gen->types->none;
   if (signature->passing >= PASS_INALLOCA) {
-    // These bind the caller too. A first parameter that no other signature has keeps a call from
-    // meeting such a callee unprepared.
+    // inalloca and preallocated need a prepared call. A first parameter that no other signature has
+    // keeps a link from giving such a callee to an ordinary call.
     signature->count = 0;
     signature->variadic = false;
     add_member(signature, signature->passing == PASS_INALLOCA ? gen->types->i8 : gen->types->i1);

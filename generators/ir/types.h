@@ -31,7 +31,7 @@ typedef enum Passing {
 
 enum { MAX_MEMBERS = 4, ADDRESS_SPACES = 2, MAX_PALETTE = 13, SIGNATURES = 3, MAX_TYPES = 400 };
 
-// One address means one type; two addresses may still mean the same.
+// Types are compared by address, although two Types may spell the same LLVM type.
 struct Type {
   TypeKind kind;
   unsigned count;   // of elements, members or parameters; a pointer's address space
@@ -76,7 +76,7 @@ static inline Type *gen_pointer(Generator *gen, Type *pointee) {
 
 // A type of the palette: one that can be stored and has constants.
 Type *gen_data_type(Generator *gen);
-// One of those; there is one if the module has the feature.
+// A named struct of the palette. There is one if the module has FEATURE_NAMED_STRUCTS.
 Type *gen_named_struct(Generator *gen);
 Type *gen_signature(Generator *gen);
 Type *gen_resolver_type(Generator *gen, Type *signature);
