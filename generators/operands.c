@@ -250,6 +250,9 @@ static bool write_expression(const Draft *draft, const Node *type) {
     return false;
   g_autoptr(GString) text = g_string_sized_new(128);
   print_type(type, text);
+  // The parser would make up another module's struct anew, and so change later structs' names.
+  if (strchr(text->str, '%') && node_enclosing(draft->first, KIND_MODULE) != global->parent)
+    return false;
   bool moves = global->type == type;
   if (moves && type->edge_count)
     return false;
