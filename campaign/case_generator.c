@@ -4,8 +4,6 @@
 
 enum { GENERATED_MODULE_BYTES = 1 << 17, TRIES_FOR_A_STEP = 40, MAX_REPAIRS = 8 };
 
-static const char steps_marker[] = ";--- steps\n";
-
 static size_t parts_capacity(const Recipe *recipe) {
   size_t largest = GENERATED_MODULE_BYTES;
   for (unsigned i = 0; recipe->modules && i < recipe->modules->len; i++)
@@ -51,15 +49,10 @@ bool transcript_write(Transcript *transcript, const Recipe *recipe, const Case *
   return true;
 }
 
-void transcript_print(const Transcript *transcript, GString *out) {
-  g_string_append_len(out, transcript->parts, (gssize)transcript->parts_length);
-  g_string_append(out, steps_marker);
-  g_string_append_len(out, transcript->steps, (gssize)transcript->steps_length);
-}
-
 Case *transcript_case(const Transcript *transcript) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  transcript_print(transcript, text);
+  g_autoptr(GString) text = g_string_new_len(transcript->parts, (gssize)transcript->parts_length);
+  g_string_append(text, ";--- steps\n");
+  g_string_append_len(text, transcript->steps, (gssize)transcript->steps_length);
   return case_parse("generated case", text->str, text->len, NULL);
 }
 

@@ -26,8 +26,6 @@ typedef struct Transcript {
 size_t transcript_size(const Recipe *recipe);
 // For a case that is not generated. False if it does not fit.
 bool transcript_write(Transcript *transcript, const Recipe *recipe, const Case *test_case);
-// Appends the case file.
-void transcript_print(const Transcript *transcript, GString *out);
 // NULL if it has no step yet.
 Case *transcript_case(const Transcript *transcript);
 

@@ -117,14 +117,6 @@ static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Pa
 
 // --- Storing
 
-static bool publish(const HitTriage *triage, const Sample *sample, Bucket *bucket, GError **error) {
-  StoredFinding *finding = NULL;
-  if (!publish_finding(triage->lane, triage->store, triage->runners, sample, &finding, error))
-    return false;
-  bucket->finding = finding;
-  return true;
-}
-
 // The case passes alone. It may need what ran before it, or luck.
 static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned target,
                           const Verdict *suspicion, Bucket *bucket, GError **error) {
@@ -148,7 +140,7 @@ static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned tar
                          {.reproducibility = needs_history ? REPRO_NEEDS_HISTORY : REPRO_FLAKY,
                           .history = earlier->len ? earlier->str : NULL},
                          false};
-  return publish(triage, &sample, bucket, error);
+  return publish_finding(triage->lane, triage->store, triage->runners, &sample, bucket, error);
 }
 
 // --- Identifying
@@ -187,6 +179,7 @@ static bool judge_change(HitTriage *triage, Sample *sample) {
          scoreboard_find_finding(triage->lane->scoreboard, &fix, verdict->signature);
 }
 
+// *verdict is the confirmed one, and becomes that of the reduced case.
 static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit *hit,
                             Verdict *verdict) {
   const ReduceOptions options = {.should_stop = is_time_up, .context = triage};
@@ -196,9 +189,7 @@ static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit 
       identify(NULL, reduction.best, verdict);
     return reduction;
   }
-  const Verdict *confirmed =
-      hit->change == CHANGE_FIXED ? &triage->baseline_verdict : &triage->verdict;
-  Witnesses witnesses = {triage->runners[hit->target], NULL, patience_for(confirmed)};
+  Witnesses witnesses = {triage->runners[hit->target], NULL, patience_for(verdict)};
   if (hit->change == CHANGE_REGRESSION || hit->change == CHANGE_FIXED)
     witnesses.passing = triage->runners[hit->target == SUBJECT ? BASELINE : SUBJECT];
   return identify_by_reduction(&witnesses, triage->campaign->catalogs[hit->target], test_case,
@@ -226,7 +217,8 @@ static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bu
   bool is_early = !campaign->reduces || (is_identified(verdict) && !campaign->has_baseline);
   if (is_early && campaign->reduces)
     identify(campaign->catalogs[hit->target], whole, verdict);
-  if (is_early && !publish(triage, &sample, bucket, error))
+  if (is_early &&
+      !publish_finding(triage->lane, triage->store, triage->runners, &sample, bucket, error))
     return false;
   if (!campaign->reduces)
     return true;
@@ -248,7 +240,7 @@ static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bu
   if (!is_identified(verdict) && triage->is_explained)
     return true;
   return (campaign->has_baseline && !judge_change(triage, &sample)) ||
-         publish(triage, &sample, bucket, error);
+         publish_finding(triage->lane, triage->store, triage->runners, &sample, bucket, error);
 }
 
 static bool sample_hit(HitTriage *triage, const Case *test_case, const Hit *hit,

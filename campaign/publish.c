@@ -70,8 +70,11 @@ static void settle_signature(const Lane *lane, const Sample *sample) {
                              *verdict->known);
 }
 
-static bool publish(const Lane *lane, Store *store, const Sample *sample, OtherTargets others,
-                    StoredFinding **finding, GError **error) {
+bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
+                     Bucket *bucket, GError **error) {
+  // Before the lock is taken, so that a slow target does not hold up the other lanes.
+  OtherTargets others = try_other_targets(lane, runners, sample);
+  scoreboard_lock(lane->scoreboard);
   if (is_identified(sample->verdict))
     settle_signature(lane, sample);
   identify_in_header(sample->test_case, sample->verdict);
@@ -82,23 +85,15 @@ static bool publish(const Lane *lane, Store *store, const Sample *sample, OtherT
   reproducer.target = lane->target_ids[sample->hit.target];
   reproducer.verdict = sample->verdict;
   reproducer.before_fix = sample->hit.change == CHANGE_FIXED;
-  *finding = scoreboard_find_finding(lane->scoreboard, &sample->hit, sample->verdict->signature);
-  if (*finding && !sample->is_counted)
-    (*finding)->count++;
-  if (!(*finding ? store_offer(store, (*finding)->id, &reproducer, error)
-                 : record(lane, store, sample, others, &reproducer, finding, error)))
-    return false;
-  if (*finding)
-    scoreboard_link_patterns(lane->scoreboard, &sample->hit, *finding);
-  return true;
-}
-
-bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
-                     StoredFinding **finding, GError **error) {
-  // Before the lock, which the other lanes need while a slow target runs.
-  OtherTargets others = try_other_targets(lane, runners, sample);
-  scoreboard_lock(lane->scoreboard);
-  bool published = publish(lane, store, sample, others, finding, error);
+  StoredFinding *finding =
+      scoreboard_find_finding(lane->scoreboard, &sample->hit, sample->verdict->signature);
+  if (finding && !sample->is_counted)
+    finding->count++;
+  bool is_stored = finding ? store_offer(store, finding->id, &reproducer, error)
+                           : record(lane, store, sample, others, &reproducer, &finding, error);
+  if (finding)
+    scoreboard_link_patterns(lane->scoreboard, &sample->hit, finding);
   scoreboard_unlock(lane->scoreboard);
-  return published;
+  bucket->finding = finding;
+  return is_stored;
 }

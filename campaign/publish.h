@@ -17,4 +17,4 @@ typedef struct Sample {
 // or the other way round. `runners` has one for each target. *finding is NULL if the scoreboard is
 // full.
 bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
-                     StoredFinding **finding, GError **error);
+                     Bucket *bucket, GError **error);

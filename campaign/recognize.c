@@ -29,7 +29,7 @@ static const IndexedCase *case_for(const IndexedFinding *finding, const Target *
 
 static bool identify_stored(Store *store, int64_t id, int64_t case_id, const Target *target,
                             Catalog *catalog, GError **error) {
-  g_autoptr(Finding) finding = store_fetch_case(store, id, case_id, error);
+  g_autoptr(Finding) finding = store_fetch_case(store, id, case_id, NULL, error);
   if (!finding)
     return false;
   const char *text = finding->best.text;

@@ -80,7 +80,7 @@ void scoreboard_count(const Sorting *sorting) {
 bool scoreboard_has_symptom(const Scoreboard *scoreboard, const Hit *hit) {
   const uint64_t kind = kind_of(hit);
   FOR_PATTERNS(pattern, scoreboard, kind)
-  return true;
+    return true;
   return false;
 }
 
@@ -111,9 +111,9 @@ void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *
                             const char *ingredients, bool is_known) {
   const uint64_t kind = kind_of(hit);
   FOR_PATTERNS(pattern, scoreboard, kind)
-  if (strcmp(pattern->signature, signature) == 0 &&
-      ingredients_include(ingredients, pattern->ingredients))
-    return;
+    if (strcmp(pattern->signature, signature) == 0 &&
+        ingredients_include(ingredients, pattern->ingredients))
+      return;
   if (scoreboard->pattern_count == SCOREBOARD_PATTERNS)
     return;
   Pattern *pattern = &scoreboard->patterns[scoreboard->pattern_count];
@@ -136,6 +136,6 @@ StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFindin
 void scoreboard_link_patterns(Scoreboard *scoreboard, const Hit *hit, StoredFinding *finding) {
   const uint64_t kind = kind_of(hit);
   FOR_PATTERNS(pattern, scoreboard, kind)
-  if (strcmp(pattern->signature, finding->signature) == 0)
-    pattern->finding = finding;
+    if (strcmp(pattern->signature, finding->signature) == 0)
+      pattern->finding = finding;
 }

@@ -145,7 +145,7 @@ static Status run(const Invocation *invocation, GError **error) {
     g_autoptr(Subject) own = subject_for_target(invocation, subject, targets->pdata[i], error);
     if (!own)
       return STATUS_ERROR;
-    inputs_equip(invocation, own, targets->pdata[i]);
+    passes_prepare(invocation, own->test_case, targets->pdata[i]);
     if (load_target(&trials[i], targets->pdata[i]))
       trials_run(&known, own, trials, count, i);
   }

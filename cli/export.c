@@ -34,21 +34,22 @@ static const Form *choose_form(const Invocation *invocation, GError **error) {
 static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
                                  GError **error) {
   g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, subject, error);
-  if (targets && !option_given(invocation, "llvm")) {
+  if (!targets)
+    return NULL;
+  if (!option_given(invocation, "llvm")) {
     g_autoptr(GPtrArray) found = target_list(error);
     if (!found)
       return NULL;
     const Target *usual = targets->pdata[0];
     for (unsigned i = found->len; i-- > 0;) {
       Target *target = found->pdata[i];
-      inputs_equip(invocation, subject, target);
+      passes_prepare(invocation, subject->test_case, target);
       if (!target->added && !target->plugins && strcmp(target->name, usual->name) != 0 &&
           target_is_built(target))
         g_ptr_array_add(targets, g_ptr_array_steal_index(found, i));
     }
   }
-  if (targets)
-    g_ptr_array_sort(targets, inputs_older_first);
+  g_ptr_array_sort(targets, inputs_older_first);
   return g_steal_pointer(&targets);
 }
 
@@ -98,13 +99,11 @@ static bool check_evidence(const Evidence *evidence, const Form *form, GError **
 
 static Status run(const Invocation *invocation, GError **error) {
   const Form *form = choose_form(invocation, error);
-  if (!form || !output_file_check(invocation, error))
+  if (!form || !output_file_check(invocation, invocation->output, error))
     return STATUS_ERROR;
   const char *input = invocation->arguments->pdata[0];
-  if (strcmp(form->name, "case") != 0 && output_file_is(invocation->output, input)) {
-    fail(error, "%s: this is the case; choose another file for the result", input);
-    return STATUS_ERROR;
-  }
+  if (strcmp(form->name, "case") != 0 && output_file_is(invocation->output, input))
+    return fail(error, "%s: this is the case; choose another file for the result", input);
   g_autoptr(Subject) subject = subject_read(invocation, input, error);
   g_autoptr(GPtrArray) targets = subject ? choose_targets(invocation, subject, error) : NULL;
   g_auto(Known) known = {0};

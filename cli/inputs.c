@@ -20,7 +20,7 @@ Finding *inputs_fetch(const Invocation *invocation, Store *store, int64_t id, GE
     // The database may know a target that this machine does not.
     g_autoptr(Target) target = target_find(given->pdata[i], NULL);
     const char *name = target ? target->name : given->pdata[i];
-    Finding *finding = store_fetch_for(store, id, name, error);
+    Finding *finding = store_fetch_case(store, id, 0, name, error);
     if (!finding || strcmp(finding->target.name, name) == 0)
       return finding;
     finding_free(finding);
@@ -80,7 +80,7 @@ Subject *subject_for_target(const Invocation *invocation, const Subject *subject
     return g_memdup2(&(Subject){.test_case = case_copy(subject->test_case)}, sizeof(Subject));
   g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
   Finding *finding =
-      store ? store_fetch_for(store, subject->finding->id, target->name, error) : NULL;
+      store ? store_fetch_case(store, subject->finding->id, 0, target->name, error) : NULL;
   return subject_of_finding(invocation, finding, error);
 }
 
@@ -141,14 +141,10 @@ GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subj
                                                        : target_find(NULL, error)))
     return NULL;
   for (unsigned i = 0; i < targets->len; i++)
-    inputs_equip(invocation, subject, targets->pdata[i]);
+    passes_prepare(invocation, subject ? subject->test_case : NULL, targets->pdata[i]);
   if (targets->len > 1 && ((const Target *)targets->pdata[0])->plugins)
     return fail(error, "a pass plugin is built for one LLVM, so it takes one --llvm"), NULL;
   return g_steal_pointer(&targets);
-}
-
-void inputs_equip(const Invocation *invocation, const Subject *subject, Target *target) {
-  passes_prepare(invocation, subject ? subject->test_case : NULL, target);
 }
 
 bool inputs_load(const GPtrArray *targets, GError **error) {
@@ -164,22 +160,19 @@ GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subj
   return targets && inputs_load(targets, error) ? g_steal_pointer(&targets) : NULL;
 }
 
-char *inputs_needs(const Invocation *invocation, const Subject *subject) {
-  g_autoptr(Target) needs = g_new0(Target, 1);
-  inputs_equip(invocation, subject, needs);
-  bool stored = subject->finding && !option_given(invocation, "llvm");
-  GString *key = g_string_new(needs->passes ? "passes\n" : "\n");
-  g_string_append(key, stored ? subject->finding->target.name : "");
-  return g_string_free(key, false);
+GHashTable *target_cache_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 }
 
-Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error) {
-  if (option_values(invocation, "llvm")->len > 1) {
-    fail(error, "%s takes one --llvm", invocation->command->name);
-    return NULL;
-  }
-  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, subject, error);
-  return targets ? g_ptr_array_steal_index(targets, 0) : NULL;
+const GPtrArray *target_cache_load(GHashTable *cache, const Invocation *invocation,
+                                   const Subject *subject, GError **error) {
+  bool is_stored = subject->finding && !option_given(invocation, "llvm");
+  g_autofree char *key = g_strdup_printf("%d %s", passes_are_needed(invocation, subject->test_case),
+                                         is_stored ? subject->finding->target.name : "");
+  GPtrArray *targets = g_hash_table_lookup(cache, key);
+  if (!targets && (targets = inputs_load_targets(invocation, subject, error)))
+    g_hash_table_insert(cache, g_steal_pointer(&key), targets);
+  return targets;
 }
 
 int inputs_older_first(gconstpointer first, gconstpointer second) {

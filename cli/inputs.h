@@ -31,16 +31,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 // A stored target must be a stock release or one that this user has added.
 GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
-// Sets what a target needs for the subject's passes, as inputs_find_targets does.
-void inputs_equip(const Invocation *invocation, const Subject *subject, Target *target);
-// A text that is the same for subjects that can share their targets. The caller frees it.
-char *inputs_needs(const Invocation *invocation, const Subject *subject);
 bool inputs_load(const GPtrArray *targets, GError **error);
 // Finds and loads them.
 GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
-// The same for a command that works on one target: a second --llvm is an error.
-Target *inputs_load_target(const Invocation *invocation, const Subject *subject, GError **error);
+
+// inputs_load_targets, once for all subjects that need the same adapters. The cache owns them.
+GHashTable *target_cache_new(void);
+const GPtrArray *target_cache_load(GHashTable *cache, const Invocation *invocation,
+                                   const Subject *subject, GError **error);
 
 // Orders an array of targets by release, for g_ptr_array_sort.
 int inputs_older_first(gconstpointer first, gconstpointer second);

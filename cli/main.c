@@ -19,8 +19,7 @@ static const char help[] =
     "Fuzz the linking, cloning and value replacement of LLVM's IR core against a reference model."
     "\v'irshake COMMAND --help' describes a command.\n\n"
     "The exit status is 0 when done; 1 for a verdict that a case did not expect, a regression, or "
-    "a new finding "
-    "under --fail-on-new; 2 for bad usage or input, but 128 from bisect.\n\n"
+    "a new finding under --fail-on-new; 2 for bad usage or input, but 128 from bisect.\n\n"
     "Adapters are compiled with $CXX (default c++) and kept in $IRSHAKE_CACHE (default "
     "~/.cache/irshake). Added targets are listed in $IRSHAKE_CONFIG (default ~/.config/irshake). "
     "A worker may use $IRSHAKE_WORKER_MEMORY MiB (default 2048).";

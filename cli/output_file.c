@@ -27,7 +27,7 @@ bool output_file_is(const char *path, const char *other) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-bool output_file_check_path(const Invocation *invocation, const char *path, GError **error) {
+bool output_file_check(const Invocation *invocation, const char *path, GError **error) {
   if (!path)
     return true;
   struct stat existing;
@@ -45,10 +45,6 @@ bool output_file_check_path(const Invocation *invocation, const char *path, GErr
   if (access(folder, W_OK) != 0 || (exists && access(file, W_OK) != 0))
     return fail(error, "%s: %s", path, g_strerror(errno));
   return true;
-}
-
-bool output_file_check(const Invocation *invocation, GError **error) {
-  return output_file_check_path(invocation, invocation->output, error);
 }
 
 bool output_file_write(const char *path, const GString *text, GError **error) {

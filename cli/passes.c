@@ -62,7 +62,6 @@ void passes_name_plugins(const Invocation *invocation, Case *test_case) {
 
 static void add_plugin(Target *target, const char *file) {
   Plugin *plugin = plugin_new(file);
-  target->passes = true;
   if (!target->plugins)
     target->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)plugin_free);
   if (plugins_find(target->plugins, plugin->path))
@@ -71,11 +70,16 @@ static void add_plugin(Target *target, const char *file) {
     g_ptr_array_add(target->plugins, plugin);
 }
 
+bool passes_are_needed(const Invocation *invocation, const Case *test_case) {
+  return option_given(invocation, "passes") || option_given(invocation, "load-pass-plugin") ||
+         (test_case && case_has_passes(test_case));
+}
+
 void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target) {
   const GPtrArray *files = option_values(invocation, "load-pass-plugin");
   for (unsigned i = 0; i < files->len; i++)
     add_plugin(target, files->pdata[i]);
-  target->passes |= option_given(invocation, "passes") || (test_case && case_has_passes(test_case));
+  target->passes |= passes_are_needed(invocation, test_case);
 }
 
 bool passes_check_plugins(const Invocation *invocation, GError **error) {

@@ -14,8 +14,11 @@
 // Makes the case's `passes` steps name the plugins of the command line, if there are any.
 void passes_name_plugins(const Invocation *invocation, Case *test_case);
 
-// Sets what a target that is not yet loaded needs for the options, and for a case, which may be
-// NULL. Its plugins are those of the command line: a case or a database never chooses one.
+// Whether the options or the case, which may be NULL, need the adapter that runs passes.
+bool passes_are_needed(const Invocation *invocation, const Case *test_case);
+
+// Sets that on a target that is not yet loaded.
+// Its plugins are those of the command line: a case or a database never chooses one.
 void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target);
 
 // Fails if a plugin of the command line cannot be read.

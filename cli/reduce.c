@@ -107,16 +107,17 @@ static void keep_stored_identity(const Verdict *stored, Verdict *verdict) {
 static Status run(const Invocation *invocation, GError **error) {
   Watch watch = {.live = isatty(STDERR_FILENO)};
   if (!option_seconds(invocation, "time", &watch.time_limit, error) ||
-      !output_file_check(invocation, error))
+      !output_file_check(invocation, invocation->output, error))
     return STATUS_ERROR;
+  if (option_values(invocation, "llvm")->len > 1)
+    return fail(error, "reduce takes one --llvm");
   g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
-  g_autoptr(Target) target = subject ? inputs_load_target(invocation, subject, error) : NULL;
-  if (!target)
+  g_autoptr(GPtrArray) targets = subject ? inputs_load_targets(invocation, subject, error) : NULL;
+  g_auto(Known) known = {0};
+  if (!targets || !known_read(invocation, &known, error))
     return STATUS_ERROR;
 
-  g_auto(Known) known = {0};
-  if (!known_read(invocation, &known, error))
-    return STATUS_ERROR;
+  const Target *target = targets->pdata[0];
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);
   interrupt_catch();
@@ -135,10 +136,8 @@ static Status run(const Invocation *invocation, GError **error) {
                                               subject->test_case, &options, verdict);
   g_autoptr(Case) best = reduction.best;
   clear_line(&watch);
-  if (verdict->outcome != OUTCOME_FINDING) {
-    explain_no_finding(subject, target, verdict, error);
-    return STATUS_ERROR;
-  }
+  if (verdict->outcome != OUTCOME_FINDING)
+    return explain_no_finding(subject, target, verdict, error);
   is_same |= finding && identify_confirms(finding->verdict.signature, subject->test_case, verdict);
   if (is_same)
     keep_stored_identity(&finding->verdict, verdict);

@@ -3,7 +3,6 @@
 #include "cli/known.h"
 #include "cli/material.h"
 #include "cli/replay_report.h"
-#include "cli/target_cache.h"
 #include "runner/runner.h"
 
 // How far the others may run ahead of a slow case. It bounds the memory.
@@ -35,7 +34,6 @@ typedef struct Replay {
   Runner **runners;
   Seat *seats;
   unsigned seat_count, seat_limit, busy;
-  Known *known;
   ReplayReport report;
 } Replay;
 
@@ -157,7 +155,8 @@ static void finish_attempt(Replay *replay) {
 static void report_entry(Replay *replay, Entry *entry) {
   for (unsigned i = 0; i < entry->count; i++) {
     const Attempt *attempt = &entry->attempts[i];
-    known_identify(replay->known, attempt->target, attempt->subject->test_case, attempt->verdict);
+    known_identify(replay->report.known, attempt->target, attempt->subject->test_case,
+                   attempt->verdict);
   }
   if (!entry->error)
     replay_report_case(&replay->report, entry->attempts, entry->count);
@@ -200,7 +199,7 @@ static void clear_replay(Replay *replay) {
   g_free(replay->runners);
   g_free(replay->seats);
   g_queue_clear_full(&replay->window, free_entry);
-  known_clear(replay->known);
+  known_clear(replay->report.known);
   g_hash_table_unref(replay->targets);
   g_ptr_array_unref(replay->names);
 }
@@ -209,10 +208,8 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autofree char *bundled = NULL;
   if (option_given(invocation, "bundled") && !(bundled = case_files_bundled(error)))
     return STATUS_ERROR;
-  if (!bundled && !invocation->arguments->len) {
-    fail(error, "replay needs a case file, a folder, a finding's id or --bundled");
-    return STATUS_ERROR;
-  }
+  if (!bundled && !invocation->arguments->len)
+    return fail(error, "replay needs a case file, a folder, a finding's id or --bundled");
   g_auto(Known) known = {0};
   if (!known_read(invocation, &known, error))
     return STATUS_ERROR;
@@ -228,7 +225,6 @@ static Status run(const Invocation *invocation, GError **error) {
                    .runners = g_new(Runner *, seat_limit),
                    .seats = g_new(Seat, seat_limit),
                    .seat_limit = seat_limit,
-                   .known = &known,
                    .report = {.json = invocation->json, .junit = junit, .known = &known}};
   if (bundled)
     add_argument(&replay, bundled);
@@ -246,9 +242,9 @@ const Command replay_command = {
     .summary = "Run cases and compare with what they expect",
     .details =
         "A PATH is a case, an engine's crash file, or a folder that is searched for *.case. A case "
-        "expects what its "
-        "header says under fails:, passes: and misuse:, and a pass if it lists no release. "
-        "A finding expects itself, and runs after the cases that are stored as its history.\n\n"
+        "expects what its header says under fails:, passes: and misuse:, and a pass if it lists no "
+        "release. A finding expects itself, and runs after the cases that are stored as its "
+        "history.\n\n"
         "The exit status is 1 after a FAIL or an XPASS, and 2 if a case could not be read.",
     .options = OPTIONS(
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),

@@ -21,7 +21,7 @@ static bool is_report(const char *path) {
 
 static bool check_replaceable(const Invocation *invocation, const char *path, GError **error) {
   struct stat file;
-  if (!output_file_check_path(invocation, path, error))
+  if (!output_file_check(invocation, path, error))
     return false;
   return stat(path, &file) != 0 || file.st_size == 0 || is_report(path) ||
          option_given(invocation, "force") ||

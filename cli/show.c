@@ -83,9 +83,8 @@ static void print_field(const char *label, const char *text) {
 static void print_section(const char *title, const char *text) {
   if (!text || !text[0])
     return;
-  g_autofree char *printable = printable_lines(text);
   printf("\n%s:\n", title);
-  output_indented("  ", printable);
+  output_indented("  ", text);
 }
 
 static void print_text(const Finding *finding, const GArray *results, const char *replay) {

@@ -119,9 +119,8 @@ const Command targets_command = {
         "A target is built on first use; 'build' does it now, by default for the newest "
         "found. With --source, the files that git shows as changed, and those that implement "
         "linking, cloning and replacing, are compiled from that tree and take the place of the "
-        "build's own. Later edits "
-        "are picked up at the next use. 'needs' prints the ninja targets that a build tree must "
-        "have built.",
+        "build's own. Later edits are picked up at the next use. 'needs' prints the ninja "
+        "targets that a build tree must have built.",
     .options = OPTIONS(
         {"llvm", "MAJOR|PREFIX", "add: the release, install prefix or build tree to start from", 0},
         {"source", "DIR", "add: LLVM's monorepo, or its llvm/ folder", 0},

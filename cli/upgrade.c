@@ -5,7 +5,6 @@
 #include "cli/output.h"
 #include "cli/output_file.h"
 #include "cli/passes.h"
-#include "cli/target_cache.h"
 #include "core/printable.h"
 #include "triage/ingredients.h"
 

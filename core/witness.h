@@ -37,7 +37,7 @@
 //   claim canonical                    its factory returns it for its operands
 //
 // These stand alone, and speak of the failing step: "claim succeeds", "claim fails", and, after a
-// root, "claim verifies". These speak of the whole run: "claim returns" for a hang, and "claim heap
-// WORD", where WORD is what goes wrong: poison (a crash that may need it), touch (of a freed
-// block), leak, write or overflow.
+// root, "claim verifies". These speak of the whole run: "claim returns" for a hang, and "claim no
+// FAULT", where FAULT is leak, overflow, write-after-free, use-after-free, or wild-pointer for a
+// crash that may need freed memory to be poisoned.
 #pragma once

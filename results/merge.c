@@ -93,12 +93,7 @@ static const char finding_rules[] =
     "INSERT INTO main.cases (finding, target, seen_at, " CASE_COLUMNS ") "
     "  SELECT f.ours, t.ours, seen_at, " CASE_COLUMNS
     "  FROM finding_ids f CROSS JOIN source.cases ON finding = f.theirs "
-    "  CROSS JOIN target_ids t ON t.theirs = target;" DROP_BEATEN_CASES(
-        "SELECT ours FROM finding_ids") ";"
-
-                                        "DROP TABLE target_ids; DROP TABLE campaign_ids; DROP "
-                                        "TABLE finding_ids;"
-                                        "DROP TABLE shared; DROP TABLE renames;";
+    "  CROSS JOIN target_ids t ON t.theirs = target;";
 
 static void apply_rules(Store *store) {
   sql_script(store, campaign_rules);
@@ -111,6 +106,9 @@ static void apply_rules(Store *store) {
   }
   sql_reset(store); // a table cannot be dropped while a statement is half read
   sql_script(store, finding_rules);
+  sql_script(store, DROP_BEATEN_CASES("SELECT ours FROM finding_ids"));
+  sql_script(store, "DROP TABLE target_ids; DROP TABLE campaign_ids; DROP TABLE finding_ids;"
+                    "DROP TABLE shared; DROP TABLE renames");
 }
 
 static MergeTotals count_rows(Store *store) {

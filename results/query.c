@@ -4,35 +4,19 @@
 
 #include <string.h>
 
-static Mark row_mark(SqlRow *row) {
-  Mark mark = MARK_NEW;
-  mark_parse(row_text(row), &mark);
-  return mark;
-}
-
-static Reproducibility row_reproducibility(SqlRow *row) {
-  const char *name = row_text(row);
-  Reproducibility value = REPRO_REPRODUCIBLE;
-  while (value > REPRO_UNCONFIRMED && strcmp(name, reproducibility_name(value)) != 0)
-    value--;
-  return value;
-}
-
-static TargetVerdict row_verdict(SqlRow *row) {
-  const char *name = row_text(row);
-  TargetVerdict value = VERDICT_FAILS;
-  while (value > VERDICT_SKIPPED && strcmp(name, target_verdict_name(value)) != 0)
-    value--;
-  return value;
-}
-
-static ChangeKind row_change(SqlRow *row) {
-  const char *name = row_text(row);
-  ChangeKind value = CHANGE_CHANGED;
-  while (value > CHANGE_NONE && strcmp(name, change_name(value)) != 0)
-    value--;
-  return value;
-}
+// Defines a function that reads an enum by its name. An unknown name gives the enum's first value.
+#define ENUM_READER(function, Type, name_of, last)                                                 \
+  static Type function(SqlRow *row) {                                                              \
+    const char *name = row_text(row);                                                              \
+    Type value = last;                                                                             \
+    while (value && strcmp(name, name_of(value)) != 0)                                             \
+      value--;                                                                                     \
+    return value;                                                                                  \
+  }
+ENUM_READER(row_mark, Mark, mark_name, MARK_FIXED)
+ENUM_READER(row_reproducibility, Reproducibility, reproducibility_name, REPRO_REPRODUCIBLE)
+ENUM_READER(row_verdict, TargetVerdict, target_verdict_name, VERDICT_FAILS)
+ENUM_READER(row_change, ChangeKind, change_name, CHANGE_CHANGED)
 
 static const char *row_copy(SqlRow *row, GStringChunk *strings) {
   return g_string_chunk_insert(strings, row_text(row));
@@ -156,8 +140,7 @@ static void read_change(Store *store, int64_t id, Finding *finding) {
   finding->change_target = row_copy(&row, finding->strings);
 }
 
-// Prefers the case with that id, and then those of that target.
-static Finding *read_with_case(Store *store, int64_t id, int64_t case_id, const char *target) {
+Finding *read_finding(Store *store, int64_t id, int64_t case_id, const char *target) {
   int64_t original = require_finding(store, id);
   SqlRow row = {
       .rows = sql_query(
@@ -192,27 +175,15 @@ static Finding *read_with_case(Store *store, int64_t id, int64_t case_id, const 
   return finding;
 }
 
-Finding *read_finding(Store *store, int64_t id) {
-  return read_with_case(store, id, 0, NULL);
-}
-
-static Finding *fetch(Store *store, int64_t id, int64_t case_id, const char *target,
-                      GError **error) {
+Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, const char *target,
+                          GError **error) {
   sql_begin_read(store);
-  g_autoptr(Finding) finding = read_with_case(store, id, case_id, target);
+  g_autoptr(Finding) finding = read_finding(store, id, case_id, target);
   return sql_end(store, error) ? g_steal_pointer(&finding) : NULL;
 }
 
 Finding *store_fetch(Store *store, int64_t id, GError **error) {
-  return fetch(store, id, 0, NULL, error);
-}
-
-Finding *store_fetch_for(Store *store, int64_t id, const char *target, GError **error) {
-  return fetch(store, id, 0, target, error);
-}
-
-Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, GError **error) {
-  return fetch(store, id, case_id, NULL, error);
+  return store_fetch_case(store, id, 0, NULL, error);
 }
 
 void finding_free(Finding *finding) {

@@ -206,7 +206,7 @@ static void append_listing(GString *out, const char *title, const char *text) {
 static void append_reproducer(const Report *report, const FindingSummary *summary) {
   GString *out = report->out;
   int64_t id = summary->id;
-  g_autoptr(Finding) finding = read_finding(report->store, id);
+  g_autoptr(Finding) finding = read_finding(report->store, id, 0, NULL);
   if (!finding)
     return;
   const Verdict *verdict = &finding->verdict;

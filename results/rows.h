@@ -7,8 +7,8 @@
 // The id, or that of which it is a duplicate. Fails the transaction if there is no such finding.
 int64_t require_finding(Store *store, int64_t id);
 
-// As store_fetch, store_list and store_verdicts. read_finding gives NULL on failure.
-Finding *read_finding(Store *store, int64_t id);
+// As store_fetch_case, store_list and store_verdicts. read_finding gives NULL on failure.
+Finding *read_finding(Store *store, int64_t id, int64_t case_id, const char *target);
 FindingList *read_finding_list(Store *store, bool with_duplicates);
 GArray *read_verdicts(Store *store, int64_t id);
 

@@ -183,10 +183,10 @@ typedef struct Finding {
 
 // With its best case. An id that does not exist is an error.
 Finding *store_fetch(Store *store, int64_t id, GError **error);
-// With its best case for the target of that name, if it has one.
-Finding *store_fetch_for(Store *store, int64_t id, const char *target, GError **error);
-// With that case; or with its best, if the case has been replaced since the index was read.
-Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, GError **error);
+// With the case `case_id` if that still exists; else with its best case for the target of that
+// name, if there is one; else with its best. They may be 0 and NULL.
+Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, const char *target,
+                          GError **error);
 void finding_free(Finding *finding);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
 

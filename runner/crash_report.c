@@ -116,9 +116,7 @@ static const char *recursing_frame(const Stack *stack) {
   return repeats || !stack->count ? first : frame_at(stack, stack->count - 1);
 }
 
-static void conclude(WorkerState *shared, const Stack *stack, const char *oracle, const char *rule,
-                     const char *what_format, ...) G_GNUC_PRINTF(5, 6);
-
+G_GNUC_PRINTF(5, 6)
 static void conclude(WorkerState *shared, const Stack *stack, const char *oracle, const char *rule,
                      const char *what_format, ...) {
   Verdict *verdict = &shared->verdict;
@@ -143,6 +141,7 @@ static void conclude(WorkerState *shared, const Stack *stack, const char *oracle
 // What LLVM, the guard or a sanitizer has said before aborting.
 static bool conclude_from_log(WorkerState *shared, const Stack *stack, const char *log) {
   Verdict *verdict = &shared->verdict;
+  enum { ASSERTION, UNREACHABLE, FATAL_ERROR, GUARD, SANITIZER }; // the rows below
   static const struct {
     const char *marker, *oracle, *rule;
   } messages[] = {
@@ -158,14 +157,18 @@ static bool conclude_from_log(WorkerState *shared, const Stack *stack, const cha
     const char *words = found + strlen(messages[i].marker);
     // An assertion's message changes less between releases than its condition, so it names the
     // symptom.
-    const char *quote = i == 0 ? strchr(words, '"') : NULL;
+    const char *quote = i == ASSERTION ? strchr(words, '"') : NULL;
     char essence[64];
-    message_essence(i == 1 ? "unreachable" : quote ? quote : words, essence, sizeof essence);
+    message_essence(i == UNREACHABLE ? "unreachable"
+                    : quote          ? quote
+                                     : words,
+                    essence, sizeof essence);
     conclude(shared, stack, messages[i].oracle, messages[i].rule, "%s/%s", frame_at(stack, 0),
              essence);
     while (found > log && found[-1] != '\n')
       found--;
-    g_strlcpy(verdict->actual, i == 1 || i == 4 ? log : found, sizeof verdict->actual);
+    g_strlcpy(verdict->actual, i == UNREACHABLE || i == SANITIZER ? log : found,
+              sizeof verdict->actual);
     return true;
   }
   return false;
@@ -241,8 +244,8 @@ void crash_report_death(Worker *worker, const Target *target) {
                   (shared->wild_access || strstr(log, "guard: "));
   g_strlcpy(verdict->witness,
             shared->ending == ENDING_HANG ? "claim returns\n"
-            : touched_freed               ? "claim heap touch\n"
-            : poisoned                    ? "claim heap poison\n"
+            : touched_freed               ? "claim no use-after-free\n"
+            : poisoned                    ? "claim no wild-pointer\n"
                                           : "",
             sizeof verdict->witness);
   Stack stack = read_stack(target, shared->frames, shared->ending ? shared->frame_count : 0);
@@ -287,7 +290,7 @@ void crash_report_memory_fault(WorkerState *shared, const Target *target) {
   } faults[] = {
       [GUARD_LEAK] = {"leak", "Destroying the context must free all that was allocated for it.",
                       "is never freed"},
-      [GUARD_WRITE_AFTER_FREE] = {"write after free", "Freed memory must not be written to.",
+      [GUARD_WRITE_AFTER_FREE] = {"write-after-free", "Freed memory must not be written to.",
                                   "is written to after it is freed"},
       [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
                           "is written to past its end"}};
@@ -297,8 +300,7 @@ void crash_report_memory_fault(WorkerState *shared, const Target *target) {
   shared->memory_fault = GUARD_CLEAN;
   Stack stack = read_stack(target, shared->trace.stack.frames, shared->trace.stack.frame_count);
   Verdict *verdict = &shared->verdict;
-  g_snprintf(verdict->witness, sizeof verdict->witness, "claim heap %.*s\n",
-             (int)strcspn(faults[fault].name, " "), faults[fault].name);
+  g_snprintf(verdict->witness, sizeof verdict->witness, "claim no %s\n", faults[fault].name);
   conclude(shared, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            // The guard notices a write to freed memory only at the next allocation, so only the
            // outermost LLVM call is sure to be right.

@@ -54,9 +54,9 @@ static void header_joins_old_and_new(void **state G_GNUC_UNUSED) {
 static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
   static const char *const options[][3] = {
       {"hang", "claim returns\n", "alarm("},
-      {"memory", "claim heap leak\n", "__libc_free"},
-      {"memory", "claim heap write\n", "0xdd"},
-      {"memory", "claim heap overflow\n", "operator new("},
+      {"memory", "claim no leak\n", "__libc_free"},
+      {"memory", "claim no write-after-free\n", "0xdd"},
+      {"memory", "claim no overflow\n", "operator new("},
       {"verifier", "module a\nclaim verifies\n", "Verifier.h"}};
   for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
     g_autofree char *text = export_with(export_cpp, "", options[i][0], options[i][1]);

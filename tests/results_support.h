@@ -168,6 +168,6 @@ static inline int64_t rename_to(Store *store, int64_t id, const char *signature,
 }
 
 static inline void assert_case(Store *store, int64_t id, const char *target, const char *text) {
-  g_autoptr(Finding) finding = store_fetch_for(store, id, target, NULL);
+  g_autoptr(Finding) finding = store_fetch_case(store, id, 0, target, NULL);
   assert_string_equal(finding->best.text, text);
 }

@@ -91,11 +91,11 @@ static void print_introduction(Program *program, const Evidence *evidence, GStri
 static void print_functions(const Program *program, const Verdict *verdict, const Witness *witness,
                             GString *out) {
   static const struct {
-    const char *fault, *code;
+    const char *faults, *code;
   } heap_checks[] = {
-      {"poison", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
-      {"write", "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
-      {"touch", "  fenced = true;\n  run();\n"},
+      {"wild-pointer write-after-free",
+       "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
+      {"use-after-free", "  fenced = true;\n  run();\n"},
       {"overflow", "  run();\n  check(!overflowed, \"no block is written past its end\");\n"},
       {"leak", "  run(); // LLVM builds some tables once for the process\n"
                "  long before = liveBlocks;\n  run();\n"
@@ -105,7 +105,7 @@ static void print_functions(const Program *program, const Verdict *verdict, cons
       "  LLVMContext context;\n%s%s", program->links ? "  printDiagnostics(context);\n" : "", code);
   const char *heap_check = NULL;
   for (size_t i = 0; i < G_N_ELEMENTS(heap_checks); i++)
-    if (is_among(witness->claim, "heap") && is_among(witness->argument, heap_checks[i].fault))
+    if (is_among(witness->claim, "no") && is_among(witness->argument, heap_checks[i].faults))
       heap_check = heap_checks[i].code;
   if (heap_check)
     g_string_append_printf(out, "static void run() {\n%s}\n\n", body);

@@ -1,8 +1,8 @@
 #include "triage/export/dry_run.h"
 
 #include "oracles/oracles.h"
+#include "targets/cache.h"
 
-#include <glib/gstdio.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -57,15 +57,6 @@ static DryRunEnding run_line(const Target *target, const char *folder, const cha
     return DRY_RUN_PASSES;
   bool mismatch = strcmp(name, "FileCheck") == 0 && WEXITSTATUS(status) == 1;
   return inverted || mismatch ? DRY_RUN_CHECK_FAILS : DRY_RUN_TOOL_FAILS;
-}
-
-static void remove_tree(const char *path) {
-  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-  for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *child = g_build_filename(path, name, NULL);
-    remove_tree(child);
-  }
-  g_remove(path);
 }
 
 DryRunEnding dry_run(const Target *target, const char *test, GString *messages) {

@@ -64,21 +64,23 @@ static const char *constant_of(const Witness *witness) {
                                     : NULL;
 }
 
-static bool check_global(const Witness *witness, const char *start, GString *claim) {
+static bool check_global(const Witness *witness, const char *start, GString *final_check) {
   const Path *path = &witness->path;
   g_autofree char *name = name_pattern(path->hops);
   bool is_function = is_among(path->hops->found.kind, "FUNCTION");
   if (path->length == 2 && is_among(path->hops[1].role, "OPERAND") && constant_of(witness)) {
-    g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start, constant_of(witness));
+    g_string_append_printf(final_check, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start,
+                           constant_of(witness));
   } else if (path->length == 2 && is_among(path->hops[1].role, "COMDAT") &&
              is_among(witness->claim, "null")) {
-    g_string_append_printf(claim, "CHECK-NOT: %s{{.*}} comdat\n", start);
+    g_string_append_printf(final_check, "CHECK-NOT: %s{{.*}} comdat\n", start);
   } else if (path->length == 1 && is_among(witness->claim, "field") && keyword_of(witness)) {
     if (is_function)
-      g_string_append_printf(claim, "CHECK-DAG: {{^(define|declare)( .*)? %s .*}}@%s(\n",
+      g_string_append_printf(final_check, "CHECK-DAG: {{^(define|declare)( .*)? %s .*}}@%s(\n",
                              keyword_of(witness), name);
     else
-      g_string_append_printf(claim, "CHECK-DAG: %s{{(.* )?%s }}\n", start, keyword_of(witness));
+      g_string_append_printf(final_check, "CHECK-DAG: %s{{(.* )?%s }}\n", start,
+                             keyword_of(witness));
   } else {
     return false;
   }
@@ -102,8 +104,8 @@ static void open_attachment(GString *out, const char *start, const Hop *hop) {
     g_string_append_printf(out, "CHECK-DAG: %s{{.*}} !%s ", start, kind);
 }
 
-static bool check_metadata(const Witness *witness, const char *first, GString *way,
-                           GString *claim) {
+static bool check_metadata(const Witness *witness, const char *first, GString *lookup,
+                           GString *final_check) {
   const Path *path = &witness->path;
   g_autofree char *start = g_strdup(first);
   bool of_node = is_among(witness->claim, "storage count");
@@ -113,7 +115,8 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
     bool in_tuple = is_among(hop[-1].found.label, "MDTuple") || is_among(hop[-1].role, "NAMED");
     bool is_last = i + 1 == path->length && !of_node;
     if (is_last && !in_tuple && i > 1 && constant_of(witness)) { // a field of a debug node
-      g_string_append_printf(claim, "CHECK-DAG: %s{{.* %s[,)]}}\n", start, constant_of(witness));
+      g_string_append_printf(final_check, "CHECK-DAG: %s{{.* %s[,)]}}\n", start,
+                             constant_of(witness));
       return true;
     }
     if (attached ? is_last : !in_tuple)
@@ -121,23 +124,23 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
     if (is_last)
       break;
     if (attached)
-      open_attachment(way, start, hop);
+      open_attachment(lookup, start, hop);
     else
-      open_tuple(way, start, hop->index);
-    g_string_append_printf(way, "[[N%u:![0-9]+]]\n", i);
+      open_tuple(lookup, start, hop->index);
+    g_string_append_printf(lookup, "[[N%u:![0-9]+]]\n", i);
     g_free(start);
     start = g_strdup_printf("{{^}}[[N%u]] = {{(distinct )?}}", i);
   }
   unsigned last = path->length - 1;
   if (is_among(witness->claim, "storage") && last) {
-    g_string_append_printf(claim, "CHECK-DAG: {{^}}[[N%u]] = %s!\n", last,
+    g_string_append_printf(final_check, "CHECK-DAG: {{^}}[[N%u]] = %s!\n", last,
                            witness_number(witness, 0) == STORAGE_DISTINCT ? "distinct " : "");
   } else if (is_among(witness->claim, "count") && !last && witness_number(witness, 1)) {
-    open_tuple(claim, start, (unsigned)witness_number(witness, 1) - 1);
-    g_string_append(claim, "{{[^,]+$}}\n");
+    open_tuple(final_check, start, (unsigned)witness_number(witness, 1) - 1);
+    g_string_append(final_check, "{{[^,]+$}}\n");
   } else if (last && (is_among(witness->claim, "present") || constant_of(witness))) {
-    open_tuple(claim, start, path->hops[last].index);
-    g_string_append_printf(claim, constant_of(witness) ? "{{[^,]* %s[,}]}}\n" : "{{[^n]}}\n",
+    open_tuple(final_check, start, path->hops[last].index);
+    g_string_append_printf(final_check, constant_of(witness) ? "{{[^,]* %s[,}]}}\n" : "{{[^n]}}\n",
                            constant_of(witness));
   } else {
     return false;
@@ -145,7 +148,7 @@ static bool check_metadata(const Witness *witness, const char *first, GString *w
   return true;
 }
 
-bool filecheck_write(const Witness *witness, GString *way, GString *claim) {
+bool filecheck_write(const Witness *witness, GString *lookup, GString *final_check) {
   const Path *path = &witness->path;
   if (path->from_slot || !path->length || !*path->hops->name)
     return false;
@@ -153,12 +156,12 @@ bool filecheck_write(const Witness *witness, GString *way, GString *claim) {
   g_autofree char *start =
       definition(first, *first->found.kind ? first->found.kind : witness->expected.kind);
   if (path->length == 1 && is_among(witness->claim, "null present")) {
-    g_string_append_printf(claim, "%s: %s\n", *witness->claim == 'n' ? "CHECK-NOT" : "CHECK",
+    g_string_append_printf(final_check, "%s: %s\n", *witness->claim == 'n' ? "CHECK-NOT" : "CHECK",
                            g_strchomp(start));
     return true;
   }
   return is_among(first->role, "NAMED") ||
                  (path->length > 1 && is_among(first[1].role, "ATTACHMENT"))
-             ? check_metadata(witness, start, way, claim)
-             : check_global(witness, start, claim);
+             ? check_metadata(witness, start, lookup, final_check)
+             : check_global(witness, start, final_check);
 }

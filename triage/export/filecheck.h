@@ -3,6 +3,6 @@
 
 #include "triage/export/witness.h"
 
-// Appends to `way` the lines that find the object, which hold with the defect too, and to `claim`
-// the line that does not. False if FileCheck cannot state it.
-bool filecheck_write(const Witness *witness, GString *way, GString *claim);
+// Appends to `lookup` the lines that find the object, which hold with the defect too, and to
+// `final_check` the line that does not. False if FileCheck cannot state it.
+bool filecheck_write(const Witness *witness, GString *lookup, GString *final_check);

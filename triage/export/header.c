@@ -115,8 +115,10 @@ static void summarize_misuse(Case *filled, const Evidence *evidence) {
   }
 }
 
-Case *header_fill(const Evidence *evidence) {
-  Case *filled = case_copy(evidence->test_case);
+// The old header keeps what it says of releases that were not tried, and its own words for
+// `expected` and `observed`.
+bool export_case(const Evidence *evidence, GString *out, GError **error G_GNUC_UNUSED) {
+  g_autoptr(Case) filled = case_copy(evidence->test_case);
   if (evidence->failing)
     summarize_finding(filled, &evidence->failing->verdict);
   else
@@ -126,11 +128,6 @@ Case *header_fill(const Evidence *evidence) {
     case_set_field(filled, lists[i].key, NULL); // so that the lists come last
     case_set_field(filled, lists[i].key, list);
   }
-  return filled;
-}
-
-bool export_case(const Evidence *evidence, GString *out, GError **error G_GNUC_UNUSED) {
-  g_autoptr(Case) filled = header_fill(evidence);
   case_print(filled, out);
   return true;
 }

@@ -25,9 +25,9 @@
 }
 
 // export: check
-static void check(bool holds, const char *claim) {
+static void check(bool holds, const char *expectation) {
   if (!holds)
-    finish(1, Twine("FAIL: expected that ") + claim);
+    finish(1, Twine("FAIL: expected that ") + expectation);
 }
 
 // export: failAfter

@@ -13,13 +13,13 @@ typedef struct Draft {
   const Pipeline *pipeline;
   const Verdict *verdict; // of the pipeline's own case
   const Witness *witness;
-  GString *way, *claim; // FileCheck's lines
+  GString *lookup, *final_check; // FileCheck's lines
 } Draft;
 
 // lit reads no further than END, and FileCheck only its own part, so the case's text is mere text.
-static char *print_test(const Draft *draft, const char *claim) {
+static char *print_test(const Draft *draft, const char *final_check) {
   const GPtrArray *commands = draft->pipeline->commands;
-  bool checks = draft->way->len || *claim;
+  bool checks = draft->lookup->len || *final_check;
   GString *out = g_string_new("; RUN: split-file %s %t\n");
   for (unsigned i = 0; i < commands->len; i++)
     g_string_append_printf(
@@ -33,7 +33,7 @@ static char *print_test(const Draft *draft, const char *claim) {
   g_autofree char *releases = header_releases(draft->evidence);
   g_string_append_printf(out, "; END.\n\n; %s\n; %s\n; %s\n\n", signature, rule, releases);
   if (checks)
-    g_string_append_printf(out, ";--- checks\n%s%s", draft->way->str, claim);
+    g_string_append_printf(out, ";--- checks\n%s%s", draft->lookup->str, final_check);
   const GPtrArray *modules = draft->evidence->test_case->modules;
   for (unsigned i = 0; i < modules->len; i++) {
     const CaseModule *module = modules->pdata[i];
@@ -49,7 +49,7 @@ static bool fails_as_it_should(const Draft *draft, DryRunEnding ending, GString 
     return ending != DRY_RUN_PASSES && dry_run_repeats(messages->str, draft->verdict->actual);
   if (ending == DRY_RUN_TOOL_FAILS) // llvm-link's verifier may see the difference first
     return strstr(messages->str, "linked module is broken");
-  if (ending != DRY_RUN_CHECK_FAILS || !draft->way->len)
+  if (ending != DRY_RUN_CHECK_FAILS || !draft->lookup->len)
     return ending == DRY_RUN_CHECK_FAILS;
   g_autofree char *control = print_test(draft, "");
   return dry_run(draft->evidence->failing->target, control, messages) == DRY_RUN_PASSES;
@@ -73,7 +73,7 @@ static bool can_state(const Draft *draft) {
   return is_among(draft->witness->claim, "succeeds fails verifies") ||
          (draft->pipeline->printed &&
           g_strcmp0(draft->witness->path.root, draft->pipeline->printed) == 0 &&
-          filecheck_write(draft->witness, draft->way, draft->claim));
+          filecheck_write(draft->witness, draft->lookup, draft->final_check));
 }
 
 // split-file takes any character, or two slashes, before "--- " for the start of a part, and writes
@@ -87,7 +87,7 @@ static bool has_stray_parts(const Draft *draft) {
   for (unsigned i = 0; i < modules->len; i++)
     if (starts_parts(((const CaseModule *)modules->pdata[i])->text->str))
       return true;
-  return starts_parts(draft->way->str) || starts_parts(draft->claim->str);
+  return starts_parts(draft->lookup->str) || starts_parts(draft->final_check->str);
 }
 
 // Returns why there is no test, or NULL.
@@ -106,14 +106,14 @@ static const char *write_test(const Evidence *evidence, GString *out) {
     return "the defect does not show in the calls that LLVM's tools make";
 
   g_autoptr(Witness) witness = witness_parse(&trial->verdict);
-  g_autoptr(GString) way = g_string_new(NULL);
-  g_autoptr(GString) claim = g_string_new(NULL);
-  const Draft draft = {evidence, pipeline, &trial->verdict, witness, way, claim};
+  g_autoptr(GString) lookup = g_string_new(NULL);
+  g_autoptr(GString) final_check = g_string_new(NULL);
+  const Draft draft = {evidence, pipeline, &trial->verdict, witness, lookup, final_check};
   if (!can_state(&draft))
     return "neither an exit status nor a CHECK line can state this defect";
   if (has_stray_parts(&draft))
     return "split-file would take a line of a module for the start of a file";
-  g_autofree char *test = print_test(&draft, claim->str);
+  g_autofree char *test = print_test(&draft, final_check->str);
   g_autoptr(GString) messages = g_string_new(NULL);
   DryRunEnding ending = dry_run(failing->target, test, messages);
   if (ending == DRY_RUN_IMPOSSIBLE)
