@@ -12,7 +12,7 @@
 enum { POLL_MICROSECONDS = 100000, LAST_POLL_MICROSECONDS = 5000 };
 static const double checkpoint_interval_s = 2;
 static const double learning_interval_s = 60;
-static const double grace_s = 5; // for a lane to finish what it is storing
+static const double grace_s = 5; // after the end, for a lane to store its last hit
 static const double regression_grace_s = 120;
 
 typedef struct Manager {
@@ -23,7 +23,7 @@ typedef struct Manager {
   pid_t *processes;
   int64_t id, target_ids[CAMPAIGN_MAX_TARGETS];
   uint32_t announced;
-  double earlier_cpu_seconds; // such as a target's build
+  double earlier_cpu_seconds; // used before the campaign, such as for compiling a target
   GHashTable *signatures, *new_signatures;
   CampaignStatus *status;
 } Manager;
@@ -75,7 +75,7 @@ static void add_corpus_patterns(const Manager *manager, unsigned target) {
   }
 }
 
-// A known defect stands only through the corpus, whose case may have been fixed since.
+// A known finding adds no pattern. Its corpus case adds one, but only while that case still fails.
 static void add_stored_patterns(const Manager *manager, const IndexedFinding *finding) {
   for (unsigned i = 0; !*finding->known && i < finding->cases->len; i++) {
     const IndexedCase *stored = &g_array_index(finding->cases, IndexedCase, i);

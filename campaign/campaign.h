@@ -1,5 +1,6 @@
-// A campaign: a lane for each core, each a process that supervises one fuzzing worker and confirms,
-// reduces and stores what that finds. The calling process adds up their figures.
+// A campaign has a lane for each core. A lane is a process that supervises one fuzzing worker, and
+// confirms, reduces and stores what the worker finds. The calling process, the manager, adds up the
+// lanes' figures.
 #pragma once
 
 #include "campaign/case_generator.h"
@@ -10,17 +11,17 @@
 
 enum { CAMPAIGN_MAX_TARGETS = 64 };
 
-// The places of the two targets of a campaign with a baseline.
+// The indices of the two targets in a campaign with a baseline.
 enum { SUBJECT, BASELINE };
 
-// After the database's name, the file that gets a case on which irshake itself has crashed.
+// Appended to the database's name, for the file that gets a case on which irshake has crashed.
 #define CAMPAIGN_OWN_FAULT_SUFFIX ".own-fault.case"
 
-// Nothing but counters, so that two can be added as arrays.
+// Holds only counters, so that two Totals can be added as arrays.
 typedef struct Totals {
   uint64_t programs, steps;
   uint64_t steps_by_kind[STEP_KIND_COUNT];
-  uint64_t exact_steps, partial_steps; // whose result the model has predicted, or a part of it
+  uint64_t exact_steps, partial_steps; // predicted by the model, wholly or in part
   uint64_t gaps[GAP_COUNT];            // how often the model has given up for each reason
   uint64_t invalid;     // cases that ended on a module or a step that turned out invalid
   uint64_t own_faults;  // crashes of irshake itself
@@ -28,28 +29,28 @@ typedef struct Totals {
   uint64_t samples;     // the hits that were confirmed and reduced
   uint64_t unconfirmed; // the hits that were still running when the campaign ended
   uint64_t unsteady;    // the changes that went away when the addresses were shifted
-  uint64_t near_cases;  // that ran a function which the patch changes
+  uint64_t near_cases;  // cases that ran a function which the patch changes
 } Totals;
 
 typedef struct CampaignStatus {
   Totals totals;
   double elapsed_s, cpu_seconds;
   unsigned findings, new_findings; // distinct signatures
-  unsigned combinations, edges;    // met so far, as in campaign/feedback.h; only at the end
+  unsigned combinations, edges;    // the coverage (campaign/feedback.h); set at the end
 } CampaignStatus;
 
 typedef struct Campaign {
   const GPtrArray *targets; // of loaded Target; every case runs on all
   Catalog *catalogs[CAMPAIGN_MAX_TARGETS];
   Recipe recipe;
-  Engine engine;           // built
+  Engine engine;           // after engine_build
   const GPtrArray *corpus; // of Case, replayed first
-  const GPtrArray *known;  // of Case: what the catalogs are made of
+  const GPtrArray *known;  // of Case: the known defects, from which the catalogs are made
   const char *database, *command_line;
   double seconds;
   unsigned jobs;
   uint64_t seed;
-  unsigned shard, shard_count; // from 0, and at least 1
+  unsigned shard, shard_count; // the shard counts from 0, and the count is at least 1
   bool reduces;
 
   bool has_baseline;

@@ -140,7 +140,7 @@ static void reset_parts(CaseGenerator *generator) {
     g_string_truncate(((CaseModule *)generator->parts->modules->pdata[i])->text, 0);
 }
 
-// The fence makes a case several times slower. It is worth more where code is new.
+// The fence makes a case several times slower. It is used more with passes, which may be new code.
 static GuardPolicy choose_policy(const Recipe *recipe, const Genome *genome) {
   Random random = {genome->family_seed + genome->allocator};
   if (random_below(&random, recipe->transforms.pipelines ? 6 : 256) == 0)

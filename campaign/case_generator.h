@@ -1,4 +1,4 @@
-// Turns a genome into a case while running it: each step is chosen on what the earlier ones left.
+// Turns a genome into a case while running it: each step is chosen from the IR as it then stands.
 #pragma once
 
 #include "campaign/steering.h"
@@ -15,7 +15,8 @@ typedef struct Recipe {
 
 enum { LONGEST_STEP = 1 << 14 }; // room for all of default<O3>, written out
 
-// The running case. Each piece is written before it is run, to memory that outlives a crash.
+// The text of the running case, in shared memory. Each piece is written before it runs, so that a
+// crash cannot lose it.
 typedef struct Transcript {
   size_t parts_length, steps_length;
   Track track;
@@ -24,12 +25,12 @@ typedef struct Transcript {
 } Transcript;
 
 size_t transcript_size(const Recipe *recipe);
-// For a case that is not generated. False if it does not fit.
+// Fills the transcript from a case that is not generated. False if the case does not fit.
 bool transcript_write(Transcript *transcript, const Recipe *recipe, const Case *test_case);
-// NULL if it has no step yet.
+// NULL if the transcript has no step yet.
 Case *transcript_case(const Transcript *transcript);
 
-// All zeros but for the first four, before the first case.
+// The caller sets the first four fields, and leaves the others zero.
 typedef struct CaseGenerator {
   const Recipe *recipe;
   Execution *execution;

@@ -41,7 +41,8 @@ static char *name_entry(const char *pattern, const char *compiler, const char *a
   return cache_path(all->str);
 }
 
-// Returns the entry, named by `pattern` with a hash for its star. It stays pinned while we run.
+// Returns the path of a cache entry, named by `pattern` with a hash in place of its star. The entry
+// is safe from eviction while this process runs.
 static char *compile(const char *pattern, const char *compiler, const char *arguments,
                      GError **error) {
   g_autoptr(Unit) unit = unit_new(NULL, UNIT_OURS);
@@ -60,7 +61,7 @@ static char *compile(const char *pattern, const char *compiler, const char *argu
   if (!workspace || !words_add_split(command, arguments, error) ||
       !unit_write(unit, workspace->folder, error))
     return NULL;
-  // Another process may have built it while this one waited.
+  // Another process may have built the entry while this one waited for the lock.
   if (!g_file_test(entry, G_FILE_TEST_EXISTS) &&
       (!process_run_all(commands, workspace->folder, &succeeded, error) ||
        !workspace_publish(workspace, "result", entry, error)))
@@ -127,9 +128,8 @@ bool engine_write_seeds(const char *folder, const Genome *genomes, unsigned coun
   return unit_write(unit, folder, error);
 }
 
-// Any bytes are a genome, so a damaged case must not be taken for one. An input is known by the
-// name that its engine gave it, or else by being binary and of just the size that the mutator
-// makes.
+// Any bytes are a genome, so a damaged case could pass for one. A file counts as an input only if
+// it has a name that an engine gives, or is binary and has exactly a genome's size.
 bool engine_read_input(const char *path, Genome *genome) {
   g_autofree char *name = g_path_get_basename(path);
   if (g_str_has_suffix(name, ".case") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))

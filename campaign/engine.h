@@ -1,4 +1,4 @@
-// What chooses a campaign's genomes, and the programs that libFuzzer and AFL++ need for that.
+// An engine chooses a campaign's genomes. This builds the programs that libFuzzer and AFL++ need.
 #pragma once
 
 #include "core/error.h"
@@ -9,7 +9,7 @@ typedef enum EngineKind { ENGINE_BUILTIN, ENGINE_LIBFUZZER, ENGINE_AFL } EngineK
 // All zeros is the built-in engine.
 typedef struct Engine {
   EngineKind kind;
-  bool is_caller; // it was run by hand, and its harness is on standard input
+  bool is_caller; // the user has started the engine, and its harness is on standard input
   // Files in the cache, after engine_build. Only AFL++ has its mutator in a file of its own.
   char *harness, *mutator;
 } Engine;

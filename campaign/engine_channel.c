@@ -23,8 +23,8 @@ void engine_channel_report(const Lane *lane, const uint8_t *counters) {
 static void add_new_findings(const Lane *lane) {
   LaneState *state = lane->state;
   for (const Scoreboard *scoreboard = lane->scoreboard;
-       state->findings_told < scoreboard->finding_count;) {
-    uint32_t place = state->findings_told++;
+       state->findings_sent < scoreboard->finding_count;) {
+    uint32_t place = state->findings_sent++;
     if (scoreboard->findings[place].is_new) {
       state->answer.is_new_finding = true;
       add_hit(&state->answer, place, 1);

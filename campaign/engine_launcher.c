@@ -29,8 +29,8 @@ typedef struct Launcher {
   int status;
 } Launcher;
 
-// --- The engines' command lines. An input may wait for a reduction, and irshake sees to hangs
-// itself, so the engines' own limits are out of the way.
+// --- The engines' command lines. Their timeouts are kept out of reach, since an input may wait for
+// a reduction and irshake detects hangs itself.
 
 static void describe_libfuzzer(const Engine *engine, unsigned seed, GPtrArray *command) {
   words_add(command, engine->harness, "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=3600",
@@ -47,7 +47,7 @@ static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command
                                          "AFL_FAST_CAL",
                                          "AFL_AUTORESUME",
                                          "AFL_CUSTOM_MUTATOR_ONLY"};
-  // It refuses most sanitizer options. They are meant for irshake, since the harness runs no LLVM.
+  // AFL++ refuses most sanitizer options, and only irshake's own processes need them.
   g_auto(GStrv) inherited = g_listenv();
   for (char **name = inherited; *name; name++)
     if (g_str_has_prefix(*name, "AFL_") || g_str_has_suffix(*name, "SAN_OPTIONS"))
@@ -60,7 +60,7 @@ static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command
             engine->harness, NULL);
 }
 
-// --- Keeping
+// --- Running the engine
 
 static void prepare_engine(G_GNUC_UNUSED void *data) {
   sigset_t none;
@@ -83,7 +83,7 @@ static bool start_engine(Launcher *launcher, GError **error) {
                                           &launcher->engine, NULL, NULL, NULL, error);
 }
 
-// Whether the signal comes within that time. Both that are asked for are blocked.
+// Whether the signal, which must be blocked, comes within that time.
 static bool signal_comes(int number, time_t seconds) {
   sigset_t wanted;
   sigemptyset(&wanted);
@@ -110,12 +110,12 @@ static bool explain_end(const Launcher *launcher, GError **error) {
   return fail(error, "it has ended early. The last that it printed:\n%s", g_strstrip(plain));
 }
 
-// Until SIGTERM. An engine that is killed starts again, like a worker.
+// Runs the engine until SIGTERM. An engine that is killed starts again, like a worker.
 static bool watch(Launcher *launcher, GError **error) {
   if (!start_engine(launcher, error))
     return false;
   while (!signal_comes(SIGTERM, 1)) {
-    if (!launcher->engine) { // only now, since a batch system may have sent SIGTERM to it first
+    if (!launcher->engine) { // a second late: a batch system may signal the engine before us
       if (!WIFSIGNALED(launcher->status) || WTERMSIG(launcher->status) != SIGKILL)
         return explain_end(launcher, error);
       if (!start_engine(launcher, error))
@@ -135,12 +135,12 @@ static void end_engine(Launcher *launcher) {
   for (reap(launcher); launcher->engine; reap(launcher))
     if (!signal_comes(SIGCHLD, GRACE_SECONDS))
       kill(launcher->engine, SIGKILL);
-  shutdown(launcher->channel, SHUT_RDWR); // which ends a harness that is left waiting
+  shutdown(launcher->channel, SHUT_RDWR); // ends a harness that is still waiting for an answer
   while (wait(NULL) > 0)
     continue;
 }
 
-static bool furnish(Launcher *launcher, GError **error) {
+static bool prepare_folder(Launcher *launcher, GError **error) {
   if (!(launcher->folder = g_dir_make_tmp("irshake-engine-XXXXXX", error)))
     return false;
   g_autofree char *log = g_build_filename(launcher->folder, "log", NULL);
@@ -156,7 +156,7 @@ static bool furnish(Launcher *launcher, GError **error) {
   return engine_write_seeds(launcher->folder, seeds, count, random_next(&launcher->random), error);
 }
 
-static void keep(const Lane *lane, int channel) {
+static void run_launcher(const Lane *lane, int channel) {
   sigset_t awaited;
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGTERM);
@@ -165,13 +165,13 @@ static void keep(const Lane *lane, int channel) {
   signal(SIGTERM, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  // What kills irshake by its group or by its name leaves this process to clean up.
+  // With its own session and name, this process survives a kill of irshake's group or name.
   setsid();
   prctl(PR_SET_NAME, "engine-launcher");
 
   Launcher launcher = {.lane = lane, .channel = channel, .random = {lane_case_seed(lane)}};
   g_autoptr(GError) error = NULL;
-  if (!furnish(&launcher, &error) || !watch(&launcher, &error))
+  if (!prepare_folder(&launcher, &error) || !watch(&launcher, &error))
     g_snprintf(lane->state->error, sizeof lane->state->error, "engine %s: %s",
                engine_name(lane->campaign->engine.kind), error->message);
   end_engine(&launcher);
@@ -192,7 +192,7 @@ bool launcher_start(Lane *lane, GError **error) {
   lane->channel = ends[!lane->launcher];
   if (lane->launcher)
     return true;
-  keep(lane, lane->channel);
+  run_launcher(lane, lane->channel);
   _exit(0);
 }
 
@@ -203,9 +203,9 @@ void launcher_stop(const Lane *lane) {
     kill(lane->launcher, SIGTERM);
     g_usleep(10 * G_TIME_SPAN_MILLISECOND);
   }
-  // Its engine has ended with it, and so the campaign, which must not look complete.
+  // The engine dies with its launcher, and a campaign that is cut short must not look complete.
   if (WIFSIGNALED(status))
     g_snprintf(lane->state->error, sizeof lane->state->error,
-               "engine %s: the process that keeps it has died: %s",
-               engine_name(lane->campaign->engine.kind), g_strsignal(WTERMSIG(status)));
+               "engine %s: its launcher has died: %s", engine_name(lane->campaign->engine.kind),
+               g_strsignal(WTERMSIG(status)));
 }

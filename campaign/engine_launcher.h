@@ -4,7 +4,7 @@
 
 #include "campaign/lane.h"
 
-// Sets lane->channel for the campaign's engine, and starts that engine if it is irshake's to start.
-// One that fails later closes the channel, and leaves the reason in the lane's state.
+// Sets lane->channel, and starts libFuzzer or AFL++ unless the user has started it. An engine that
+// fails later closes the channel, and leaves the reason in the lane's state.
 bool launcher_start(Lane *lane, GError **error);
 void launcher_stop(const Lane *lane);

@@ -2,15 +2,15 @@
 
 #include "campaign/steering.h"
 
-static void meet(Feedback *feedback, size_t index, uint8_t count) {
-  feedback->news += !feedback->counters[index];
+static void hit_counter(Feedback *feedback, size_t index, uint8_t count) {
+  feedback->new_counters += !feedback->counters[index];
   feedback->counters[index] = 1;
   if (feedback->of_case)
     feedback->of_case[index] = count;
 }
 
 static void note(Feedback *feedback, uint64_t combination) {
-  meet(feedback, (combination * 0x9e3779b97f4a7c15U) >> 48, 1);
+  hit_counter(feedback, (combination * 0x9e3779b97f4a7c15U) >> 48, 1);
 }
 
 static uint64_t describe(const Node *node) {
@@ -27,7 +27,7 @@ void feedback_observe(void *context, const World *world, const Action *action) {
   _Static_assert(FEEDBACK_COMBINATIONS == 1 << 16, "note() keeps 16 bits");
   Feedback *feedback = context;
   note(feedback, (uint64_t)steering_situation(action) << 2 | (world->prediction.error != NULL));
-  if (action->kind == STEP_LOAD) // that would only describe the generator
+  if (action->kind == STEP_LOAD) // the loaded nodes would only measure the module generator
     return;
   FOR_NODES(node, world->graph.changed)
     if (node->kind != KIND_DEAD)
@@ -35,7 +35,7 @@ void feedback_observe(void *context, const World *world, const Action *action) {
 }
 
 void feedback_begin(Feedback *feedback, const Target *target) {
-  feedback->news = 0;
+  feedback->new_counters = 0;
   if (feedback->of_case)
     memset(feedback->of_case, 0, FEEDBACK_COUNTERS);
   if (target->edges)
@@ -45,9 +45,10 @@ void feedback_begin(Feedback *feedback, const Target *target) {
 void feedback_end(Feedback *feedback, const Target *target, unsigned place) {
   const size_t count = target->edge_count;
   for (size_t i = 0; (i = feedback_next_set(target->edges, i, count)) < count; i++)
-    meet(feedback,
-         FEEDBACK_COMBINATIONS + (place * count + i) % (FEEDBACK_COUNTERS - FEEDBACK_COMBINATIONS),
-         target->edges[i]);
+    hit_counter(feedback,
+                FEEDBACK_COMBINATIONS +
+                    (place * count + i) % (FEEDBACK_COUNTERS - FEEDBACK_COMBINATIONS),
+                target->edges[i]);
 }
 
 size_t feedback_next_set(const uint8_t *counters, size_t index, size_t count) {

@@ -9,15 +9,15 @@
 enum { FEEDBACK_COMBINATIONS = 1 << 16, FEEDBACK_COUNTERS = 2 * FEEDBACK_COMBINATIONS };
 
 typedef struct Feedback {
-  uint8_t *counters; // FEEDBACK_COUNTERS of them; a case sets those that it meets to 1
-  unsigned news;     // how many it has found at 0
-  uint8_t *of_case;  // NULL, or as many again, for how often this case has met each
+  uint8_t *counters;     // FEEDBACK_COUNTERS flags: all coverage so far
+  unsigned new_counters; // how many of them the current case was the first to set
+  uint8_t *of_case;      // NULL, or FEEDBACK_COUNTERS hit counts of the current case
 } Feedback;
 
 // An Execution's observer; the context is a Feedback.
 void feedback_observe(void *context, const World *world, const Action *action);
 
-// Call these before and after a case. `place` is the target's among the campaign's.
+// Call these before and after a case. `place` is the target's index in the campaign.
 void feedback_begin(Feedback *feedback, const Target *target);
 void feedback_end(Feedback *feedback, const Target *target, unsigned place);
 

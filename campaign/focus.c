@@ -13,7 +13,7 @@ typedef struct FocusEdge {
 } FocusEdge;
 
 struct Focus {
-  const uint8_t *counters; // the target's, of which each process has its own
+  const uint8_t *counters; // the target's edge counters, which are private to each process
   size_t size, count;
   FocusEdge edges[];
 };

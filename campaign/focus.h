@@ -1,5 +1,5 @@
-// The edges of the functions that a patch changes, and how many cases have run each. It lies in
-// memory that all processes of a campaign share.
+// Coverage near a patch: the edges of the changed functions, and how many cases have run each edge.
+// All processes of a campaign share it.
 #pragma once
 
 #include "targets/patch.h"
@@ -19,10 +19,10 @@ FocusSums focus_sums(const Focus *focus);
 
 typedef struct Approach {
   Nearness nearness;
-  bool is_rare; // it has run an edge that few cases have
+  bool is_rare; // the case has run an edge that few others have
 } Approach;
 
-// Counts the edges that the case in hand has run. Safe in a signal handler.
+// Counts the edges that the current case has run. Safe in a signal handler.
 Approach focus_note_case(Focus *focus);
 
 // Sets reached[i] for each of the target's edges that is in focus and has run.

@@ -1,4 +1,4 @@
-// The worker's loop: no process, file or system call for a case that finds nothing new.
+// The fuzzing worker's loop. A case that finds nothing new costs no process, file or system call.
 #include "campaign/engine_channel.h"
 #include "campaign/sampling.h"
 #include "runner/watchdog.h"
@@ -11,11 +11,11 @@ enum { HANG_MILLISECONDS = 20, CASES_BETWEEN_PAUSES = 256 };
 // How the next case is chosen, and what is kept.
 enum {
   MUTATION_PERCENT = 25,
-  NEAR_PERCENT = 50,     // of genomes, from those that have run the patch's code
-  VARIANT_PERCENT = 50,  // of the cases against a baseline
-  ORIGINAL_PERCENT = 25, // of the variants around a case, from that case itself
-  KEPT_PERCENT = 5,      // of the cases that run a changed line and nothing rare
-  FAR_PERCENT = 10       // of the cases that run no changed function, on the baseline too
+  NEAR_PERCENT = 50,     // of genomes are mutants of ones that ran the patch's code
+  VARIANT_PERCENT = 50,  // of the cases against a baseline are variants of seeds
+  ORIGINAL_PERCENT = 25, // of the variants under --around start from that case itself
+  KEPT_PERCENT = 5,      // of the cases that run a changed line but no rare edge are kept
+  FAR_PERCENT = 10       // of the cases that run no changed function run on the baseline too
 };
 
 typedef struct Fuzzer {
@@ -27,9 +27,9 @@ typedef struct Fuzzer {
   Execution execution;
   CaseGenerator generator;
   Feedback feedback;
-  Verdict subject; // the subject's, while the baseline is running
+  Verdict subject; // the subject's verdict, kept while the baseline runs
 
-  // Of the case in hand.
+  // Of the current case.
   Random random;
   Case *test_case; // NULL for a generated one, until it is needed
   bool has_filter;
@@ -71,7 +71,7 @@ static const Case *pick_donor(Fuzzer *fuzzer) {
              : NULL;
 }
 
-// A variant of a seed or of the case that the campaign is around; NULL if a genome's turn has come.
+// A variant of a seed or of the --around case; NULL if a generated case should run.
 static Case *next_variant(Fuzzer *fuzzer) {
   const Case *around = fuzzer->campaign->recipe.around;
   const SeedPool *seeds = &fuzzer->state->seeds;
@@ -83,7 +83,7 @@ static Case *next_variant(Fuzzer *fuzzer) {
   return seed || around ? case_vary(seed ? seed : around, pick_donor(fuzzer), random) : NULL;
 }
 
-// Against a baseline, the corpus shows at once what is fixed, and which of its cases are near.
+// Against a baseline the known cases run first, to show what is fixed and which reach the patch.
 static Case *next_known(Fuzzer *fuzzer) {
   const Campaign *campaign = fuzzer->campaign;
   while (campaign->has_baseline && fuzzer->state->next_known < campaign->known->len) {
@@ -96,16 +96,16 @@ static Case *next_known(Fuzzer *fuzzer) {
 
 // --- Following up
 
-static void summon(const Fuzzer *fuzzer, Summons summons) {
+static void notify_lane(const Fuzzer *fuzzer, Notice notice) {
   fuzzer->state->worker_cpu_seconds = cpu_seconds_used();
   char reply = 0;
-  if (!worker_send(fuzzer->worker, &summons, sizeof summons) ||
+  if (!worker_send(fuzzer->worker, &notice, sizeof notice) ||
       !worker_receive(fuzzer->worker, &reply, 1))
     _exit(0);
 }
 
-// NULL if it has no step.
-static const Case *case_in_hand(Fuzzer *fuzzer) {
+// NULL if the case has no step.
+static const Case *current_case(Fuzzer *fuzzer) {
   if (!fuzzer->test_case)
     fuzzer->test_case = transcript_case(lane_transcript(fuzzer->lane, 0));
   return fuzzer->test_case;
@@ -117,7 +117,8 @@ static void replay(Fuzzer *fuzzer, unsigned target, Scrutiny scrutiny, GuardPoli
                    fuzzer->test_case, scrutiny, last_policy);
 }
 
-// False once the hit is counted. A fault of the heap has no symptom until the lane has traced it.
+// Whether the lane should triage the hit; if not, the hit has been counted. A heap fault always
+// goes to the lane, which names its symptom.
 static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
   if (fuzzer->shared->memory_fault)
     return true;
@@ -134,7 +135,7 @@ static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
   return false;
 }
 
-// The shared state holds a target's verdict. With `compares`, the baseline runs next.
+// Makes a hit of the verdict in the shared state. With `compares`, it runs the baseline first.
 static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
   WorkerState *shared = fuzzer->shared;
   if (!compares || shared->memory_fault)
@@ -145,7 +146,7 @@ static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
   return sampling_hit(fuzzer->campaign, SUBJECT, &fuzzer->subject, &shared->verdict);
 }
 
-// A hit that is wanted is put to the full test first, here and now.
+// Reports a hit to the lane if sampling selects it, after running it again with every check.
 static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   WorkerState *shared = fuzzer->shared;
   const unsigned target = shared->target;
@@ -153,10 +154,10 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   Scrutiny scrutiny = fuzzer->execution.scrutiny;
   Outcome outcome = shared->verdict.outcome;
   fuzzer->state->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
-  if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !case_in_hand(fuzzer))
+  if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !current_case(fuzzer))
     return;
   fuzzer->execution.observer = NULL;
-  // Such a fault is mostly a table that LLVM builds once, which a second run tells.
+  // Most heap faults are tables that LLVM builds once, which leak only in the first run.
   if (report.fault)
     replay(fuzzer, target, scrutiny, policy);
   Hit hit = find_hit(fuzzer, compares, scrutiny);
@@ -168,7 +169,7 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
     if (!is_wanted(fuzzer, &hit))
       return;
   }
-  summon(fuzzer, SUMMONS_FINDING);
+  notify_lane(fuzzer, NOTICE_FINDING);
 }
 
 // --- Running a case
@@ -222,23 +223,23 @@ static GuardReport run_written_case(Fuzzer *fuzzer, const Target *target) {
 static void keep_if_useful(Fuzzer *fuzzer, const Genome *genome, Approach approach, bool is_known) {
   LaneState *state = fuzzer->state;
   Outcome outcome = fuzzer->shared->verdict.outcome;
-  bool is_news = fuzzer->feedback.news && outcome == OUTCOME_PASS;
+  bool has_new_coverage = fuzzer->feedback.new_counters && outcome == OUTCOME_PASS;
   bool is_near = approach.is_rare || (approach.nearness == NEAR_CHANGED_LINE &&
                                       random_percent(&fuzzer->random, KEPT_PERCENT));
-  if (genome && is_news)
+  if (genome && has_new_coverage)
     add_genome(&state->learning.pool, genome);
   if (genome && is_near)
     add_genome(&state->near, genome);
   if (genome || (outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING))
     return;
-  if (fuzzer->lane->focus ? is_near || (approach.nearness && (is_known || is_news))
-                          : is_known || is_news)
+  if (fuzzer->lane->focus ? is_near || (approach.nearness && (is_known || has_new_coverage))
+                          : is_known || has_new_coverage)
     seeds_add(&state->seeds, fuzzer->test_case);
 }
 
 static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrutiny) {
   const unsigned count = fuzzer->campaign->targets->len;
-  for (unsigned i = 1; i < count && case_in_hand(fuzzer); i++) {
+  for (unsigned i = 1; i < count && current_case(fuzzer); i++) {
     fuzzer->execution.observer = observe;
     replay(fuzzer, (leader + i) % count, scrutiny, GUARD_QUARANTINE);
     if (fuzzer->shared->verdict.outcome == OUTCOME_FINDING)
@@ -246,7 +247,7 @@ static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrut
   }
 }
 
-// `genome` is NULL if the case in hand is written already.
+// `genome` is NULL if fuzzer->test_case holds the case already.
 static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
   const Lane *lane = fuzzer->lane;
   const Campaign *campaign = fuzzer->campaign;
@@ -272,7 +273,7 @@ static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
   count_last_step(fuzzer);
   if (genome && is_builtin)
     steering_note_case(&state->learning.steering, &transcript->track);
-  else if (genome && shared->verdict.outcome == OUTCOME_PASS) // so that it does not breed defects
+  else if (genome && shared->verdict.outcome == OUTCOME_PASS) // or the engine would chase defects
     engine_channel_report(lane, fuzzer->feedback.of_case);
   Approach approach = lane->focus ? focus_note_case(lane->focus) : (Approach){0};
   state->totals.near_cases += approach.nearness != NEAR_NOTHING;
@@ -312,7 +313,7 @@ static void note_last_edges(void *focus) {
   focus_note_case(focus);
 }
 
-// A false alarm costs a process and a second run, so a slow pass earns the worker more patience.
+// A false hang costs a process and a second run, so the timeout grows if slow cases are common.
 static uint32_t patience_of(const Lane *lane) {
   enum { MOST_DOUBLINGS = 7 };
   const Recipe *recipe = &lane->campaign->recipe;
@@ -350,8 +351,8 @@ void fuzzer_serve(Worker *worker, void *context) {
   for (unsigned count = 1;; count++) {
     run_next_case(&fuzzer);
     if (guard_pinned_bytes() != pinned && (pinned = guard_pinned_bytes(), worker_is_worn()))
-      summon(&fuzzer, SUMMONS_WORN);
+      notify_lane(&fuzzer, NOTICE_WORN);
     if (lane->scoreboard->stopping || count % CASES_BETWEEN_PAUSES == 0)
-      summon(&fuzzer, SUMMONS_IDLE);
+      notify_lane(&fuzzer, NOTICE_IDLE);
   }
 }

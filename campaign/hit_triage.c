@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const double longest_reduction_s = 20;
-// For a hit that may be a new defect, once the campaign is over.
+// How long the reduction of what may be a new defect goes on after the campaign's end.
 static const double overtime_s = 3;
 
 struct HitTriage {
@@ -18,9 +18,9 @@ struct HitTriage {
   Store *store;
   Runner *runners[CAMPAIGN_MAX_TARGETS];
   Builds builds;
-  // Of the hit in hand.
+  // Of the current hit.
   Verdict verdict, baseline_verdict;
-  bool is_explained;
+  bool is_explained; // it matches a pattern
   double deadline_s;
 };
 
@@ -94,7 +94,7 @@ static void run_into(HitTriage *triage, unsigned target, const Case *test_case, 
   *verdict = *runner_run(triage->runners[target], test_case, patience);
 }
 
-static Hit hit_in_hand(const HitTriage *triage, unsigned target) {
+static Hit current_hit(const HitTriage *triage, unsigned target) {
   return sampling_hit(triage->campaign, target, &triage->verdict,
                       triage->campaign->has_baseline ? &triage->baseline_verdict : NULL);
 }
@@ -109,7 +109,7 @@ static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Pa
   }
   bool is_bad = triage->verdict.outcome == OUTCOME_BAD_CASE;
   if (!is_bad && triage->baseline_verdict.outcome != OUTCOME_BAD_CASE)
-    return hit_in_hand(triage, target);
+    return current_hit(triage, target);
   note_no_verdict(triage, test_case, is_bad ? target : BASELINE,
                   is_bad ? &triage->verdict : &triage->baseline_verdict);
   return (Hit){0};
@@ -118,8 +118,8 @@ static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Pa
 // --- Storing
 
 // The case passes alone. It may need what ran before it, or luck.
-static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned target,
-                          const Verdict *suspicion, Bucket *bucket, GError **error) {
+static bool store_unreproduced(HitTriage *triage, const Case *test_case, unsigned target,
+                               const Verdict *suspicion, Bucket *bucket, GError **error) {
   g_autoptr(GPtrArray) history = lane_history(triage->lane);
   g_autoptr(GString) earlier = g_string_new(NULL);
   Runner *runner = triage->runners[target];
@@ -145,8 +145,8 @@ static bool store_elusive(HitTriage *triage, const Case *test_case, unsigned tar
 
 // --- Identifying
 
-// What a reduced case shows of the two builds, which need not be what its original did. False if it
-// is not to be stored.
+// Compares the two builds on the reduced case, whose change may differ from the original's. False
+// if the sample is not to be stored.
 static bool judge_change(HitTriage *triage, Sample *sample) {
   Catalog *const *catalogs = triage->campaign->catalogs;
   Verdict *verdict = sample->verdict;
@@ -164,7 +164,7 @@ static bool judge_change(HitTriage *triage, Sample *sample) {
   sample->hit.change = change;
   if (!is_identified(verdict))
     return true;
-  // The baseline has that defect and passes this case, so the patch has made another.
+  // The baseline has the known defect and yet passes this case, so this is another defect.
   if (change == CHANGE_REGRESSION && *verdict->known &&
       catalog_is_live(catalogs[BASELINE], verdict->known))
     identify(NULL, sample->test_case, verdict);
@@ -203,9 +203,9 @@ static bool still_hangs(HitTriage *triage, const Sample *sample) {
   return is_hang(runner_run(runner, sample->test_case, PATIENCE_FULL));
 }
 
-// The hit is confirmed, and its strings are those of the triage's verdicts.
-static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bucket *bucket,
-                    GError **error) {
+// The hit is confirmed. Its strings point into the triage's verdicts.
+static bool reduce_and_store(HitTriage *triage, const Case *test_case, const Hit *hit,
+                             Bucket *bucket, GError **error) {
   const Campaign *campaign = triage->campaign;
   const Verdict *confirmed =
       hit->change == CHANGE_FIXED ? &triage->baseline_verdict : &triage->verdict;
@@ -236,7 +236,7 @@ static bool examine(HitTriage *triage, const Case *test_case, const Hit *hit, Bu
     sample.test_case = whole;
     sample.reproducer.reduced = false;
   }
-  // What cannot be reduced in time holds the ingredients of many a defect, and says nothing new.
+  // A hit that looks known and could not be reduced in time is no evidence of a new defect.
   if (!is_identified(verdict) && triage->is_explained)
     return true;
   return (campaign->has_baseline && !judge_change(triage, &sample)) ||
@@ -251,17 +251,17 @@ static bool sample_hit(HitTriage *triage, const Case *test_case, const Hit *hit,
   sorting->bucket->hits++;
   sorting->bucket->samples++;
   triage->is_explained = sorting->pattern;
-  return examine(triage, test_case, hit, sorting->bucket, error);
+  return reduce_and_store(triage, test_case, hit, sorting->bucket, error);
 }
 
-// --- Taking in
+// --- Sorting
 
-// The worker's word stands for the target that it has died on. Anything else is run again.
-static Hit first_look(HitTriage *triage, const Case *test_case, unsigned target,
-                      const Verdict *suspicion) {
+// Trusts the worker's verdict for its own target. With a baseline, the other build runs now.
+static Hit suspected_hit(HitTriage *triage, const Case *test_case, unsigned target,
+                         const Verdict *suspicion) {
   if (!triage->campaign->has_baseline) {
     triage->verdict = *suspicion;
-    return hit_in_hand(triage, target);
+    return current_hit(triage, target);
   }
   Verdict *const verdicts[] = {
       [SUBJECT] = &triage->verdict, [BASELINE] = &triage->baseline_verdict};
@@ -270,20 +270,20 @@ static Hit first_look(HitTriage *triage, const Case *test_case, unsigned target,
       *verdicts[side] = *suspicion;
     else
       run_into(triage, side, test_case, PATIENCE_SHORT, verdicts[side]);
-  return hit_in_hand(triage, SUBJECT);
+  return current_hit(triage, SUBJECT);
 }
 
-static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
-                    const Verdict *suspicion, GError **error) {
+static bool sort_and_confirm(HitTriage *triage, const Case *test_case, unsigned target,
+                             const Verdict *suspicion, GError **error) {
   const Campaign *campaign = triage->campaign;
   const IngredientFilter filter = ingredient_filter_of_case(test_case);
-  Hit hit = first_look(triage, test_case, target, suspicion);
+  Hit hit = suspected_hit(triage, test_case, target, suspicion);
   Sorting first = {0};
   if (suspicion->outcome != OUTCOME_BAD_CASE &&
       (!hit.symptom || !sampling_selects(triage->lane, &hit, &filter, &first)))
     return true;
   triage->lane->state->holds_regression = hit.change == CHANGE_REGRESSION && !first.pattern;
-  // The corpus's case hangs here, so a hit that looks like it need not be sat out.
+  // A hit that looks like a known hang does not need the long timeout.
   bool is_known_hang =
       is_hang(suspicion) && first.pattern && first.pattern->is_known && !hit.change;
   hit = confirm(triage, test_case, campaign->has_baseline ? SUBJECT : target,
@@ -293,13 +293,14 @@ static bool take_in(HitTriage *triage, const Case *test_case, unsigned target,
     return !sampling_selects(triage->lane, &hit, &filter, &sorting) ||
            sample_hit(triage, test_case, &hit, &sorting, error);
   triage->lane->state->slow_cases += is_hang(suspicion) && triage->verdict.outcome == OUTCOME_PASS;
-  // A known defect that spoils memory comes and goes too, and says nothing new by that.
+  // A hit that passes alone is stored only if it does not look known, since known defects that
+  // corrupt memory come and go too.
   if (suspicion->outcome != OUTCOME_FINDING || triage->verdict.outcome != OUTCOME_PASS ||
       is_hang(suspicion) || first.pattern || campaign->has_baseline)
     return true;
   first.bucket->hits++;
   first.bucket->samples++;
-  return store_elusive(triage, test_case, target, suspicion, first.bucket, error);
+  return store_unreproduced(triage, test_case, target, suspicion, first.bucket, error);
 }
 
 bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned target,
@@ -309,7 +310,7 @@ bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned tar
   const double start = lane_elapsed(triage->lane);
   LaneState *state = triage->lane->state;
   const uint64_t samples = state->totals.samples;
-  bool fine = take_in(triage, test_case, target, suspicion, error);
+  bool fine = sort_and_confirm(triage, test_case, target, suspicion, error);
   state->holds_regression = false;
   if (state->totals.samples != samples)
     state->reducing_s += lane_elapsed(triage->lane) - start;

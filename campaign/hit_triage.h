@@ -1,4 +1,4 @@
-// Takes in a lane's hits: confirms each alone in a fresh process, reduces it, and stores it under
+// Triages a lane's hits: confirms each alone in a fresh process, reduces it, and stores it under
 // the name of its defect.
 #pragma once
 
@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HitTriage, hit_triage_free)
 bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned target,
                           const Verdict *suspicion, GError **error);
 
-// Replays one of the user's cases on each target, and takes in all that it finds.
+// Replays one of the user's cases on each target, and triages every hit.
 bool hit_triage_case(HitTriage *triage, const Case *test_case, GError **error);

@@ -52,31 +52,31 @@ Steering *lane_steering(const Lane *lane) {
   return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->state->learning.steering : NULL;
 }
 
-static bool take_in(const Lane *lane, HitTriage *triage, const WorkerState *shared,
-                    GError **error) {
+static bool triage_last_case(const Lane *lane, HitTriage *triage, const WorkerState *shared,
+                             GError **error) {
   g_autoptr(Case) test_case = transcript_case(lane_transcript(lane, 0));
   if (test_case && shared->verdict.outcome == OUTCOME_FINDING)
     sampling_note_cost(lane, &shared->verdict);
   return hit_triage_suspicion(triage, test_case, shared->target, &shared->verdict, error);
 }
 
-// Waits until the worker calls or dies, and attends to that.
-static bool attend(const Lane *lane, HitTriage *triage, Worker *worker, GError **error) {
-  Summons summons = SUMMONS_FINDING;
-  bool is_alive = worker_receive(worker, &summons, sizeof summons);
+// Waits until the worker sends a notice or dies, and triages its case if need be.
+static bool wait_for_worker(const Lane *lane, HitTriage *triage, Worker *worker, GError **error) {
+  Notice notice = NOTICE_FINDING;
+  bool is_alive = worker_receive(worker, &notice, sizeof notice);
   const Target *target = lane->campaign->targets->pdata[worker->shared->target];
   if (is_alive)
     crash_report_memory_fault(worker->shared, target);
   else
     crash_report_death(worker, target);
-  if (summons == SUMMONS_WORN)
+  if (notice == NOTICE_WORN)
     worker_stop(worker);
   if (!worker->pid)
     lane->state->worker_cpu_seconds = 0;
   lane->state->lane_cpu_seconds = cpu_seconds_used();
-  bool blameless = summons != SUMMONS_FINDING || (!is_alive && crash_was_external_kill(worker));
+  bool blameless = notice != NOTICE_FINDING || (!is_alive && crash_was_external_kill(worker));
   lane->state->totals.unconfirmed += worker->was_stopped;
-  return blameless || take_in(lane, triage, worker->shared, error);
+  return blameless || triage_last_case(lane, triage, worker->shared, error);
 }
 
 bool lane_is_stopping(void *lane) {
@@ -102,7 +102,7 @@ bool lane_run(Lane *lane, GError **error) {
       lane->state->first_case_of_worker = lane->state->next_case;
       worker_start(&worker, fuzzer_serve, (void *)lane);
     }
-    fine = attend(lane, triage, &worker, error);
+    fine = wait_for_worker(lane, triage, &worker, error);
   }
   worker_free(&worker);
   launcher_stop(lane);

@@ -12,7 +12,7 @@
 enum { POOL_CAPACITY = 2048, HISTORY_CASES = 8 };
 
 typedef struct GenomePool {
-  uint32_t count; // ever added; the oldest give way
+  uint32_t count; // of all ever added; new ones overwrite the oldest
   Genome genomes[POOL_CAPACITY];
 } GenomePool;
 
@@ -29,20 +29,20 @@ _Static_assert(sizeof(Learning) - offsetof(Learning, pool) == 8 + 2048 * 240,
 typedef struct LaneState {
   Totals totals;
   Learning learning;
-  GenomePool near; // those that have run the patch's code
+  GenomePool near; // genomes that have run the patch's code
   SeedPool seeds;
-  uint32_t next_known; // of Campaign.known, which a campaign with a baseline runs first
+  uint32_t next_known; // index into Campaign.known, which runs first against a baseline
   double reducing_s;
-  // It is judging what seems to be a new regression, so the campaign must not end without it.
+  // The lane is triaging what seems to be a new regression, so the campaign waits for it.
   atomic_bool holds_regression;
-  unsigned slow_cases; // that the worker took for hangs, and that finish when given time
+  unsigned slow_cases; // suspected hangs that finished when given time
   uint64_t next_case;
   uint64_t first_case_of_worker;
   double lane_cpu_seconds;         // with those of its workers that have ended
-  double worker_cpu_seconds;       // of the one that is running
+  double worker_cpu_seconds;       // of the worker that is running
   char error[1024];                // why the lane has given up
   Answer answer;                   // to the engine, for the running case
-  uint32_t findings_told;          // how much of the scoreboard the answers have covered
+  uint32_t findings_sent;          // how many of the scoreboard's findings the engine knows of
   _Alignas(64) char transcripts[]; // the last HISTORY_CASES cases
 } LaneState;
 
@@ -63,14 +63,14 @@ typedef struct Lane {
 size_t lane_state_size(const Recipe *recipe);
 // The case that ran `age` cases before the running one.
 Transcript *lane_transcript(const Lane *lane, unsigned age);
-// Of Case: those that its worker ran before the running one, oldest first.
+// Of Case: what the worker ran before the running case, oldest first.
 GPtrArray *lane_history(const Lane *lane);
-// Of this process, and of the children that it has reaped.
+// The CPU time of this process, and of the children that it has reaped.
 double cpu_seconds_used(void);
 double lane_elapsed(const Lane *lane);
-// Of the next case. Each lane of each shard takes every n-th of one sequence, so none is run twice.
+// The next case's seed. The lanes of all shards take turns in one sequence, so none runs twice.
 uint64_t lane_case_seed(const Lane *lane);
-// NULL with libFuzzer and AFL++: their feedback and crash files need the genome alone to decide.
+// NULL with libFuzzer and AFL++, for which one genome must always make the same case.
 Steering *lane_steering(const Lane *lane);
 // A callback whose context is the Lane.
 bool lane_is_stopping(void *lane);
@@ -78,7 +78,7 @@ bool lane_is_stopping(void *lane);
 // Runs in the lane's own process until the scoreboard says stop.
 bool lane_run(Lane *lane, GError **error);
 
-// A Worker's `serve`, with the Lane as its context. It sends a Summons, and waits for a
-// byte in reply.
-typedef enum Summons { SUMMONS_FINDING, SUMMONS_WORN, SUMMONS_IDLE } Summons;
+// The fuzzing worker's main function; its context is the Lane. It sends a Notice when it has a hit,
+// when it should be replaced, and now and then. It then waits for a byte in reply.
+typedef enum Notice { NOTICE_FINDING, NOTICE_WORN, NOTICE_IDLE } Notice;
 void fuzzer_serve(Worker *worker, void *context);

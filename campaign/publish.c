@@ -28,7 +28,7 @@ static bool record(const Lane *lane, Store *store, const Sample *sample, OtherTa
   Recorded recorded;
   if (!store_record(store, lane->campaign_id, sample->seen_s, reproducer, &recorded, error))
     return false;
-  // A change is news about a patch, and no defect of its own unless it is a regression.
+  // Of the changes against a baseline, only a regression is a defect.
   bool is_defect = sample->hit.change == CHANGE_NONE || sample->hit.change == CHANGE_REGRESSION;
   StoredFinding finding = {.change = sample->hit.change,
                            .target = sample->hit.target,

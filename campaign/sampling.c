@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-// The shares of a lane's time up to which a bucket gets its first sample, and a further one. The
-// advance lets a short campaign have some.
+// A bucket gets its first sample while reduction has taken under `first_share` of the lane's time,
+// and further ones under `further_share`. The advance gives a short campaign some samples.
 static const double first_share = 0.4;
 static const double further_share = 0.1;
 static const double advance_s = 2;
@@ -30,7 +30,8 @@ static bool is_due(const Lane *lane, const Hit *hit, const Sorting *sorting) {
     return false;
   bool is_unexplained = !sorting->pattern && !samples;
   if (lane->campaign->only_changes && hit->change == CHANGE_NONE) {
-    // A fix may have missed a sibling of its case, which has the same symptom.
+    // A hit with the symptom of a fixed defect is sampled as usual, since the fix may be
+    // incomplete.
     if (!scoreboard_has_symptom(lane->scoreboard, &(Hit){CHANGE_FIXED, BASELINE, hit->symptom, ""}))
       return is_unexplained && has_time(lane, further_share);
   }

@@ -1,12 +1,12 @@
-// Decides which hits are reduced. One that no pattern explains always is. The others get a share of
-// the lane's time, the first of each bucket before the rest, so that a new defect does not hide for
-// long behind a known one with its symptom.
+// Decides which hits are reduced. The first hit of a bucket that matches no pattern always is. The
+// others get a share of the lane's time, and each bucket's first hit has priority. So a new defect
+// cannot hide for long behind a known one with the same symptom.
 #pragma once
 
 #include "campaign/lane.h"
 
-// The hit in a case's verdict on `target`; or, if `baseline` is not NULL, in its two verdicts.
-// `symptom` is NULL if there is none. The strings are the verdicts'.
+// Makes a hit of a case's verdict on `target`, or of its two verdicts if `baseline` is not NULL.
+// `symptom` is NULL if there is no hit. The strings point into the verdicts.
 Hit sampling_hit(const Campaign *campaign, unsigned target, const Verdict *verdict,
                  const Verdict *baseline);
 

@@ -20,7 +20,7 @@ void scoreboard_free(Scoreboard *scoreboard) {
   shared_memory_free(scoreboard, sizeof(Scoreboard));
 }
 
-// An entry is counted only once it is whole, so a holder that died has left nothing to repair.
+// A count rises only after its entry is complete, so a holder that died leaves nothing to repair.
 void scoreboard_lock(Scoreboard *scoreboard) {
   if (pthread_mutex_lock(&scoreboard->lock) == EOWNERDEAD)
     pthread_mutex_consistent(&scoreboard->lock);

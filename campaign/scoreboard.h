@@ -15,7 +15,7 @@
 
 enum { SCOREBOARD_FINDINGS = 1 << 12, SCOREBOARD_PATTERNS = 1 << 14, SCOREBOARD_BUCKETS = 1 << 16 };
 
-// For hits of CHANGE_CHANGED without a finding, whose step only reduction tells.
+// The symptom of a hit that is only a changed result. Its step is not known until it is reduced.
 #define SYMPTOM_OF_CHANGE "changed"
 
 typedef struct Hit {
@@ -26,7 +26,7 @@ typedef struct Hit {
 
 // A finding on one target, which this campaign has stored.
 typedef struct StoredFinding {
-  _Atomic uint64_t count; // of hits that the database has not been told of
+  _Atomic uint64_t count; // of hits that are not yet in the database
   ChangeKind change;
   unsigned target;
   double first_seen_s;
@@ -39,7 +39,8 @@ typedef struct StoredFinding {
   char report[sizeof(((Verdict *)0)->report)];
 } StoredFinding;
 
-// A symptom and ingredients that stand for a defect: those of a corpus case or of a stored finding.
+// The symptom and ingredients of a corpus case or of a stored finding. A hit that matches them is
+// probably that defect.
 typedef struct Pattern {
   uint64_t kind; // a hash of the change, the target and the symptom
   IngredientFilter filter;
@@ -49,17 +50,17 @@ typedef struct Pattern {
   char ingredients[256];
 } Pattern;
 
-// The hits that have one symptom, in one place, and the ingredients of the same patterns.
+// Hits that share a symptom and a place, and whose cases hold the ingredients of the same patterns.
 typedef struct Bucket {
   _Atomic uint64_t key; // 0 for a free one
   _Atomic uint64_t hits;
   _Atomic uint32_t samples;       // the hits that were reduced
-  StoredFinding *_Atomic finding; // what the last of those turned out to be
+  StoredFinding *_Atomic finding; // what the last sample turned out to be
 } Bucket;
 
 typedef struct Scoreboard {
   atomic_bool stopping;
-  atomic_bool lacks_memory; // and the user has been told
+  atomic_bool lacks_memory; // a case has run out of memory, and the user has been warned
   pthread_mutex_t lock;
   _Atomic uint32_t finding_count, pattern_count;
   StoredFinding findings[SCOREBOARD_FINDINGS]; // in the order stored
@@ -88,18 +89,18 @@ void scoreboard_count(const Sorting *sorting);
 // Whether any pattern has the hit's change, target and symptom.
 bool scoreboard_has_symptom(const Scoreboard *scoreboard, const Hit *hit);
 
-// The pattern of a defect outside the corpus whose ingredients these match, or the other way
-// round; or NULL.
+// The pattern of a finding outside the corpus whose ingredients match these, as the larger or the
+// smaller set; or NULL.
 const Pattern *scoreboard_find_pattern(const Scoreboard *scoreboard, const Hit *hit,
                                        const char *ingredients);
 StoredFinding *scoreboard_find_finding(Scoreboard *scoreboard, const Hit *hit,
                                        const char *signature);
 
-// These two take the lock for granted, and do nothing once their table is full. The first adds no
-// pattern that an earlier one of the signature covers.
+// The caller holds the lock for these two. They do nothing once their table is full. A pattern is
+// left out if one with its signature already matches all that it would.
 void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *signature,
                             const char *ingredients, bool is_known);
 StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFinding *finding);
 
-// Points each pattern that has its signature at the stored finding.
+// Points each pattern that has the finding's signature at the finding.
 void scoreboard_link_patterns(Scoreboard *scoreboard, const Hit *hit, StoredFinding *finding);

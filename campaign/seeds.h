@@ -8,15 +8,15 @@ enum { SEED_CAPACITY = 1024, SEED_BYTES = 4096 };
 
 // All zeros is empty.
 typedef struct SeedPool {
-  uint32_t count; // ever added; the oldest give way
+  uint32_t count; // of all ever added; new ones overwrite the oldest
   char texts[SEED_CAPACITY][SEED_BYTES];
 } SeedPool;
 
 // Leaves out a case of more than SEED_BYTES.
 void seeds_add(SeedPool *pool, const Case *test_case);
 
-// For a case on which two builds differ. Its siblings are the likeliest to show more.
+// Adds many copies of a case on which two builds differ, since its variants may show more.
 void seeds_favour(SeedPool *pool, const Case *test_case);
 
-// A copy of one of them, or NULL if there is none.
+// A copy of a random seed, or NULL if the pool is empty.
 Case *seeds_pick(const SeedPool *pool, Random *random);

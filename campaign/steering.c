@@ -1,8 +1,7 @@
 #include "campaign/steering.h"
 
-// What costs this much on average is tried half as often; nothing gets rarer than the floor.
-// Features are avoided readily, since the step then runs on other IR; a whole situation only
-// reluctantly.
+// A choice whose mean cost equals its tolerance is tried half as often, and none falls below
+// `lowest_share`. Features have the lower tolerance, since the step still runs on other IR.
 static const float feature_tolerance = 2;
 static const float situation_tolerance = 12;
 static const float lowest_share = 0.01F;
@@ -64,12 +63,13 @@ void steering_adjust(const Steering *steering, Features features, Taste *taste) 
     nearest = MAX(nearest, mean_reach(steering, kind));
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
     if (mean_reach(steering, kind) > 0) {
-      // A step that is rare as it is gets as much more as a common one.
+      // The bonus is added and not multiplied, so that a rare step gains as much as a common one.
       taste->weights[kind] += (uint32_t)(nearest_bonus * mean_reach(steering, kind) / nearest);
       continue;
     }
     const Experience *row = steering->by_feature[kind];
-    // What a step costs whatever the features is for its situations to answer for.
+    // Only the difference between features counts here. A cost that all features share is left to
+    // steering_allows.
     float best = 0;
     float worst = 1;
     for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {

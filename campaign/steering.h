@@ -1,6 +1,6 @@
-// Learns which steps, on which kinds of IR, run into defects that are known already, and makes
-// those rarer, so that they neither eat the campaign nor hide what lies behind them. Steps that run
-// a patch's code are made more frequent instead, whatever they run into.
+// Learns which steps, on which kinds of IR, run into defects that are known already. It makes those
+// rarer, so that they neither waste the campaign's time nor hide other defects. Steps that run a
+// patch's code are made more frequent instead, whatever they run into.
 #pragma once
 
 #include "core/model/world.h"
@@ -14,14 +14,14 @@ typedef struct Experience {
   float tries, cost;
 } Experience;
 
-// All zeros knows nothing. Plain bytes, so it can be shared and stored.
+// Starts as all zeros. Plain bytes, so it can be shared and stored.
 typedef struct Steering {
   Experience by_feature[STEP_KIND_COUNT + 1][FEATURE_COUNT]; // the last row is the teardown
   Experience by_situation[STEERING_SITUATIONS];
   Experience reach[STEP_KIND_COUNT]; // the "cost" is how near to a patch the step has come
 } Steering;
 
-// A step with the kinds of its operands.
+// A situation is a hash of a step, its keywords and the kinds of its operands.
 uint32_t steering_situation(const Action *action);
 
 // Turns off features that keep ending cases at their teardown.

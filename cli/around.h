@@ -1,4 +1,4 @@
-// What a campaign around one case says of that case's defect.
+// `fuzz --around`: whether variants of one case still show that case's defect.
 #pragma once
 
 #include "campaign/scoreboard.h"
@@ -12,8 +12,8 @@ typedef struct Around {
   char *symptoms; // with spaces between them
 } Around;
 
-// Runs the case on the loaded target. One that cannot run is an error: its variants would test
-// nothing.
+// Runs the case on the loaded target. A case that cannot run is an error, since its variants would
+// test nothing.
 bool around_begin(Around *around, const Subject *subject, const Target *target, GError **error);
 void around_clear(Around *around);
 

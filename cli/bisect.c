@@ -15,7 +15,8 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
       g_ptr_array_sort(given, inputs_older_first);
     return given;
   }
-  g_autoptr(Target) any = target_find(NULL, error); // says what to install
+  g_autoptr(Target) any =
+      target_find(NULL, error); // if there is none, its error says what to install
   GPtrArray *found = any ? target_list(error) : NULL;
   for (unsigned i = found ? found->len : 0; i-- > 0;)
     if (((const Target *)found->pdata[i])->added)

@@ -155,7 +155,7 @@ bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error
          around_begin(&run->display.around, run->around, targets->pdata[SUBJECT], error);
 }
 
-// A case takes some thirty steps, and a worker runs hundreds of cases a second.
+// Normally a case takes some thirty steps, and a worker runs hundreds of cases a second.
 static bool check_that_it_ran(const CampaignRun *run, const CampaignStatus *status,
                               GError **error) {
   enum { FEW_CASES = 20 };

@@ -41,10 +41,10 @@ bool campaign_run_read(CampaignRun *run, const Invocation *invocation, double de
 // Sets what a target that is not yet loaded needs for the options and the cases.
 void campaign_run_equip(const CampaignRun *run, Target *target);
 
-// Takes the loaded targets, which must outlive the run, and reads the material for them.
+// Takes the loaded targets, which must outlive the run, and reads --modules and --passes for them.
 bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error);
 
-// Runs it, prints what it finds and the summary, and returns the command's exit status.
+// Runs the campaign, prints its findings and summary, and returns the exit status.
 Status campaign_run_go(CampaignRun *run, GError **error);
 
 void campaign_run_clear(CampaignRun *run);

@@ -1,4 +1,4 @@
-// From the paths on a command line to the case files that they stand for.
+// Finds and reads the case files that the paths on a command line stand for.
 #pragma once
 
 #include "core/case.h"

@@ -1,5 +1,6 @@
-// The frame of a command: its row, its options and its exit status. A command NAME is the file
-// cli/NAME.c, which defines `const Command NAME_command`, and a line in cli/command_table.h.
+// What all commands share: their description, their options and their exit status. A command NAME
+// is the file cli/NAME.c, which defines `const Command NAME_command`, and a line in
+// cli/command_table.h.
 #pragma once
 
 #include "cli/command_table.h"
@@ -54,7 +55,7 @@ typedef struct Command {
   const Option *options; // OPTIONS(...), or NULL
   unsigned min_arguments, max_arguments;
   Status error_status; // in place of STATUS_ERROR, or 0
-  // If this sets *error, the frame prints it and exits with the error status whatever it returns.
+  // If this sets *error, command_run prints it and returns the error status, whatever this returns.
   Status (*run)(const Invocation *invocation, GError **error);
 } Command;
 

@@ -30,7 +30,7 @@ static const Form *choose_form(const Invocation *invocation, GError **error) {
   return NULL;
 }
 
-// Without --llvm, the stock builds that cost no time to build join the usual default.
+// Without --llvm: the default target, and every stock release whose adapter is built already.
 static GPtrArray *choose_targets(const Invocation *invocation, const Subject *subject,
                                  GError **error) {
   g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, subject, error);
@@ -118,7 +118,8 @@ static Status run(const Invocation *invocation, GError **error) {
     trials_run(&known, subject, trials, targets->len, i);
   }
   bisect_judge(trials, targets->len, subject->test_case, subject_signature(subject));
-  // The other forms run, or have their reader run, steps that come after the failing one.
+  // The other forms hand later steps to opt or to a reader, so a refused step must not be among
+  // them.
   if (form->write != export_case)
     passes_cut_at_refused(invocation, subject->test_case);
   const Evidence evidence = {subject->test_case, trials, targets->len,

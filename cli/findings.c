@@ -28,7 +28,7 @@ static const struct {
                            {"FIRST", true},   {"LLVM", false},     {"CASE", false},
                            {"ORACLE", false}, {"SIGNATURE", false}};
 
-// The signature, and what else there is to know at a glance.
+// The signature, with the change, the duplicate and the public report if there are any.
 static char *describe_name(const FindingSummary *finding) {
   g_autoptr(GString) text = g_string_new(finding->signature);
   if (finding->change)

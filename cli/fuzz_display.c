@@ -102,7 +102,7 @@ void display_finding(Display *display, const StoredFinding *finding) {
 }
 
 void display_status(Display *display, const CampaignStatus *status) {
-  if (display->campaign->engine.is_caller) // it shows its own
+  if (display->campaign->engine.is_caller) // the engine shows its own status
     return;
   // Plain lines thin out, so that a night's log stays short.
   if (!display->live && (display->json || status->elapsed_s - display->last_line_s <

@@ -10,7 +10,7 @@ typedef struct Display {
   const Patch *patch; // of a review, or NULL
   Around around;
   bool json, live, nfc;
-  GPtrArray *findings; // copies of those so far
+  GPtrArray *findings; // of StoredFinding: copies of the findings so far
   double last_line_s;
 } Display;
 

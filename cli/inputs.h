@@ -32,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
 GPtrArray *inputs_find_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
 bool inputs_load(const GPtrArray *targets, GError **error);
-// Finds and loads them.
+// inputs_find_targets, then inputs_load.
 GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subject,
                                GError **error);
 

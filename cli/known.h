@@ -1,4 +1,4 @@
-// The corpus of known defects that a command goes by: the bundled one, and the user's own.
+// The known defects that a command matches findings with: the bundled corpus, and the user's own.
 #pragma once
 
 #include "cli/inputs.h"

@@ -8,14 +8,14 @@
 
 #include <string.h>
 
-// Four of them have to fit in a case.
+// A case must have room for GENOME_MODULES modules of this size.
 enum { LARGEST_MODULE = CASE_MAX_BYTES / (GENOME_MODULES + 1) };
 
 static void free_text(void *text) {
   g_string_free(text, true);
 }
 
-// As the oldest target prints it, which the later ones can read.
+// Returns the module as the oldest target prints it, which the newer targets can read.
 static GString *read_module(Runner *runner, const char *path, GError **error) {
   out_of_memory_blame(path);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);

@@ -1,4 +1,4 @@
-// What the commands that generate cases make them from.
+// Reads the options that say what generated cases are made of: --modules and --passes.
 #pragma once
 
 #include "campaign/case_generator.h"

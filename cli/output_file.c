@@ -59,10 +59,10 @@ bool output_file_write(const char *path, const GString *text, GError **error) {
   }
   if (!exists)
     return true;
-  // Only root may give a file away, but its group may be within reach.
+  // Only root may restore the owner, but anyone may restore a group that they belong to.
   bool has_group =
       chown(file, old.st_uid, old.st_gid) == 0 || chown(file, (uid_t)-1, old.st_gid) == 0;
-  // The umask has narrowed the mode. Another group gets no more than everybody does.
+  // This undoes the umask. A group that has changed gets no more rights than others have.
   chmod(file, has_group ? mode : mode & (~S_IRWXG | mode << 3));
   return true;
 }

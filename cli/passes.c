@@ -10,7 +10,7 @@
 
 static const char ready_made_name[] = "ready-made";
 
-// A pass that has changed its name stands here under both.
+// A pass that was renamed between releases is listed under both names.
 static const char *const ready_made[] = {"cgscc(inline)",
                                          "always-inline",
                                          "mergefunc",
@@ -102,7 +102,7 @@ void passes_cut_at_refused(const Invocation *invocation, Case *test_case) {
   }
 }
 
-// Tries it on an empty module.
+// Tries the pipeline on an empty module.
 static bool check_pipeline(Runner *runner, const Target *target, const char *words,
                            GError **error) {
   g_autofree char *line = g_strconcat("passes a", words, NULL);

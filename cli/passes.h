@@ -17,8 +17,8 @@ void passes_name_plugins(const Invocation *invocation, Case *test_case);
 // Whether the options or the case, which may be NULL, need the adapter that runs passes.
 bool passes_are_needed(const Invocation *invocation, const Case *test_case);
 
-// Sets that on a target that is not yet loaded.
-// Its plugins are those of the command line: a case or a database never chooses one.
+// Sets `passes` and the plugins of a target that is not yet loaded. The plugins are those of the
+// command line: a case or a database never chooses one.
 void passes_prepare(const Invocation *invocation, const Case *test_case, Target *target);
 
 // Fails if a plugin of the command line cannot be read.
@@ -32,7 +32,7 @@ void passes_cut_at_refused(const Invocation *invocation, Case *test_case);
 void passes_add_usable(const Invocation *invocation, const GPtrArray *targets,
                        const GPtrArray *pipelines, Transforms *transforms);
 
-// Reads --passes. It is an error if one of the loaded targets cannot build a pipeline, but that
-// such a pipeline is left out of the ready-made set.
+// Reads --passes. A pipeline that one of the loaded targets cannot build is an error, except in the
+// ready-made set, which leaves it out.
 bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transforms *transforms,
                  GError **error);

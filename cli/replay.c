@@ -5,7 +5,7 @@
 #include "cli/replay_report.h"
 #include "runner/runner.h"
 
-// How far the others may run ahead of a slow case. It bounds the memory.
+// How many cases may finish while an earlier, slow one is still running. This bounds the memory.
 enum { WINDOW_PER_JOB = 32 };
 
 typedef struct Entry {
@@ -16,12 +16,12 @@ typedef struct Entry {
   unsigned count, started, finished;
 } Entry;
 
-typedef struct Seat {
+typedef struct Job {
   const Target *target;
   Entry *entry; // NULL while the runner is idle
   Attempt *attempt;
   gint64 start;
-} Seat;
+} Job;
 
 typedef struct Replay {
   const Invocation *invocation;
@@ -29,11 +29,11 @@ typedef struct Replay {
   unsigned next_name;
   GQueue window; // of Entry
   GHashTable *targets;
-  // Workers are started as they are needed. There are more seats than jobs, so that changing
+  // Runners are started as they are needed. The pool is larger than --jobs, so that changing
   // between targets seldom costs a new process.
   Runner **runners;
-  Seat *seats;
-  unsigned seat_count, seat_limit, busy;
+  Job *pool;
+  unsigned pool_size, pool_limit, busy;
   ReplayReport report;
 } Replay;
 
@@ -109,17 +109,17 @@ static void free_entry(void *pointer) {
   g_free(entry);
 }
 
-static unsigned find_seat(Replay *replay, const Target *target) {
+static unsigned find_idle_job(Replay *replay, const Target *target) {
   unsigned idle = 0;
-  for (unsigned i = 0; i < replay->seat_count; i++) {
-    if (replay->seats[i].entry)
+  for (unsigned i = 0; i < replay->pool_size; i++) {
+    if (replay->pool[i].entry)
       continue;
-    if (replay->seats[i].target == target)
+    if (replay->pool[i].target == target)
       return i;
     idle = i;
   }
-  if (replay->seat_count < replay->seat_limit)
-    idle = replay->seat_count++;
+  if (replay->pool_size < replay->pool_limit)
+    idle = replay->pool_size++;
   else
     runner_free(replay->runners[idle]);
   replay->runners[idle] = runner_new(target);
@@ -128,8 +128,8 @@ static unsigned find_seat(Replay *replay, const Target *target) {
 
 static void start_attempt(Replay *replay, Entry *entry) {
   Attempt *attempt = &entry->attempts[entry->started++];
-  unsigned index = find_seat(replay, attempt->target);
-  replay->seats[index] = (Seat){attempt->target, entry, attempt, g_get_monotonic_time()};
+  unsigned index = find_idle_job(replay, attempt->target);
+  replay->pool[index] = (Job){attempt->target, entry, attempt, g_get_monotonic_time()};
   if (attempt->history->len)
     runner_restart(replay->runners[index]);
   for (unsigned i = 0; i < attempt->history->len; i++)
@@ -140,15 +140,15 @@ static void start_attempt(Replay *replay, Entry *entry) {
 
 static void finish_attempt(Replay *replay) {
   const Verdict *verdict = NULL;
-  unsigned index = runner_wait(replay->runners, replay->seat_count, &verdict);
-  Seat *seat = &replay->seats[index];
-  // A defect that an earlier case has met may have spoiled the worker, which is a fresh one now.
+  unsigned index = runner_wait(replay->runners, replay->pool_size, &verdict);
+  Job *job = &replay->pool[index];
+  // An earlier case may have corrupted the worker, so this one runs again in a fresh worker.
   if (verdict->outcome == OUTCOME_BAD_CASE && verdict->has_died)
-    verdict = runner_run(replay->runners[index], seat->attempt->subject->test_case, PATIENCE_FULL);
-  seat->attempt->verdict = g_memdup2(verdict, sizeof *verdict);
-  seat->attempt->seconds = (double)(g_get_monotonic_time() - seat->start) / G_USEC_PER_SEC;
-  seat->entry->finished++;
-  seat->entry = NULL;
+    verdict = runner_run(replay->runners[index], job->attempt->subject->test_case, PATIENCE_FULL);
+  job->attempt->verdict = g_memdup2(verdict, sizeof *verdict);
+  job->attempt->seconds = (double)(g_get_monotonic_time() - job->start) / G_USEC_PER_SEC;
+  job->entry->finished++;
+  job->entry = NULL;
   replay->busy--;
 }
 
@@ -194,10 +194,10 @@ static void add_argument(Replay *replay, const char *argument) {
 }
 
 static void clear_replay(Replay *replay) {
-  for (unsigned i = 0; i < replay->seat_count; i++)
+  for (unsigned i = 0; i < replay->pool_size; i++)
     runner_free(replay->runners[i]);
   g_free(replay->runners);
-  g_free(replay->seats);
+  g_free(replay->pool);
   g_queue_clear_full(&replay->window, free_entry);
   known_clear(replay->report.known);
   g_hash_table_unref(replay->targets);
@@ -218,13 +218,13 @@ static Status run(const Invocation *invocation, GError **error) {
   if (junit_path && !(junit = junit_open(junit_path, error)))
     return STATUS_ERROR;
 
-  unsigned seat_limit = 2 * (invocation->jobs + option_values(invocation, "llvm")->len);
+  unsigned pool_limit = 2 * (invocation->jobs + option_values(invocation, "llvm")->len);
   Replay replay = {.invocation = invocation,
                    .names = g_ptr_array_new_with_free_func(g_free),
                    .targets = target_cache_new(),
-                   .runners = g_new(Runner *, seat_limit),
-                   .seats = g_new(Seat, seat_limit),
-                   .seat_limit = seat_limit,
+                   .runners = g_new(Runner *, pool_limit),
+                   .pool = g_new(Job, pool_limit),
+                   .pool_limit = pool_limit,
                    .report = {.json = invocation->json, .junit = junit, .known = &known}};
   if (bundled)
     add_argument(&replay, bundled);

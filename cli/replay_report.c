@@ -20,12 +20,12 @@ static const struct {
 typedef struct Judgement {
   const Subject *subject;
   const Attempt *attempt;
-  Outcome expected;   // OUTCOME_SKIPPED if nothing is
+  Outcome expected;   // OUTCOME_SKIPPED if nothing is expected
   const char *pinned; // the signature that a finding must have, or NULL
   Label label;
 } Judgement;
 
-// A case's `defect` promises nothing where that defect is not among the known ones.
+// A case's `defect` field counts as its signature only if that defect is known.
 static const char *pinned_signature(const ReplayReport *report, const Subject *subject) {
   const char *signature = subject_signature(subject);
   const char *defect = case_field(subject->test_case, "defect");
@@ -46,7 +46,8 @@ static Label choose_label(const Judgement *judgement, bool ran_somewhere) {
   if (expected == OUTCOME_SKIPPED)
     return verdict->outcome == OUTCOME_SKIPPED ? LABEL_UNSUPPORTED : LABEL_UNLISTED;
   if (verdict->outcome == OUTCOME_SKIPPED) {
-    // A case that names no release need not suit all, but one that suits none has tested nothing.
+    // A case that lists no release may be invalid on some targets. If it is invalid on all, it has
+    // tested nothing.
     bool names_none =
         subject->finding || case_expected_outcome(subject->test_case, 0) == OUTCOME_PASS;
     return names_none && ran_somewhere ? LABEL_UNSUPPORTED : LABEL_FAIL;

@@ -1,4 +1,4 @@
-// Holds each verdict of a replay against what was expected, and prints it as text, JSON and JUnit.
+// Compares each verdict of a replay with the expected one, and prints it as text, JSON and JUnit.
 #pragma once
 
 #include "cli/command.h"

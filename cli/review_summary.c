@@ -136,7 +136,7 @@ static void print_text(const Summary *summary, const CampaignStatus *status) {
     g_string_append(text, "A slow step was still running at the end, and was not judged.\n");
   if (status->totals.unsteady)
     g_string_append_printf(text,
-                           "%" PRIu64 " differences turned on addresses, and were left out.\n",
+                           "%" PRIu64 " differences depended on addresses, and were left out.\n",
                            status->totals.unsteady);
   if (patch && patch->nearness)
     g_string_append_printf(

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-// Prints it; or, if `json` is not NULL, adds it to that object.
+// Prints the verdict; or, if `json` is not NULL, adds its keys to that object.
 void review_summary_print(const Display *display, const CampaignStatus *status, json_t *json);
 
 // For a patch that changes no code of LLVM's libraries.

@@ -31,7 +31,7 @@ static bool list_targets(const Invocation *invocation, GError **error) {
   if (!targets)
     return false;
   if (!targets->len) {
-    g_autoptr(Target) none = target_find(NULL, error); // says what to install
+    g_autoptr(Target) none = target_find(NULL, error); // fails, and its error says what to install
     return none;
   }
   int name_width = (int)strlen("NAME");

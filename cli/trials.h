@@ -4,8 +4,8 @@
 #include "cli/known.h"
 #include "triage/bisect.h"
 
-// Runs the subject's case for trials[index], whose target is loaded, and says which defect it
-// shows. Call it for the newest target first: an older one with the symptom of a newer one that is
-// the subject's defect takes its identity, and is not reduced again.
+// Runs the subject's case for trials[index], whose target is loaded, and identifies its finding.
+// Call it for the newest target first. If a newer target has shown the subject's defect with the
+// same symptom, the trial copies that identity and saves a reduction.
 void trials_run(Known *known, const Subject *subject, Trial *trials, unsigned count,
                 unsigned index);

@@ -70,7 +70,7 @@ static void run_case(Upgrade *upgrade, const Case *test_case, const Target *targ
     add_to_record(record, verdict);
 }
 
-// What the header records of releases that are not run now stays.
+// If the header lists a failing release that is not run now, its symptoms and ingredients are kept.
 static void keep_other_releases(const Case *test_case, const GPtrArray *targets, Record *record) {
   enum { RELEASES = 64 };
   uint64_t unrun = 0;
@@ -142,7 +142,7 @@ static bool upgrade_files(Upgrade *upgrade, GError **error) {
 
 // --- The database
 
-// A finding whose target is gone is named, and the others still get their turn.
+// A finding whose target is gone gets a warning, and does not stop the others.
 static bool upgrade_finding(Upgrade *upgrade, Store *store, const IndexedFinding *finding,
                             GError **error) {
   g_autofree char *name = g_strdup_printf("finding %" G_GINT64_FORMAT, finding->id);

@@ -89,7 +89,7 @@ static void start_irshake(void) {
   atexit(stop_irshake);
 }
 
-// Between inputs AFL++ keeps its process stopped, where it would outlast a killed fork server.
+// Between inputs AFL++ keeps this process stopped, so it would outlive a killed fork server.
 static void end_with_parent(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
 }

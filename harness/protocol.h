@@ -18,7 +18,7 @@ typedef struct Counter {
   uint32_t counter : 24, count : 8;
 } Counter;
 
-// It is sent without the hits that are not used.
+// Only the first `hit_count` hits are sent.
 typedef struct Answer {
   uint64_t serial;
   uint32_t is_new_finding;

@@ -29,8 +29,9 @@ static const char campaign_rules[] =
     "INSERT INTO main.samples SELECT ours, elapsed_s, programs, steps, findings "
     "  FROM source.samples JOIN campaign_ids ON theirs = campaign WHERE later;";
 
-// A finding may have been renamed in one database since the other was copied from it. If a finding
-// with a later name holds all the counts of another, the other takes that name.
+// A finding may have been renamed in one database since the other was copied from it. Shared rows
+// of `counts` reveal that: if the finding with the later name has all the rows of the other, the
+// other takes that name.
 static const char renamed_rules[] =
     "CREATE TEMP TABLE shared AS SELECT s.finding AS theirs, m.finding AS ours, count(*) AS counts "
     "  FROM source.counts s CROSS JOIN campaign_ids c ON c.theirs = s.campaign "
@@ -156,8 +157,8 @@ static int compare_paths(const void *first, const void *second) {
   return strcmp(*(const char *const *)first, *(const char *const *)second);
 }
 
-// The sources are first joined in a temporary database. So a bad one is met before the destination
-// is touched, and new findings get their ids in an order that does not depend on the sources'.
+// The sources are first joined in a temporary database. So a bad source fails before the
+// destination is touched, and the ids of new findings do not depend on the order of the sources.
 bool store_merge(const char *destination, const char *const *sources, size_t source_count,
                  MergeTotals *totals, GError **error) {
   g_autoptr(Store) gathered = sql_connect(NULL, "the temporary database", SQLITE_OPEN_READWRITE);

@@ -43,7 +43,7 @@ static bool choose_flags(const char *path, StoreAccess wanted, int *flags, GErro
   } else if (!S_ISREG(file.st_mode)) {
     return fail(error, "%s: not a regular file, so not an irshake database", path);
   } else if (is_writable(path, &file)) {
-    // Even for reading: whoever comes first after a crash undoes the interrupted transaction.
+    // Even for a reader: the first process after a crash must undo the interrupted transaction.
     *flags = SQLITE_OPEN_READWRITE;
   } else if (wanted == STORE_READ) {
     *flags = SQLITE_OPEN_READONLY;

@@ -248,8 +248,8 @@ static void clear_result(void *pointer) {
 GArray *read_verdicts(Store *store, int64_t id) {
   GArray *results = g_array_new(false, false, sizeof(TargetResult));
   g_array_set_clear_func(results, clear_result);
-  // Where the builds of a name disagree, a stock release goes by its version, in which a failure
-  // outweighs a pass, and any other target by its fingerprint.
+  // If the builds of one name disagree, a stock release gets a result for each version, and any
+  // other target for each fingerprint. Within a result, a failure outweighs a pass.
   sqlite3_stmt *rows = sql_query(
       store,
       "SELECT name, label, stock, iif(max(verdict = 'fails'), 'fails', min(verdict)) FROM ("

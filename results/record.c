@@ -49,12 +49,13 @@ static Recorded look_up(Store *store, const char *signature) {
 }
 
 static void add_count(Store *store, int64_t finding, int64_t campaign, const Tally *tally) {
-  // The sighting comes after the mark, whatever the clocks say.
+  // The new time is later than the mark's, even if the clocks disagree.
   if (!tally->before_fix)
     sql_run(store,
             "UPDATE findings SET last_seen_at = max(?2, last_seen_at, marked_at + 1) WHERE id = ?1",
             SQL_ARGS(sql_int(finding), sql_now()));
-  // The origin stays with the count when the finding is renamed, joined or merged.
+  // `origin` is the finding that the count began under. It stays the same through renames and
+  // merges, and tells copies of one counter from two counters.
   sql_run(store,
           "INSERT INTO counts VALUES (?1, ?2, ?3, ?1, ?4, ?5) ON CONFLICT DO UPDATE "
           "SET count = count + excluded.count, "
@@ -146,7 +147,7 @@ bool store_checkpoint(Store *store, int64_t campaign, const Tally *tallies, size
 bool store_mark(Store *store, int64_t id, Mark mark, const char *url, GError **error) {
   sql_begin_write(store);
   int64_t finding = require_finding(store, id);
-  // The mark comes after the last mark and sighting, whatever the clocks say.
+  // The new time is later than the last mark and sighting, even if the clocks disagree.
   int64_t time =
       sql_run(store, "SELECT max(?, marked_at + 1, last_seen_at + 1) FROM findings WHERE id = ?",
               SQL_ARGS(sql_now(), sql_int(finding)));

@@ -20,7 +20,7 @@ static const char *const moves[] = {
     "FROM main.findings d WHERE f.id = ?1 AND d.id = ?2",
     "UPDATE main.findings SET duplicate_of = ?1 WHERE id = ?2 OR duplicate_of = ?2"};
 
-// Keeping the one with the later mark leaves each id with the mark that it had.
+// Returns the finding that is kept. That is the one with the later mark, so no mark has to move.
 static int64_t join(Store *store, int64_t first, int64_t second) {
   int64_t kept = sql_run(store,
                          "SELECT id FROM main.findings WHERE id IN (?, ?) "

@@ -16,7 +16,7 @@ typedef struct Report {
   GString *out;
   const FindingSummary *findings; // what needs attention comes first
   unsigned count;
-  unsigned detailed; // how many of them are shown in full
+  unsigned detailed; // how many findings are shown in full
 } Report;
 
 static int compare_urgency(const void *first, const void *second) {

@@ -4,7 +4,7 @@
 #include "results/query.h"
 #include "results/sql.h"
 
-// The id, or that of which it is a duplicate. Fails the transaction if there is no such finding.
+// Follows a duplicate to its original. Fails the transaction if there is no such finding.
 int64_t require_finding(Store *store, int64_t id);
 
 // As store_fetch_case, store_list and store_verdicts. read_finding gives NULL on failure.

@@ -1,4 +1,4 @@
-// What is kept when two rows say the same of one finding, for use within results/. Recording,
+// Which row is kept when two rows describe the same thing, for use within results/. Recording,
 // renaming and merging share these rules. Each takes a maximum or a minimum, so the order in which
 // rows arrive makes no difference.
 #pragma once
@@ -16,9 +16,9 @@
   ".line, " c ".step, " c ".rule, " c ".witness, " c ".expected, " c ".actual, " c ".stack, " c    \
   ".id)"
 
-// Drops each case that another of its target and symptom beats without being older. A later but
-// worse one stays: it is the one to show if the finding was marked fixed in between, which a merge
-// may reveal long afterwards. A case that is not identified yet competes with every symptom.
+// Drops a case if a better one with the same target and symptom is at least as recent. A later but
+// worse case stays, since it is the one to show if the finding was marked fixed in between, which a
+// merge may reveal long afterwards. A case without a symptom competes with all of its target.
 #define DROP_BEATEN_CASES(findings)                                                                \
   "DELETE FROM main.cases AS c WHERE finding IN (" findings ") AND EXISTS ("                       \
   "  SELECT 1 FROM main.cases o WHERE o.finding = c.finding AND o.target = c.target "              \

@@ -169,7 +169,7 @@ static const char version_2[] =
     "  bytes, 0, '', '', oracle, step_index, line, step, rule, witness, expected, actual, stack,\n"
     "  text, history FROM cases;\n"
 
-    // Version 1 names only the release that it bisected, so that is all that its target says.
+    // A verdict of version 1 names only a release, so it goes to the stock target of that release.
     "CREATE TABLE verdicts (\n"
     "  finding INTEGER NOT NULL REFERENCES findings,\n"
     "  target INTEGER NOT NULL REFERENCES targets,\n"

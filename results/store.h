@@ -101,9 +101,9 @@ bool store_record(Store *store, int64_t campaign, double elapsed_s, const Reprod
 // since another process may have renamed the finding.
 bool store_offer(Store *store, int64_t id, const Reproducer *reproducer, GError **error);
 
-// Gives the finding the signature, `known` and `report` of `identity`, and its case `case_id`,
-// unless that is 0, the symptom and ingredients. If another finding has that signature, the two
-// become one: the one with the later mark, else the older, gets all cases, counts and verdicts. The
+// Gives the finding the signature, `known` and `report` of `identity`. Its case `case_id`, unless
+// that is 0, gets the symptom and ingredients. If another finding has that signature, the two are
+// joined: the one with the later mark, else the older, gets all cases, counts and verdicts. The
 // other keeps its id, mark and URL as a duplicate.
 //
 // Every call that takes a finding's id takes a duplicate's too.
@@ -116,7 +116,7 @@ typedef struct Tally {
   int64_t target;
   uint64_t count;      // since the last call; not 0
   double first_seen_s; // when the first of them came; the earliest ever given is kept
-  bool before_fix;     // seen on the baseline of a patch that fixes it, which reopens nothing
+  bool before_fix;     // seen on the baseline of a fix, so a fixed finding stays fixed
 } Tally;
 
 // A campaign's totals so far.

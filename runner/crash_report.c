@@ -17,7 +17,7 @@ typedef struct Stack {
   const char *names[WORKER_MAX_FRAMES];
   unsigned count;
   const char *adapter_frame; // or ""
-  const Plugin *plugin;      // the innermost that has a frame, or NULL
+  const Plugin *plugin;      // the innermost plugin that has a frame, or NULL
   const char *plugin_frame;  // its innermost function that has a name of its own, or NULL
 } Stack;
 
@@ -126,7 +126,7 @@ static void conclude(WorkerState *shared, const Stack *stack, const char *oracle
   va_end(arguments);
   g_autofree char *scope = *shared->last_pass.name ? blame_pass_scope(&shared->last_pass)
                                                    : g_strdup(step_family(verdict->step_kind));
-  // One stale pointer may make a call hang on one input and crash on the next.
+  // Crashes and hangs share a symptom, since one stale pointer may cause either.
   bool is_fatal = strcmp(oracle, "crash") == 0 || strcmp(oracle, "hang") == 0;
   verdict_set_finding(verdict, oracle, "%s/%s/%s", scope, is_fatal ? "fatal" : oracle, what);
   g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
@@ -138,7 +138,8 @@ static void conclude(WorkerState *shared, const Stack *stack, const char *oracle
   }
 }
 
-// What LLVM, the guard or a sanitizer has said before aborting.
+// Makes a finding of what LLVM, the guard or a sanitizer printed before aborting. False if there is
+// no such message.
 static bool conclude_from_log(WorkerState *shared, const Stack *stack, const char *log) {
   Verdict *verdict = &shared->verdict;
   enum { ASSERTION, UNREACHABLE, FATAL_ERROR, GUARD, SANITIZER }; // the rows below
@@ -174,8 +175,8 @@ static bool conclude_from_log(WorkerState *shared, const Stack *stack, const cha
   return false;
 }
 
-// A stale pointer crashes on one input and spoils memory on the next, so in a plugin only the
-// function names the fault.
+// A fault in a plugin is named by its function alone, since one stale pointer may crash on one
+// input and corrupt memory on the next.
 static void blame_plugin_or_pass(WorkerState *shared, const Stack *stack) {
   StartedPass pass = shared->last_pass;
   if (stack->plugin) {

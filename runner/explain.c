@@ -141,7 +141,7 @@ typedef struct Scene {
 
 static Scene scene_of(const Trail *trail, bool expected) {
   Scene scene = {0};
-  bool lost = false; // the trail ends where this side has nothing
+  bool lost = false; // the trail ends at a global that one side lacks
   for (const Trail *end = trail; trail; trail = trail->up) {
     const Node *node = expected ? trail->expected : trail->actual;
     bool is_child = trail->up && role_owns(trail->role) && trail->role != ROLE_COUNT;

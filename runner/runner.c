@@ -8,19 +8,19 @@
 
 enum { FULL_PATIENCE_MS = 400, EXTRA_PATIENCE_MS = 8000, SHORT_PATIENCE_MS = 10 };
 
-// To look at every module after every step takes quadratic time. In a case with more modules than
-// this, that is done only to find the step at fault, once a look at the end has shown a fault.
+// Checking every module after every step takes quadratic time. A case with more modules than this
+// is checked at its end, and after every step only if that shows a fault.
 enum { MANY_MODULES = 64 };
 
-typedef enum Errand {
-  ERRAND_RUN,
-  ERRAND_PRINT_MODULES, // that the case leaves
-  ERRAND_SNAPSHOT,
-  ERRAND_PRINT_ALONE // the only one that is sent a module, not a case
-} Errand;
+typedef enum Task {
+  TASK_RUN,
+  TASK_PRINT_MODULES, // those that are alive at the end of the case
+  TASK_SNAPSHOT,
+  TASK_PRINT_ALONE // takes a module, where the others take a case
+} Task;
 
 typedef struct Request {
-  Errand errand;
+  Task task;
   size_t length; // of the text, which follows
   GuardPolicy last_policy;
   unsigned step_index; // of a snapshot
@@ -29,7 +29,7 @@ typedef struct Request {
 
 typedef struct Reply {
   bool is_worn, failed;
-  size_t length; // of what was printed, or the error, which follows
+  size_t length; // of the printed text or the error, which follows
 } Reply;
 
 // The lines in the case file of a step, and of the module that it loads, if any.
@@ -68,9 +68,9 @@ static void serve_case(Execution *execution, const Target *target, WorkerState *
   if (!test_case) {
     shared->verdict.outcome = OUTCOME_BAD_CASE;
     g_strlcpy(shared->verdict.rule, error->message, sizeof shared->verdict.rule);
-  } else if (request->errand == ERRAND_PRINT_MODULES) {
+  } else if (request->task == TASK_PRINT_MODULES) {
     execution_print_modules(execution, target, shared, test_case, text);
-  } else if (request->errand == ERRAND_SNAPSHOT) {
+  } else if (request->task == TASK_SNAPSHOT) {
     snapshot_take(execution, target, shared, test_case, request->step_index, text);
   } else {
     execution_replay(execution, target, shared, test_case, SCRUTINY_FULL, request->last_policy);
@@ -85,12 +85,12 @@ static void serve(Worker *worker, void *context) {
   while (worker_receive(worker, &request, sizeof request) &&
          worker_receive(worker, g_string_set_size(text, request.length)->str, request.length)) {
     Reply reply = {0};
-    if (request.errand == ERRAND_PRINT_ALONE)
+    if (request.task == TASK_PRINT_ALONE)
       reply.failed = !serve_module(&execution, target, worker->shared, text);
     else
       serve_case(&execution, target, worker->shared, &request, text);
     reply.length = text->len;
-    reply.is_worn = request.errand == ERRAND_SNAPSHOT || worker_is_worn();
+    reply.is_worn = request.task == TASK_SNAPSHOT || worker_is_worn();
     worker_send(worker, &reply, sizeof reply);
     worker_send(worker, text->str, reply.length);
   }
@@ -169,7 +169,7 @@ static void send_case(Runner *runner, Request request, const Case *test_case, Pa
   send_request(runner, request, runner->sent->str, patience);
 }
 
-// For the errands that answer with a case. NULL if there is none.
+// For the tasks that answer with a case. NULL if there is none.
 static Case *ask_for_case(Runner *runner, Request request, const Case *test_case) {
   Reply reply;
   send_case(runner, request, test_case, PATIENCE_FULL);
@@ -179,7 +179,7 @@ static Case *ask_for_case(Runner *runner, Request request, const Case *test_case
 }
 
 Case *runner_print_modules(Runner *runner, const Case *test_case) {
-  return ask_for_case(runner, (Request){.errand = ERRAND_PRINT_MODULES}, test_case);
+  return ask_for_case(runner, (Request){.task = TASK_PRINT_MODULES}, test_case);
 }
 
 // The module that a step loads, or NULL.
@@ -199,7 +199,7 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
     Place place = {line->line, module ? module->line : 0};
     g_array_append_val(runner->places, place);
   }
-  send_case(runner, (Request){ERRAND_RUN, .defers = test_case->modules->len > MANY_MODULES},
+  send_case(runner, (Request){TASK_RUN, .defers = test_case->modules->len > MANY_MODULES},
             test_case, patience);
   runner->patience = patience;
   runner->busy = true;
@@ -214,7 +214,7 @@ static void withdraw_finding(Verdict *verdict, Outcome outcome, const char *why)
 
 static bool reads_alone(Runner *runner, const GString *module) {
   Reply reply;
-  send_request(runner, (Request){ERRAND_PRINT_ALONE, .length = module->len}, module->str,
+  send_request(runner, (Request){TASK_PRINT_ALONE, .length = module->len}, module->str,
                PATIENCE_FULL);
   return receive_reply(runner, &reply) && !reply.failed;
 }
@@ -232,17 +232,17 @@ static bool died_inspecting(const Runner *runner) {
 // after that, the adapter is at fault.
 static bool inspector_is_at_fault(Runner *runner, const Case *test_case, unsigned step_index) {
   g_autoptr(Case) copy =
-      ask_for_case(runner, (Request){ERRAND_SNAPSHOT, .step_index = step_index}, test_case);
+      ask_for_case(runner, (Request){TASK_SNAPSHOT, .step_index = step_index}, test_case);
   if (!copy)
     return false;
   Reply reply;
-  send_case(runner, (Request){.errand = ERRAND_RUN}, copy, PATIENCE_FULL);
+  send_case(runner, (Request){.task = TASK_RUN}, copy, PATIENCE_FULL);
   return !receive_reply(runner, &reply) && died_inspecting(runner);
 }
 
 // Before a worker's death is reported, checks whether something other than LLVM's IR core caused
 // it.
-static void question_death(Runner *runner) {
+static void rule_out_other_causes(Runner *runner) {
   WorkerState *shared = runner->worker.shared;
   bool was_inspecting = died_inspecting(runner);
   g_autofree char *loaded =
@@ -271,13 +271,13 @@ static const Verdict *finish(Runner *runner) {
   Verdict *verdict = &runner->worker.shared->verdict;
   if (runner->worker.shared->defers && verdict->outcome != OUTCOME_PASS &&
       !runner_was_stopped(runner)) {
-    send_request(runner, (Request){ERRAND_RUN, .length = runner->sent->len}, runner->sent->str,
+    send_request(runner, (Request){TASK_RUN, .length = runner->sent->len}, runner->sent->str,
                  runner->patience);
     survives = receive_reply(runner, &reply);
   }
   crash_report_memory_fault(runner->worker.shared, runner->target);
   if (!survives && verdict->outcome == OUTCOME_FINDING)
-    question_death(runner);
+    rule_out_other_causes(runner);
   if (verdict->step_index < runner->places->len) {
     const Place *place = &g_array_index(runner->places, Place, verdict->step_index);
     // The worker gives a line only for a parse error, and counts it within the module.
@@ -302,7 +302,7 @@ const Verdict *runner_run(Runner *runner, const Case *test_case, Patience patien
 }
 
 GString *runner_print_module(Runner *runner, const char *bytes, size_t length, GError **error) {
-  send_request(runner, (Request){ERRAND_PRINT_ALONE, .length = length}, bytes, PATIENCE_FULL);
+  send_request(runner, (Request){TASK_PRINT_ALONE, .length = length}, bytes, PATIENCE_FULL);
   Reply reply;
   const Verdict *verdict = &runner->worker.shared->verdict;
   const char *text = NULL;

@@ -8,10 +8,11 @@
 typedef struct Runner Runner;
 
 typedef enum Patience {
-  // A step counts as hung after thousands of times what it should take. A pass, a step that asks
-  // for a huge block and a step that is blocked get 8 seconds more.
+  // The hang timeout is thousands of times what a step should take. A pass, a step that asks for a
+  // huge block and a step that is blocked get 8 seconds more.
   PATIENCE_FULL,
-  // After a hundred times: for trials of a case that is known to fail. A hang is only a suspicion.
+  // The timeout is a hundred times what a step should take, so a hang is only a suspicion. It is
+  // for variants of a case that is known to fail.
   PATIENCE_SHORT
 } Patience;
 
@@ -28,8 +29,8 @@ bool runner_was_stopped(const Runner *runner);
 // Makes the next case the first of a new process.
 void runner_restart(Runner *runner);
 
-// A case that passes is run under each policy of the guard. Until the next restart, leave out those
-// that the last case did not need to show its finding.
+// A case that passes is run again under each policy of the guard allocator. Until the next restart,
+// this leaves out the policies after the one that showed the last case's finding.
 void runner_narrow(Runner *runner);
 
 // Runs a case with every check after every step. The verdict lasts until the runner's next case.

@@ -1,5 +1,5 @@
-// What LLVM holds just after one step, as LLVM itself prints it. The adapter describes nothing of
-// that step's result, so this works where describing it crashes.
+// The modules just after one step, as LLVM itself prints them. The adapter does not read that
+// step's result back, so this works where reading back crashes.
 #pragma once
 
 #include "runner/execution.h"

@@ -15,7 +15,7 @@ typedef struct Frame {
   char name[]; // qualified, without parameters or template arguments
 } Frame;
 
-// `is_return_address` for all but the frame that was interrupted. The frame is cached for good.
+// `is_return_address` is true for all frames but the interrupted one. The result is never freed.
 const Frame *symbols_name_frame(const Target *target, const void *address, bool is_return_address);
 
 // Whether a return address lies in one of the adapter's functions that read IR back.

@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <string.h>
 
-// The worker keeps the traits that it was started with.
+// A worker has a copy of the traits, so it is restarted when one changes.
 typedef struct Prober {
   Target target;
   Runner *runner;
 } Prober;
 
-static bool objects(const Prober *prober, const Case *probe) {
+static bool has_finding(const Prober *prober, const Case *probe) {
   return runner_run(prober->runner, probe, PATIENCE_FULL)->outcome == OUTCOME_FINDING;
 }
 
@@ -31,10 +31,10 @@ static void run_probe(Prober *prober, Trait trait) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Case) probe = case_parse(trait_reason(trait), text, strlen(text), &error);
   g_assert_no_error(error);
-  if (!objects(prober, probe))
+  if (!has_finding(prober, probe))
     return;
   flip(prober, trait);
-  if (objects(prober, probe))
+  if (has_finding(prober, probe))
     flip(prober, trait);
 }
 

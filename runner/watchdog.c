@@ -68,8 +68,8 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
   record_and_exit(overflow ? ENDING_STACK_OVERFLOW : ENDING_SIGNAL, signal);
 }
 
-// LLVM is charged only with ticks in a row, so reading back a large module, in many short calls,
-// is irshake's time.
+// Only consecutive ticks count against LLVM. So the many short calls that read back a large module
+// count as irshake's time.
 static bool is_out_of_patience(void) {
   static _Atomic uint32_t last_progress, own_ticks, llvm_ticks;
   uint32_t progress = watched->progress;

@@ -137,7 +137,7 @@ static void supervise(Worker *worker) {
                                            monitor_memory_limit_mib(NULL), MONITOR_MEMORY_VARIABLE);
     shared->ending = ENDING_MEMORY;
     refuse_case(shared, why);
-  } else if (condition == CONDITION_DEAF && !shared->ending) {
+  } else if (condition == CONDITION_UNRESPONSIVE && !shared->ending) {
     // The hang is in LLVM or a plugin, since irshake's own code never blocks a signal.
     shared->ending = ENDING_HANG;
     shared->in_llvm = true;
@@ -154,7 +154,7 @@ unsigned worker_wait(Worker *const *workers, unsigned count) {
       sockets[i] = (struct pollfd){workers[i] ? workers[i]->socket : -1, POLLIN, 0};
     }
     poll(sockets, count, MONITOR_INTERVAL_MS);
-    // Check every worker before polling, or the replies of busy workers would hide a blocked one.
+    // Check every worker before returning, or the replies of busy workers would hide a blocked one.
     for (unsigned i = 0; i < count; i++)
       if (workers[i] && !sockets[i].revents && monitor_is_due(&workers[i]->monitor))
         supervise(workers[i]);

@@ -11,7 +11,7 @@ enum { WORKER_TICK_MS = 5 }; // of CPU time
 
 typedef struct Worker {
   pid_t pid;  // 0 while there is no process
-  int socket; // each side's end
+  int socket; // this process's end
   int log;    // a file in memory that takes the process's output
   int status; // from waitpid, once it has died
   WorkerState *shared;
@@ -37,9 +37,10 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *context), void *
 // Kills the process, if there is one.
 void worker_stop(Worker *worker);
 
-// Waits until one of the workers has something to say or is gone, and returns its index. Entries
-// may be NULL, but not all. Meanwhile it ends a worker that is blocked, which leaves ENDING_HANG in
-// its shared state, or is over its memory limit or should stop, which leaves OUTCOME_BAD_CASE.
+// Waits until one of the workers has sent something or is gone, and returns its index. Entries may
+// be NULL, but not all. Meanwhile it kills a worker that is blocked, which leaves ENDING_HANG in
+// the shared state. It also kills one that is over its memory limit or should stop, which leaves
+// OUTCOME_BAD_CASE.
 unsigned worker_wait(Worker *const *workers, unsigned count);
 
 // For either side. False if the other is gone; the supervisor then calls worker_stop. A supervisor
@@ -50,7 +51,7 @@ bool worker_receive(Worker *worker, void *bytes, size_t size);
 // The end of what the process has printed. The caller frees it.
 char *worker_read_log(const Worker *worker);
 
-// Whether a worker should make way for a fresh one, since abandoned cases hold on to its memory.
+// Whether a worker should be replaced, because abandoned cases or its log hold too much memory.
 bool worker_is_worn(void);
 
 // For WorkerState.patience_ticks: so many milliseconds, and as many again for each 20 kB of the

@@ -110,7 +110,7 @@ Condition monitor_look(Monitor *monitor, pid_t worker, const WorkerState *shared
   count_stall(monitor, worker, shared);
   uint64_t patience_ms = ((uint64_t)shared->patience_ticks + shared->extra_ticks) * WORKER_TICK_MS;
   patience_ms = MAX(patience_ms, LEAST_STALL_MS);
-  return monitor->stalled_ms >= patience_ms + ANSWER_MS ? CONDITION_DEAF
+  return monitor->stalled_ms >= patience_ms + ANSWER_MS ? CONDITION_UNRESPONSIVE
          : monitor->stalled_ms >= patience_ms           ? CONDITION_STALLED
                                                         : CONDITION_FINE;
 }

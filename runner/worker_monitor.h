@@ -1,8 +1,8 @@
 // Watches a worker from outside, through /proc, for what its own watchdog cannot notice: that it is
 // blocked, that it computes with signals blocked, or that it has grown too large.
 //
-// It counts looks and CPU time, never the time of day. So a worker that is suspended, or that waits
-// for a processor or a disk, is not taken for hung.
+// It counts its own polls and CPU time, never the time of day. So a worker that is suspended, or
+// that waits for a processor or a disk, is not taken for hung.
 #pragma once
 
 #include "core/error.h"
@@ -15,8 +15,8 @@ enum { MONITOR_INTERVAL_MS = 100, MONITOR_DEFAULT_MEMORY_MIB = 2048 };
 
 typedef enum Condition {
   CONDITION_FINE,
-  CONDITION_STALLED, // its step has used up its patience, unseen by the watchdog
-  CONDITION_DEAF,    // and for a while longer
+  CONDITION_STALLED,      // its step has timed out, unnoticed by the watchdog
+  CONDITION_UNRESPONSIVE, // and it has not answered the demand for its stack
   CONDITION_TOO_LARGE,
   CONDITION_DEAD // though a process that it has forked may keep its socket open
 } Condition;

@@ -16,7 +16,7 @@ typedef enum Ending {
   ENDING_MEMORY // its supervisor killed it at the limit
 } Ending;
 
-// A pass that has started in the step in hand.
+// A pass that has started in the current step.
 typedef struct StartedPass {
   char name[96];        // of its class; empty if there is none
   const Plugin *plugin; // that defines it, or NULL
@@ -28,7 +28,7 @@ typedef struct WorkerState {
   Verdict verdict;
   unsigned target; // which of the worker's targets runs the case
   GuardPolicy policy;
-  // Set by the supervisor: after a step, look only at what it has changed, and at the rest in the
+  // Set by the supervisor: after a step, check only what it has changed, and check the rest at the
   // end. A verdict other than a pass may then name the wrong step.
   bool defers;
   StartedPass last_pass, last_plugin_pass;
@@ -46,7 +46,7 @@ typedef struct WorkerState {
   int signal;
   bool in_llvm;
   bool on_other_thread; // whose stack does not lead back to the adapter
-  bool wild_access;     // the address that it died of is not near null
+  bool wild_access;     // the faulting address is not near null
   bool touched_freed;   // that address is in a freed block on a fenced page
   int frame_count;
   void *frames[WORKER_MAX_FRAMES];

@@ -15,6 +15,7 @@ typedef enum Standing {
 // "fails", "other", "passes" or "skipped".
 const char *standing_name(Standing standing);
 
+// One run of a case on one build.
 typedef struct Trial {
   const Target *target;
   Verdict verdict;
@@ -28,14 +29,14 @@ void bisect_try(Trial *trial, const Case *test_case);
 // Fails if the case names something that does not exist, on every build that could read it.
 bool bisect_check_case(const Trial *trials, unsigned count, const char *origin, GError **error);
 
-// Sets each standing; the trials are oldest first. Without a signature, the defect is that of the
-// newest build that fails, those that the case's header lists as failing first. A trial fails if
-// it is confirmed or has the signature, or has the symptom of one that does. Returns the
-// signature used, or NULL if there is no defect.
+// Sets each trial's standing; the trials are oldest first. Without a signature, the defect is that
+// of the newest failing build, preferring builds that the case's header lists as failing. A trial
+// fails if it is confirmed or has the signature, or shares its symptom with such a trial. Returns
+// the signature used, or NULL if there is no defect.
 const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
                          const char *signature);
 
-// Two trials of which one fails and the other passes, with neither kind between them.
+// Two trials of which one fails and the other passes. Any between them are skipped or "other".
 typedef struct Change {
   const Trial *before, *after;
 } Change;

@@ -12,7 +12,7 @@ Comparison compare_builds(const Builds *builds, const Case *test_case, Patience 
   return (Comparison){change_between(subject, baseline, builds->one_release), subject, baseline};
 }
 
-// The case, after a module that it never uses. `odr-types` has to stay the first step.
+// The case after an unused module, which shifts its addresses. `odr-types` must stay first.
 static Case *padded(const Case *original, unsigned size) {
   Case *copy = case_copy(original);
   g_autoptr(GString) name = g_string_new("padding");
@@ -68,7 +68,7 @@ static bool still_differs(const Case *candidate, void *context) {
          change_between(subject, baseline, builds->one_release) == wanted->change;
 }
 
-// The modules at the end, or else why the case has not come so far.
+// Describes the modules at the end of the case, or else why it has ended early.
 static void describe_result(Runner *runner, const Case *test_case, char *out, size_t size) {
   g_autoptr(GString) text = g_string_new(NULL);
   const Verdict *verdict = runner_run(runner, test_case, PATIENCE_FULL);

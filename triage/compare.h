@@ -9,7 +9,7 @@ typedef struct Builds {
   bool one_release;
 } Builds;
 
-// Each verdict is then its runner's last.
+// Each verdict lasts until its runner runs another case.
 typedef struct Comparison {
   ChangeKind change;
   const Verdict *subject, *baseline;
@@ -17,7 +17,7 @@ typedef struct Comparison {
 
 Comparison compare_builds(const Builds *builds, const Case *test_case, Patience patience);
 
-// Whether the change stays when the case's objects lie at other addresses. A result that turns on
+// Whether the change stays when the case's objects lie at other addresses. A result that depends on
 // the order of pointers, or on what follows a block in memory, differs between any two builds.
 bool compare_is_steady(const Builds *builds, const Case *test_case, ChangeKind change);
 

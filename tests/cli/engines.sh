@@ -56,7 +56,7 @@ done
 start --engine libfuzzer --db libfuzzer.db
 pkill -KILL -x engine-launcher -P "$(pgrep -P $!)"
 wait $! && fail "a campaign that lost its engine ended as if complete"
-stderr_has 'the process that keeps it has died'
+stderr_has 'its launcher has died'
 rm -r tmp/*
 
 mkdir broken

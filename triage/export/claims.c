@@ -18,7 +18,8 @@ typedef struct Check {
 
 #define FORMAT(...) program_format(writer->program, __VA_ARGS__)
 
-// The object, which must be of the sort that was found; else "" and the place is lost.
+// A variable for the object, which must be of the sort that the path found. If C++ cannot name it,
+// this returns "" and clears the place.
 static const char *reached(CheckWriter *writer) {
   writer->place = path_reach(writer->program, writer->place);
   return writer->place.code ? writer->place.code : "";
@@ -113,7 +114,7 @@ static Check claim_text(CheckWriter *writer) {
       FORMAT("reads '%s'", text)};
 }
 
-// Calls of debug intrinsics are instructions on one side of this release, and not on the other.
+// Debug records count as instructions before FIRST_RELEASE_WITH_RECORDS, and not from then on.
 static const char *instruction_counter(CheckWriter *writer) {
   if (writer->release >= FIRST_RELEASE_WITH_RECORDS)
     return "countWithoutDebug(*%s)";
@@ -152,7 +153,7 @@ static Check claim_count(CheckWriter *writer) {
   return (Check){0};
 }
 
-// The path ends at the first part of the type that differs, so its own traits are all that counts.
+// The path ends at the first part of the type that differs, so nested types need no check.
 static const char *type_condition(const CheckWriter *writer, const char *it) {
   const ExpectedType *type = &writer->witness->type;
   switch (type->code) {

@@ -30,8 +30,8 @@ static void write_verification(Program *program) {
   }
 }
 
-// If the fault lies in it, the order is irshake's: slots, then modules, oldest first. Else C++ does
-// it, but for the temporaries.
+// If the fault is in the teardown, this destroys things in irshake's order: slots, then modules,
+// oldest first. Otherwise it leaves all but temporaries and detached instructions to C++.
 static void write_teardown(Program *program, bool matters) {
   for (int modules = 0; modules <= 1; modules++)
     for (unsigned i = 0; i < program->variables->len; i++) {
@@ -64,7 +64,7 @@ static bool write_body(Program *program, const Trial *trial, const Witness *witn
   write_steps(program, verdict, witness);
   bool lost_stack = is_among(verdict->oracle, "crash") && !*verdict->stack;
   if (lost_stack || strstr(verdict->stack, "erif"))
-    write_verification(program); // it may be the verifier that dies of what the step has left
+    write_verification(program); // the crash may be in the verifier, on the IR that the step left
   if (!fatal && !is_among(witness->claim, "succeeds fails") &&
       !write_check(program, witness, trial->target->release))
     return false;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// Other names are printed with escapes, and may hold FileCheck's own brackets.
+// A name that is not plain is printed with escapes, and may hold FileCheck's own brackets.
 static bool is_plain(const char *name) {
   return g_regex_match_simple("^[-a-zA-Z_.][-a-zA-Z0-9_.]*\\z", name, 0, 0);
 }

@@ -16,7 +16,8 @@ typedef struct Draft {
   GString *lookup, *final_check; // FileCheck's lines
 } Draft;
 
-// lit reads no further than END, and FileCheck only its own part, so the case's text is mere text.
+// lit stops reading at END, and FileCheck reads only its own part, so neither takes a line of a
+// module for a directive.
 static char *print_test(const Draft *draft, const char *final_check) {
   const GPtrArray *commands = draft->pipeline->commands;
   bool checks = draft->lookup->len || *final_check;
@@ -55,7 +56,7 @@ static bool fails_as_it_should(const Draft *draft, DryRunEnding ending, GString 
   return dry_run(draft->evidence->failing->target, control, messages) == DRY_RUN_PASSES;
 }
 
-// A test that fails without the defect as well is worth nothing. The newest good build is asked.
+// The test must pass without the defect, so it runs on the newest build that passes the case.
 static bool passes_elsewhere(const Evidence *evidence, const char *test, GString *messages) {
   for (unsigned i = evidence->count; i-- > 0;) {
     if (evidence->trials[i].standing != STANDING_PASSES)
@@ -95,7 +96,7 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   const Trial *failing = evidence->failing;
   g_autoptr(Pipeline) pipeline =
       pipeline_plan(evidence->test_case, failing->verdict.step_index + 1);
-  if (!pipeline) // a module that goes wrong as it is read gets to llvm-link by a later step
+  if (!pipeline) // a fault in reading a module may still show in llvm-link, by a later step
     pipeline = pipeline_plan(evidence->test_case, evidence->test_case->steps->len);
   if (!pipeline)
     return "LLVM's tools cannot make these calls";

@@ -67,7 +67,7 @@ static bool is_bitcast(Sort sort) {
 }
 
 Place path_reach(Program *program, Place place) {
-  if (!place.code || !place.holder) // a root is there
+  if (!place.code || !place.holder) // a root has its variable already
     return place;
   const char *variable = program_identifier(program, kind_row(place.sort.kind)->variable);
   const char *class = path_class(program, place.sort);

@@ -20,15 +20,15 @@ typedef struct Place {
   Sort sort;
   const char *words;    // "operand 2 of the MDTuple"
   const char *holder;   // the variable of the object before it
-  const char *function; // that of the function that it must be in if it is local, or NULL
+  const char *function; // the variable of the function that a local must be in, or NULL
 } Place;
 
 // The class of a value or of metadata, or NULL. It raises program->since if the class is new.
 const char *path_class(Program *program, Sort sort);
 
-// Writes all hops but the last, whose place may hold nothing. Where another release has something
-// else on the way, the program ends with success. `by_lists` keeps off the modules' tables of
-// names.
+// Writes all hops but the last, whose place may hold nothing. If another release has something else
+// on the way, the program ends with success. With `by_lists` it searches lists, since a module's
+// name table may be what is wrong.
 Place path_walk(Program *program, const Path *path, bool by_lists);
 
 // Writes a variable for an object that must be there, and of the sort that the path found.

@@ -49,7 +49,7 @@ static bool note_passes(Survey *survey, const Step *step) {
   return is_plain;
 }
 
-// The steps come last first.
+// Called for the steps in reverse order. False for a step that no tool can make.
 static bool note_step(Survey *survey, const Step *step) {
   g_autofree char *module = step->operand_count ? word_of(step, 0) : NULL;
   if (!survey->result)

@@ -3,7 +3,7 @@
 
 #include "core/case.h"
 
-// Before it, debug records are calls of intrinsics.
+// Before this release, debug records are calls of intrinsics.
 enum { FIRST_RELEASE_WITH_RECORDS = 19 };
 
 typedef enum Holding { HOLDS_MODULE, HOLDS_HANDLE, HOLDS_MAP, HOLDS_NODE } Holding;
@@ -14,7 +14,7 @@ typedef struct Variable {
   const char *identifier; // in C++
   Holding holding;
   bool gone, lazy, temporary, detached;
-  bool may_be_lost;    // to a link that fails
+  bool may_be_lost;    // a link that fails destroys the module
   const char *linkers; // the variable of the Linkers that serve a module, or NULL
 } Variable;
 
