@@ -25,7 +25,8 @@ static bool is_same_result(const Verdict *subject, const Verdict *baseline) {
 ChangeKind change_between(const Verdict *subject, const Verdict *baseline, bool one_release) {
   if (fails_where_other_passes(subject, baseline))
     return CHANGE_REGRESSION;
-  // Alone, a build that dies of reading a module is excused, since the module may be invalid.
+  // A build that dies of reading a module is normally excused, since the module may be invalid. It
+  // is valid if the baseline reads it.
   if (one_release && subject->outcome == OUTCOME_SKIPPED && subject->has_died &&
       verdict_passes_step(baseline, subject->step_index))
     return CHANGE_REGRESSION;

@@ -19,7 +19,7 @@ static void begin(Mirror *mirror, const NodeList *roots) {
     enqueue(mirror, root);
 }
 
-// Whether a walk that has read the value before goes down an edge to it again.
+// Whether a walk follows an edge to a value that it has read before.
 static bool leads_on(Role role, const Node *value) {
   return role_owns(role) || (value->kind >= KIND_AGGREGATE && !is_settled(value));
 }

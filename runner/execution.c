@@ -251,7 +251,7 @@ bool execution_perform(Execution *execution, const Action *action) {
   } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault) ||
              !oracle_returns(&world->prediction, result.listed_returns, &fault)) {
     return judge_condemn(execution, action->kind, &fault);
-  } else if (result.failed && action->kind != STEP_INLINE) {
+  } else if (result.failed && step_has_effect(action->kind, MERGES)) {
     finish_failed_link(world, action_node(action, 0), &touched);
   }
   if (world->prediction.made)

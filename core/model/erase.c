@@ -119,7 +119,7 @@ void destroy_instruction(World *world, Node *instruction) {
   destroy(world, instruction, false);
 }
 
-// Its debug records describe the place, not the instruction, so they pass to the next one.
+// An instruction's debug records describe its place, so they pass to the next instruction.
 static void erase_instruction(World *world, Node *instruction) {
   Graph *graph = &world->graph;
   const Edge *place = instruction->parent->edges;

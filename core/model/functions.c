@@ -34,7 +34,8 @@ static Cloning cloning_of(const Action *action) {
   return cloning;
 }
 
-// `inside_struct`: only where a named struct holds it, which a type mapper cannot rebuild.
+// With `inside_struct`, `wanted` counts only inside a named struct, which a type mapper cannot
+// rebuild.
 static bool mentions_type(Graph *graph, Node *type, const Node *wanted, bool inside_struct) {
   if (!type || (type == wanted && !inside_struct))
     return type;
@@ -94,7 +95,8 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
   return fits || doubt(world, rule, old, NULL);
 }
 
-// Explicit images first; then, across modules, each global's namesake.
+// Maps what the step lists. In a clone into another module, any other global maps to its namesake
+// there.
 static Mapper begin_cloning(World *world, const Action *action, const Cloning *cloning) {
   Mapper mapper = mapper_begin(world);
   mapper.old_type = cloning->old_type;
@@ -142,7 +144,8 @@ bool check_clone_into(World *world, const Action *action) {
   FOR_NODES(node, reached) {
     Node *image =
         is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : NULL;
-    // The addresses of its own blocks become the clone's, whichever function it maps to.
+    // The addresses of the original's blocks become the clone's, whichever function the original
+    // maps to.
     bool wrappers_fit = node == original && is_kind(image, KIND_FUNCTION) && !is_reserved(image);
     if (image && is_global(node) &&
         (!check_image(&mapper, &cloning, node, image) ||
@@ -370,7 +373,7 @@ void apply_clone_block(World *world, const Action *action) {
   erase_block(world, block);
 }
 
-// Up to 14, callbr names its indirect targets by their addresses; that does not count.
+// Up to LLVM 14, callbr names its indirect targets by blockaddress. Such a use takes no address.
 static bool is_address_taken(const Node *block) {
   const Node *address = block_address_of(block);
   for (const Edge *use = address ? address->uses : NULL; use; use = use->next_use)
@@ -482,7 +485,7 @@ void apply_inline(World *world, const Action *action) {
   give_up_on(world, action_node(action, 0), GAP_INLINED_BODY); // see compare_inlined
   node_leave_open(graph, caller, GLOBAL_COLLECTOR); // it takes the callee's if it has none
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
-  // To spare the copy of a byval argument, it may align what the argument points to.
+  // To avoid copying a byval argument, the inliner may align what the argument points to.
   FOR_ROLE(edge, action_node(action, 0), ROLE_OPERAND) {
     Node *object = is_constant(edge->value) ? base_object(edge->value) : NULL;
     if (object)

@@ -80,7 +80,7 @@ bool check_insert(World *world, const Action *action) {
   return true;
 }
 
-// It goes between the place and the place's debug records, and so takes those over.
+// The clone goes between `place` and its debug records, so the records become the clone's.
 void apply_insert(World *world, const Action *action) {
   Graph *graph = &world->graph;
   Node *slot = action_node(action, 0);

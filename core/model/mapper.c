@@ -262,7 +262,7 @@ void mapper_store(const Mapper *mapper, Node *map) {
   node_remove_edges(graph, map, 0, map->edge_count);
   FOR_NODES(value, mapper->values)
     map_append(graph, map, value, value->image);
-  // LLVM also notes the constants that it has passed.
+  // LLVM's map also gets an entry for each constant that the mapper has visited.
   node_mark(graph, map, MARK_MAY_HAVE_MORE);
   Memo *memo = map_memo(world, map);
   if (!memo) {

@@ -65,7 +65,7 @@ static bool check_used_map(World *world, const Action *action) {
   return true;
 }
 
-// Whether the image of `original` can stand wherever that does.
+// Whether the image of `original` can replace it in every use.
 static bool check_image(World *world, const Action *action, Node *original, Node *image) {
   if (original == image)
     return true;

@@ -400,8 +400,7 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
     return resolve_module(lookup, action, operand);
   case OPERAND_SYMBOL:
     lookup->at++;
-    operand->node =
-        read_value_in(lookup, action_node(action, action->kind == STEP_MOVE_GLOBALS), false);
+    operand->node = read_value_in(lookup, action_node(action, action->operands[1].type == OPERAND_SOURCE), false);
     operand->text = lookup->name;
     operand->length = lookup->name_length;
     break;

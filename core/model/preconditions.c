@@ -168,7 +168,7 @@ static bool check_aliasee(World *world, Node *alias, const Node *old, Node *repl
   return usable || doubt(world, rule, old, alias);
 }
 
-// The use is of `old`, or of a constant built from it.
+// Checks a use of `old`, or of a constant that is built from it.
 static bool check_constant_use(World *world, const Edge *use, const Node *old, Node *replacement) {
   Node *user = use->user;
   Node *stripped = strip_casts(replacement);
@@ -233,7 +233,8 @@ static bool is_pinned_argument(const Edge *use) {
   return false;
 }
 
-// Intrinsics, and operands that must stay what they are, such as a lifetime marker's alloca.
+// Refuses to replace an intrinsic, or an operand of a fixed kind, such as a lifetime marker's
+// alloca.
 static bool check_instruction_uses(World *world, const Node *old, const Node *replacement) {
   FOR_USES(use, old) {
     const Node *callee = is_call(use->user) ? callee_of(use->user) : NULL;

@@ -95,7 +95,7 @@ static void replace_uses(World *world, Node *old, Node *replacement) {
 void replace_all_uses(World *world, Node *old, Node *replacement) {
   expect_rebuilding(world, old);
   replace_uses(world, old, replacement);
-  // Only the phis of a block's own successors name it, and those follow.
+  // RAUW of a block also updates the phis of its successors, which name it without using it.
   for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
     if ((*use)->role == ROLE_INCOMING)
       edge_set(&world->graph, *use, replacement);

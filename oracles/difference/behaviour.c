@@ -33,7 +33,7 @@ typedef struct Run {
   Binding bindings[MAX_BINDINGS];
 } Run;
 
-// All that differs between the paths of a run.
+// The state that is particular to one path through the function.
 typedef struct Position {
   const Node *block;
   uint32_t index, binding_count, effect_count;
@@ -161,8 +161,8 @@ static uint64_t digest_store(const Run *run, const Node *store) {
   return digest;
 }
 
-// Each line and scope, from the instruction's own out to that of the outermost call; 0 if it has no
-// location. `call` is NULL, or the one that it is about to be inlined at.
+// Digests each line and scope, from the instruction's own out to the outermost call's; 0 if it has
+// no location. `call` is NULL, or the call at which the instruction is about to be inlined.
 static uint64_t digest_location(const Node *instruction, const Node *call) {
   enum { SCOPE, INLINED_AT, DEEPEST = 32 };
   uint64_t digest = 0;
@@ -179,7 +179,7 @@ static uint64_t digest_location(const Node *instruction, const Node *call) {
   return digest;
 }
 
-// Of a debug record, or of the intrinsic that older releases have in its place.
+// Notes the variables of an instruction's debug records, or of a debug intrinsic in older releases.
 static void note_variables(Position *at, const Node *user) {
   FOR_EDGES(edge, user)
     if (edge->role == ROLE_RECORD)

@@ -5,7 +5,7 @@
 
 #include "core/model/values.h"
 
-// By name: the members that the model has, less those that LLVM has.
+// For each comdat's name, how many more members it has in the model than in LLVM.
 static int surplus_of(GHashTable *surplus, const Node *comdat) {
   return GPOINTER_TO_INT(g_hash_table_lookup(surplus, comdat->text));
 }

@@ -87,7 +87,7 @@ static bool receives_callers_alloca(const Node *inlined, const Node *call) {
   return false;
 }
 
-// What the call's place asks of the code that is inlined there.
+// What a call site demands of the code that is inlined there.
 typedef struct CallSite {
   const Node *call;
   bool makes_strict, has_landing_pad;

@@ -50,7 +50,7 @@ static bool equivalent(Comparison *comparison, Node *expected, Node *actual) {
   return true;
 }
 
-// Goes down to the first part that differs.
+// Extends the trail down to the first part in which the two types differ.
 static const Trail *narrow(Comparison *comparison, const Trail *trail) {
   enum { MAX_DEPTH = 16 };
   for (unsigned depth = 0; depth < MAX_DEPTH; depth++) {

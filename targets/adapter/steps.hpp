@@ -327,6 +327,8 @@ inline std::unique_ptr<Module> step_split(Module &module, bool second = false,
 // The copy comes back, since values of two contexts can neither be compared nor used together.
 inline Expected<std::unique_ptr<Module>> step_copy_context(Module &module) {
   LLVMContext second_context;
+  if (module.getContext().isODRUniquingDebugTypes()) // it changes what a reader's verifier accepts
+    second_context.enableDebugTypeODRUniquing();
   auto copy = parseBitcodeFile(*bitcodeOf(module), second_context);
   if (!copy)
     return copy.takeError();

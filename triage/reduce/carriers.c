@@ -175,7 +175,7 @@ static void copy_constant(Outline *outline, Site site) {
     insert_store(outline, statement, type, value);
 }
 
-// Makes no progress alone: the steps must turn to the copy.
+// This pass alone makes no progress: a step must also be changed to use the copy.
 const Pass copy_constants = {.for_tokens = true, .fits = can_move, .apply = copy_constant};
 
 static void move_constant(Outline *outline, Site site) {

@@ -53,7 +53,7 @@ static void straighten(Outline *outline, Site site) {
 
 const Pass straighten_branches = {.fits = has_choice, .apply = straighten, .extra_variants = 2};
 
-// The block before it falls through, wherever it used to go.
+// Joins a block to the one before it, whose terminator is dropped wherever it led.
 static void merge_block(Outline *outline, Site site) {
   Statement *label = site.statement;
   Statement *terminator = label - 1;

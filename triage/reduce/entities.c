@@ -23,7 +23,8 @@ static void drop_statements(Outline *outline, Statement *first, const Statement 
     edit_drop(outline, statement);
 }
 
-// A declaration may have no linkage, comdat, personality or attachments there, and no alias.
+// Drops what a declaration may not have: linkage, comdat, personality, attachments and aliases of
+// it.
 static void make_declaration(Outline *outline, Site site) {
   Statement *function = site.statement;
   Token *parameters = syntax_parameters(function);
@@ -119,5 +120,5 @@ static void merge_global(Outline *outline, Site site) {
   }
 }
 
-// Has one of the module's first globals do the work of another as well.
+// Redirects the uses of a global to one of the module's first globals.
 const Pass merge_globals = {.fits = is_needed_global, .apply = merge_global, .extra_variants = 2};

@@ -162,5 +162,5 @@ static void internalize(Outline *outline, Site site) {
                edit_format(outline, "%s internal", edit_quote(outline, before, before + 1)));
 }
 
-// Makes no progress alone: a link can then leave the global behind without a keyword.
+// This pass alone makes no progress. It lets a link skip the global without only-needed.
 const Pass internalize_globals = {.fits = is_external_definition, .apply = internalize};

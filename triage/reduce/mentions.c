@@ -49,7 +49,7 @@ static Token read_name(const char **cursor) {
   return name;
 }
 
-// Any of the parts may have provided it; the first definition is the likeliest.
+// A link may have brought the entity from any module; the first definition is the likeliest.
 static Statement *find_entity(const Finder *finder, const GPtrArray *parts, const char **cursor) {
   Token name = read_name(cursor);
   Symbol *found = NULL;
@@ -247,7 +247,7 @@ static unsigned new_item_index(const Token *item) {
   return index;
 }
 
-// Appends nothing and returns false if what it names is gone.
+// Appends the mention. If what it names is gone, appends nothing and returns false.
 static bool print_mention(const Outline *outline, const Mention *mention, GString *out) {
   if (mention->symbol) {
     const Symbol *symbol = symbol_resolve(mention->symbol);

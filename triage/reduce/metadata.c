@@ -69,7 +69,7 @@ static bool is_operand(Site site) {
   return syntax_starts_item(site.token) && (token_opens(list, '!') || list[-1].kind == TOKEN_NAME);
 }
 
-// Those that hold the most behind them, and that the verifier seldom insists on.
+// The debug-info fields that lead to the most nodes, and that the verifier seldom requires.
 static bool is_optional_reference(Site site) {
   if (!is_operand(site))
     return false;

@@ -28,7 +28,7 @@ static void separate(Outline *outline, Site site) {
     symbol->new_name = edit_fresh_name(outline, '@') + 1;
 }
 
-// Modules share a name only where that matters.
+// Renames a symbol that has a namesake in another module, so that only needed clashes stay.
 const Pass separate_namesakes = {.fits = is_shared_name, .apply = separate};
 
 static bool has_reserved_name(Site site) {

@@ -2,7 +2,7 @@
 
 #include "triage/reduce/render.h"
 
-// Which statements a run of a pass that removes them is for.
+// Which statements one run of a removing pass may remove.
 typedef enum Selection {
   SELECT_UNNAMED,
   SELECT_NAMED_WITH_STEPS, // the steps go too

@@ -91,7 +91,7 @@ static void load_parameter(Outline *outline, Site site) {
   drop_parameter(outline, site);
 }
 
-// A parameter that only has to be no constant becomes what such an instruction becomes.
+// Turns a parameter that only has to be non-constant into a load, as plain_sources does.
 const Pass load_parameters = {
     .for_tokens = true, .fits = is_used_parameter, .apply = load_parameter};
 

@@ -314,7 +314,7 @@ static void add_renamed(Renamer *renamer, Step *step, bool symbols, Case *result
   case_add_step(result, line->str);
 }
 
-// odr-types stays before the loads, and those of one module stay in order.
+// Sorts odr-types first, then the loads by module name, then the other steps as they were.
 static int compare_steps(const void *first, const void *second) {
   Step steps[2];
   int ranks[2];

@@ -119,10 +119,21 @@ Token *syntax_first_type(const Statement *statement) {
   return NULL;
 }
 
+// In a call, attributes may stand between an argument's type and its value.
+static Token *argument_type(const Token *value) {
+  Token *first = syntax_item_at(value->parent, syntax_item_position(value));
+  const bool follows_attribute = first && first->type_end && first->type_end < value &&
+                                 value->kind != TOKEN_OPEN && !g_ascii_isdigit(*value->text) &&
+                                 !token_is_any(value - 1, "dso_local_equivalent no_cfi ");
+  return follows_attribute ? first : NULL;
+}
+
 Token *syntax_type_of(const Token *value) {
   const Statement *statement = value->statement;
   if (value->type_before || statement->kind != STATEMENT_INSTRUCTION)
     return value->type_before;
+  if (token_opens(value->parent, '(') && syntax_is_callee(value->parent - 1))
+    return argument_type(value);
   // The second operand of `add i32 %a, %b`, or what a phi's entry holds.
   const bool shares = syntax_has_opcode(statement, "phi ")
                           ? value - 1 == value->parent && !value->parent->parent

@@ -49,7 +49,7 @@ static void sort_module(Outline *outline, Site site) {
 const Pass sort_entities = {
     .fits = starts_module, .apply = sort_module, .extra_variants = SORT_BY_KIND};
 
-// As it fits every module, this is also what removes the comments if nothing else has.
+// This pass fits every module, so it also drops the comments if no other pass has.
 static void renumber_module(Outline *outline, Site site) {
   long next[STATEMENT_NODE + 1] = {0};
   for (Statement *statement = site.statement;

@@ -164,7 +164,7 @@ static bool is_aliased(Graph *graph, Node *global) {
   return false;
 }
 
-// What still refers to a discarded local needs something to refer to, though no second definition.
+// A discarded local that is still used must stay in some form, but not as a second definition.
 static void demote(Link *link, Symbol *symbol) {
   Graph *graph = &link->world->graph;
   Node *source = symbol->source;

@@ -207,7 +207,7 @@ static Node *materialize(Mapper *mapper, Node *global) {
                         : NULL;
 }
 
-// An aliasee may map to other things than the same constant elsewhere, so nothing is remembered.
+// An aliasee may map differently from the same constant elsewhere, so its image is not cached.
 static Node *map_aliasee(Link *link, Node *constant) {
   if (!is_compound(constant)) {
     link->for_alias = true;
@@ -298,7 +298,7 @@ static void keep_for_aliases(Link *link, Node *loser) {
   }
 }
 
-// One pass over the module's list, however many globals come and go.
+// Updates the destination's list of globals in one pass, however many come and go.
 static void exchange_globals(Link *link) {
   World *world = link->world;
   Graph *graph = graph_of(link);

@@ -87,7 +87,8 @@ void link_merge_properties(Link *link, const Symbol *symbol) {
     merge_alignments(link, symbol);
 }
 
-// An appending array does not count, since it holds the destination's elements too.
+// Whether a newly linked global uses the value. Appending arrays do not count, since they hold the
+// destination's elements too.
 static bool is_used_by_arrival(const Link *link, Node *global) {
   Graph *graph = &link->world->graph;
   NodeList constants = walk_constant_users(graph, global);
@@ -102,7 +103,8 @@ static bool is_used_by_arrival(const Link *link, Node *global) {
   return false;
 }
 
-// If linked code uses the rival, the rival loses a property that the source's symbol lacks.
+// If linked code uses the destination's namesake, that global loses a property which the source's
+// symbol lacks.
 static void retract(Link *link, Node *rival, unsigned field, uint32_t value, const Rule *rule) {
   Graph *graph = &link->world->graph;
   if (is_used_by_arrival(link, rival)) {

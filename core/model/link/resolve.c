@@ -16,7 +16,7 @@ uint64_t link_size_of(const Link *link, const Node *module, const Node *variable
                                            value_type_of(variable)->ref);
 }
 
-// Higher beats lower; the destination keeps a tie.
+// The definition with the higher strength wins; in a tie, the destination's does.
 static int strength(const Node *global) {
   return is_linkonce(global)                    ? 0
          : is_weak(global)                      ? 1

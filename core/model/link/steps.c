@@ -11,7 +11,8 @@ typedef struct Sides {
   const Node *destination, *source;
 } Sides;
 
-// The source, and whatever the source may replace; or everything, should the link fail.
+// Whether a link may free the value: it is in the source or the source may replace it. A failed
+// link frees the destination too.
 static bool may_die(const Node *value, const void *context) {
   const Sides *sides = context;
   return is_inside(value, sides->source) || is_inside(value, sides->destination);

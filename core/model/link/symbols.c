@@ -56,11 +56,11 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
     give_up(link->world, GAP_NOT_ONE_PROGRAM);
-  // Nor are those that disagree on whether an ifunc's resolver is itself an ifunc.
+  // The same holds if they disagree on whether an ifunc's resolver is itself an ifunc.
   if (symbol->rival && (symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) &&
       (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
     give_up(link->world, GAP_NOT_ONE_PROGRAM);
-  // Nor those that disagree on how a function is called.
+  // The same holds if they disagree on how a function is called.
   if (symbol->rival && differ_in_calling_rules(global, symbol->rival))
     give_up(link->world, GAP_NOT_ONE_PROGRAM);
   // A declaration that has met its namesake may or may not count as linked, and lose nocallback.
