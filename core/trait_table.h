@@ -211,6 +211,10 @@
   TRAIT(BLOCK_ADDRESS_USES_FUNCTION, UNTIL(20), \
       "A blockaddress is a user of its function; later it refers to the block alone.", \
       NULL) \
+  TRAIT(BLOCK_ADDRESS_USES_BLOCK, UNTIL(22), \
+      "A blockaddress is a user of its block; later it has no operand, and only RAUW updates it.", \
+      ";--- a.ll\ndefine void @f() {\nret void\nb:\nret void\nc:\nret void\n}\n" \
+      "@g = global i8* blockaddress(@f, %b)\n;--- steps\nload a\nreplace-if a:@f:%b a:@f:%c") \
   TRAIT(SWEEP_REPLACES_BY_UNDEF, UNTIL(13), \
       "A dead constant that metadata uses is replaced by undef before it is swept.", \
       ";--- a.ll\n@g = global i8 0\n!n = !{!0}\n!0 = !{i8* getelementptr (i8, i8* @g, i8 1)}\n" \

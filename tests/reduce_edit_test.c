@@ -154,6 +154,10 @@ static void a_constant_moves_to_each_carrier(void **state G_GNUC_UNUSED) {
                 "define void @f() {\n  store ptr no_cfi @f, ptr null\n  %c = icmp eq ptr null, "
                 "null\n  ret void\n}\n"
                 ";--- steps\nload a\nhold $h a:@f:#2\n");
+  check(&move_constants, "no_cfi",
+        "define void @f() {\n  call void @f(ptr nonnull no_cfi @f)\n  ret void\n}\n",
+        "@new0 = global ptr no_cfi @f\ndefine void @f() {\n  call void @f(ptr nonnull null)\n  ret "
+        "void\n}\n");
   text = "%T = type { }\ndeclare !x !0 void @f()\n!0 = !DIFoo(value: %T poison)\n";
   check_variant(&move_constants, 2, "poison", text,
                 "%T = type { }\ndeclare !x !0 void @f()\n!1 = !{%T poison}\n!named = !{!1}\n!0 = "

@@ -17,8 +17,10 @@ static bool names_block_owner(const Edge *edge) {
 }
 
 bool is_real_use(const World *world, const Edge *edge) {
-  return role_is_use(edge->role) &&
-         (!names_block_owner(edge) || world_has(world, TRAIT_BLOCK_ADDRESS_USES_FUNCTION));
+  if (edge->user->kind != KIND_BLOCK_ADDRESS)
+    return role_is_use(edge->role);
+  return world_has(world, names_block_owner(edge) ? TRAIT_BLOCK_ADDRESS_USES_FUNCTION
+                                                  : TRAIT_BLOCK_ADDRESS_USES_BLOCK);
 }
 
 Node *find_surviving_user(const World *world, const Node *value, Doomed *dies,
@@ -130,6 +132,7 @@ void apply_replace_if(World *world, const Action *action) {
   if (!function)
     expect_rebuilding(world, old);
   for (Edge **use = uses_in_order(&world->graph, old); *use; use++)
-    if ((*use)->value == old && is_selected_use(*use, replacement, function))
+    if ((*use)->value == old && is_selected_use(*use, replacement, function) &&
+        (old->kind != KIND_BLOCK || is_real_use(world, *use)))
       replace_use(world, *use, replacement);
 }

@@ -48,6 +48,7 @@ typedef struct Prediction {
   bool renames_intrinsics; // one that is named after a struct may become any other of its type
   Node *made, *kept_map;   // as in CallResult
   unsigned listed_returns; // likewise
+  NodeList own_copies;     // new globals that a link copies from the destination, with their types
 } Prediction;
 
 // Whether the step has a gap of that extent. EXTENT_ALL counts as EXTENT_RESULT and EXTENT_FAILURE

@@ -73,13 +73,14 @@ static const Trail *narrow(Comparison *comparison, const Trail *trail) {
 
 // Whether the trail's end has come from the source with a definition, and so been through the
 // type map. Metadata is left out, since the linker remembers nodes from one source to the next.
-static bool has_arrived(const Trail *trail) {
+static bool has_arrived(const World *world, const Trail *trail) {
   for (; trail->up && !is_global(trail->expected); trail = trail->up)
     if (trail->role == ROLE_METADATA || trail->role == ROLE_METADATA_ARGUMENT)
       return false;
   const Node *global = trail->expected;
   return is_global(global) && !global->ref && !is_declaration(global) &&
-         linkage_of(global) != LINKAGE_APPENDING;
+         linkage_of(global) != LINKAGE_APPENDING &&
+         !list_contains(&world->prediction.own_copies, global);
 }
 
 static bool is_opaque(const Node *type) {
@@ -108,7 +109,7 @@ static void note_structs(Comparison *comparison, const Trail *place, const Trail
       note_structs(comparison, place,
                    trail_extend(comparison->actual, part, &actual->edges[i],
                                 expected->edges[i].value, actual->edges[i].value));
-  } else if (!has_arrived(place)) {
+  } else if (!has_arrived(comparison->world, place)) {
     return;
   } else if (expected->ref == actual->ref) {
     g_ptr_array_add(comparison->kept_structs, (void *)place);

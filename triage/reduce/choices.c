@@ -16,6 +16,7 @@ static const char *const families[] = {
     "float double half bfloat fp128 x86_fp80 ppc_fp128 ",
     "byval sret byref inalloca preallocated ",
     "prefix prologue ",
+    "ieee preservesign positivezero dynamic ",
     "tail notail musttail ",
     "nuw nsw ",
     "add sub mul and or xor shl lshr ashr udiv sdiv urem srem ",

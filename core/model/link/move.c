@@ -293,6 +293,7 @@ static void keep_for_aliases(Link *link, Node *loser) {
       node_mark(graph, kept, MARK_RENAMED);
       node_explain(graph, kept, &aliased_content);
       list_push(&graph->scratch, &link->arrivals, kept);
+      list_push(&graph->scratch, &link->world->prediction.own_copies, kept);
     }
     edge_set(graph, &alias->edges[0], substitute(graph, first_operand(alias), loser, kept));
   }

@@ -111,6 +111,8 @@ bool link_resolve(Link *link) {
     module_add_global(graph, copy->parent, copy);
     if (copy->parent == link->source)
       link_want(link, link_add_symbol(link, copy));
+    else
+      list_push(&graph->scratch, &link->world->prediction.own_copies, copy);
   }
   FOR_NODES(wanted, link->wanted)
     link_want_comdat_of(link, link_symbol(link, wanted));
