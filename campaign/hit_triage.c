@@ -75,10 +75,10 @@ static void note_own_fault(const HitTriage *triage, const Case *test_case) {
 static void note_no_verdict(const HitTriage *triage, const Case *test_case, unsigned target,
                             const Verdict *verdict) {
   const Lane *lane = triage->lane;
-  bool lacks_memory = g_str_has_prefix(verdict->rule, "out of memory");
+  bool lacks_memory = verdict->mishap == MISHAP_OUT_OF_MEMORY;
   if (runner_was_stopped(triage->runners[target]))
     lane->state->totals.unconfirmed++;
-  else if (test_case && g_str_has_prefix(verdict->rule, "irshake itself"))
+  else if (test_case && verdict->mishap == MISHAP_OWN_FAULT)
     note_own_fault(triage, test_case);
   else
     lane->state->totals.invalid++;

@@ -63,7 +63,7 @@ static void print_json(const Finding *finding, const GArray *results, const char
   set_text(object, "version", finding->target.version);
   set_text(object, "step", verdict->step);
   set_text(object, "rule", verdict->rule);
-  set_text(object, "witness", verdict->witness);
+  set_text(object, "witness", finding->witness);
   set_text(object, "expected", verdict->expected);
   set_text(object, "actual", verdict->actual);
   set_text(object, "stack", verdict->stack);

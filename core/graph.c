@@ -32,15 +32,6 @@ const char *role_name(Role role) {
   return names[role];
 }
 
-const char *kind_id(Kind kind) {
-  static const char *const ids[] = {
-#define KIND(ID, name, fields) #ID,
-      KIND_TABLE(KIND)
-#undef KIND
-  };
-  return ids[kind];
-}
-
 const char *role_id(Role role) {
   static const char *const ids[] = {
 #define ROLE(ID, name) #ID,

@@ -150,8 +150,7 @@ Node *graph_unique(Graph *graph, Node *node);
 extern const uint8_t kind_field_counts[KIND_COUNT];
 const char *kind_name(Kind kind);
 const char *role_name(Role role);
-// The IDs in the tables, such as "VARIABLE"; "TYPE_OF" for ROLE_COUNT.
-const char *kind_id(Kind kind);
+// The ID in the table, such as "OPERAND"; "TYPE_OF" for ROLE_COUNT.
 const char *role_id(Role role);
 
 Node *node_new(Graph *graph, Kind kind);

@@ -1,6 +1,7 @@
 #include "core/verdict.h"
 
 #include <glib.h>
+#include <string.h>
 
 const char *outcome_name(Outcome outcome) {
   static const char *const names[] = {"pass", "finding", "misuse", "skipped", "error"};
@@ -42,11 +43,13 @@ void verdict_copy_identity(Verdict *verdict, const Verdict *original) {
 
 void verdict_clear(Verdict *verdict) {
   verdict->outcome = OUTCOME_PASS;
+  verdict->mishap = MISHAP_NONE;
+  memset(&verdict->witness, 0, offsetof(Witness, hops));
   verdict->step_index = verdict->line = 0;
   verdict->digest = 0;
   verdict->has_died = false;
   verdict->oracle[0] = verdict->symptom[0] = verdict->place[0] = verdict->step[0] = '\0';
-  verdict->rule[0] = verdict->witness[0] = verdict->expected[0] = verdict->actual[0] = '\0';
+  verdict->rule[0] = verdict->expected[0] = verdict->actual[0] = '\0';
   verdict->stack[0] = verdict->signature[0] = verdict->ingredients[0] = '\0';
   verdict->last_error[0] = verdict->known[0] = verdict->report[0] = '\0';
 }

@@ -1,8 +1,7 @@
 // What came of running one case on one LLVM build. Plain bytes, so it can cross shared memory.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/witness.h"
 
 typedef enum Outcome {
   OUTCOME_PASS,
@@ -12,10 +11,14 @@ typedef enum Outcome {
   OUTCOME_BAD_CASE // a step names something that does not exist
 } Outcome;
 
+// Why the outcome is OUTCOME_BAD_CASE, if the case is not to blame.
+typedef enum Mishap { MISHAP_NONE, MISHAP_OUT_OF_MEMORY, MISHAP_OWN_FAULT } Mishap;
+
 // Strings are terminated, empty where they do not apply, cut short where they do not fit, and may
 // hold any bytes that the case held.
 typedef struct Verdict {
   Outcome outcome;
+  Mishap mishap;
   uint32_t step_index; // from 0; the number of steps if the fault came with the teardown
   uint32_t line;       // in the case file, or 0
   char oracle[24];     // "difference", "dangling", "uniquing", "crash", ...
@@ -25,7 +28,7 @@ typedef struct Verdict {
   uint8_t step_kind;   // a StepKind; STEP_KIND_COUNT for the teardown
   bool has_died;       // the worker has, whatever the outcome
   char rule[1024];     // the rule that broke, in plain words
-  char witness[1024];  // where the fault shows and what should hold there; see core/witness.h
+  Witness witness;     // where the fault shows, and what should hold there
   char expected[8192]; // IR-like lines, to be shown as a diff against `actual`
   char actual[8192];
   char stack[4096]; // a function on each line, innermost first

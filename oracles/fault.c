@@ -23,14 +23,6 @@ bool fault_report(Fault *fault, const char *oracle, const char *rule, const Trai
   return false;
 }
 
-bool fault_claim(Fault *fault, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_vsnprintf(fault->claim, sizeof fault->claim, format, arguments);
-  va_end(arguments);
-  return false;
-}
-
 const char *node_class(const Node *node) {
   if (node->kind == KIND_FUNCTION && is_declaration(node))
     return "function declaration";

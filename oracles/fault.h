@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/world.h"
+#include "core/witness.h"
 
 // The way from a module or a slot to an object, in both graphs.
 typedef struct Trail {
@@ -20,7 +21,7 @@ typedef struct Fault {
   bool has_place;     // a reference is wrong, so trail_place tells which
   bool of_any_step;   // the symptom leaves out the step's family
   const Trail *trail; // may be NULL
-  char claim[256];    // see core/witness.h
+  Claim claim;
   Node *other;        // in the actual graph, for a claim that needs a second path
   const char *report; // LLVM's own words, or NULL
 } Fault;
@@ -38,7 +39,9 @@ Trail *trail_extend(Graph *graph, const Trail *up, const Edge *edge, Node *expec
 // Fills in the fault, without a claim, and returns false: an oracle returns true if all is well.
 bool fault_report(Fault *fault, const char *oracle, const char *rule, const Trail *trail,
                   const char *what_format, ...) G_GNUC_PRINTF(5, 6);
-bool fault_claim(Fault *fault, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// Adds the claim, from its kind and any other members by name, and is false too. CLAIM_KIND,
+// CLAIM_TEXT and CLAIM_TYPE speak of the model's object at the trail's end.
+#define fault_claim(fault, ...) ((fault)->claim = (Claim){.kind = __VA_ARGS__}, false)
 
 // A short name for what holds the end of a trail, such as "function-declaration.attachment".
 // Constants and plain metadata on the way are passed over, since they vary from input to input.

@@ -119,7 +119,7 @@ static void read_case(SqlRow *row, Finding *finding) {
   verdict->line = (uint32_t)row_int(row);
   ROW_INTO(row, verdict->step);
   ROW_INTO(row, verdict->rule);
-  ROW_INTO(row, verdict->witness);
+  finding->witness = row_copy(row, finding->strings);
   ROW_INTO(row, verdict->expected);
   ROW_INTO(row, verdict->actual);
   ROW_INTO(row, verdict->stack);

@@ -66,6 +66,7 @@ static void add_count(Store *store, int64_t finding, int64_t campaign, const Tal
 
 static void offer_case(Store *store, int64_t finding, const Reproducer *offer) {
   const Verdict *verdict = offer->verdict;
+  g_autofree char *witness = witness_describe(&verdict->witness);
   sql_run(store,
           "INSERT INTO cases (finding, seen_at, target, " CASE_COLUMNS ") "
           "VALUES (?1, (SELECT last_seen_at FROM findings WHERE id = ?1), "
@@ -75,7 +76,7 @@ static void offer_case(Store *store, int64_t finding, const Reproducer *offer) {
                    sql_real(offer->reduce_seconds), sql_int((int64_t)strlen(offer->text)),
                    sql_text(verdict->symptom), sql_text(verdict->ingredients),
                    sql_text(verdict->oracle), sql_int(verdict->step_index), sql_int(verdict->line),
-                   sql_text(verdict->step), sql_text(verdict->rule), sql_text(verdict->witness),
+                   sql_text(verdict->step), sql_text(verdict->rule), sql_text(witness),
                    sql_text(verdict->expected), sql_text(verdict->actual), sql_text(verdict->stack),
                    sql_text(offer->text), text_or_empty(offer->history)));
   sql_run(store, DROP_BEATEN_CASES("?"), SQL_ARGS(sql_int(finding)));

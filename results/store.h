@@ -177,7 +177,8 @@ typedef struct Finding {
   Reproducer best;     // best.verdict points to `verdict`
   bool outdated;       // see Reproducer
   StoredTarget target; // that `best` ran on
-  Verdict verdict;
+  Verdict verdict;     // without its witness, which is stored only as a description
+  const char *witness;
   GStringChunk *strings; // owns the strings above
 } Finding;
 

@@ -195,6 +195,7 @@ static void blame_plugin_or_pass(WorkerState *shared, const Stack *stack) {
 static void blame_irshake(Verdict *verdict, const WorkerState *shared, const Target *target,
                           const char *log) {
   verdict->outcome = OUTCOME_BAD_CASE;
+  verdict->mishap = MISHAP_OWN_FAULT;
   g_snprintf(verdict->rule, sizeof verdict->rule,
              "irshake itself %s here, which is no fault of LLVM's; please report it with this "
              "case.\n%s",
@@ -232,9 +233,10 @@ void crash_report_death(Worker *worker, const Target *target) {
   g_autofree char *log = worker_read_log(worker);
   if (crash_was_external_kill(worker) || ran_out_of_memory(log)) {
     verdict->outcome = OUTCOME_BAD_CASE;
+    verdict->mishap = ran_out_of_memory(log) ? MISHAP_OUT_OF_MEMORY : MISHAP_NONE;
     g_strlcpy(verdict->rule,
-              ran_out_of_memory(log) ? "out of memory; 'ulimit -a' shows the limits"
-                                     : "the worker was killed, perhaps for lack of memory",
+              verdict->mishap ? "out of memory; 'ulimit -a' shows the limits"
+                              : "the worker was killed, perhaps for lack of memory",
               sizeof verdict->rule);
     return;
   }
@@ -243,12 +245,10 @@ void crash_report_death(Worker *worker, const Target *target) {
   bool touched_freed = shared->ending == ENDING_SIGNAL && shared->touched_freed;
   bool poisoned = shared->ending == ENDING_SIGNAL && shared->policy == GUARD_QUARANTINE &&
                   (shared->wild_access || strstr(log, "guard: "));
-  g_strlcpy(verdict->witness,
-            shared->ending == ENDING_HANG ? "claim returns\n"
-            : touched_freed               ? "claim no use-after-free\n"
-            : poisoned                    ? "claim no wild-pointer\n"
-                                          : "",
-            sizeof verdict->witness);
+  verdict->witness.claim.kind = shared->ending == ENDING_HANG ? CLAIM_RETURNS
+                                : touched_freed               ? CLAIM_NO_USE_AFTER_FREE
+                                : poisoned                    ? CLAIM_NO_WILD_POINTER
+                                                              : CLAIM_NONE;
   Stack stack = read_stack(target, shared->frames, shared->ending ? shared->frame_count : 0);
   if (shared->ending == ENDING_HANG) {
     // The watchdog interrupts an endless loop at a random place, so a hang is named after the LLVM
@@ -288,20 +288,21 @@ void crash_report_death(Worker *worker, const Target *target) {
 void crash_report_memory_fault(WorkerState *shared, const Target *target) {
   static const struct {
     const char *name, *rule, *actual;
+    ClaimKind claim;
   } faults[] = {
       [GUARD_LEAK] = {"leak", "Destroying the context must free all that was allocated for it.",
-                      "is never freed"},
+                      "is never freed", CLAIM_NO_LEAK},
       [GUARD_WRITE_AFTER_FREE] = {"write-after-free", "Freed memory must not be written to.",
-                                  "is written to after it is freed"},
+                                  "is written to after it is freed", CLAIM_NO_WRITE_AFTER_FREE},
       [GUARD_OVERFLOW] = {"overflow", "A block must not be written to past its end.",
-                          "is written to past its end"}};
+                          "is written to past its end", CLAIM_NO_OVERFLOW}};
   GuardFault fault = shared->memory_fault;
   if (!fault)
     return;
   shared->memory_fault = GUARD_CLEAN;
   Stack stack = read_stack(target, shared->trace.stack.frames, shared->trace.stack.frame_count);
   Verdict *verdict = &shared->verdict;
-  g_snprintf(verdict->witness, sizeof verdict->witness, "claim no %s\n", faults[fault].name);
+  verdict->witness = (Witness){.claim.kind = faults[fault].claim};
   conclude(shared, &stack, "memory", faults[fault].rule, "%s/%s", faults[fault].name,
            // The guard notices a write to freed memory only at the next allocation, so only the
            // outermost LLVM call is sure to be right.

@@ -71,66 +71,64 @@ static uint32_t index_in_role(const Trail *trail) {
   return index;
 }
 
-static void append_path(const Probe *probe, const Trail *trail, GString *out) {
+static Sort sort_of(const Node *node, Witness *witness) {
+  return node ? (Sort){node->kind, node->code, witness_keep(witness, node->label)} : (Sort){0};
+}
+
+static void add_path(const Probe *probe, const Trail *trail, Path *path, Witness *witness) {
   const Node *node = trail->actual ? trail->actual : trail->expected;
   if (!trail->up) {
-    g_string_append_printf(out, "%s %s\n", is_slot(node) ? "slot" : "module", node->label);
+    *path = (Path){witness_keep(witness, node->label), is_slot(node), witness->path.length, 0};
     return;
   }
-  append_path(probe, trail->up, out);
-  const char *name = trail->role == ROLE_ATTACHMENT
-                         ? probe->inspector->attachment_name(probe->session, trail->tag)
-                     : trail->role >= ROLE_GLOBAL && trail->role <= ROLE_NAMED ? node->text
-                                                                               : "";
-  g_autoptr(GString) key = g_string_new(NULL);
+  add_path(probe, trail->up, path, witness);
+  witness->is_full |= path->first + path->length == G_N_ELEMENTS(witness->hops);
+  if (witness->is_full)
+    return;
+  g_autoptr(GString) name = g_string_new(
+      trail->role == ROLE_ATTACHMENT ? probe->inspector->attachment_name(probe->session, trail->tag)
+      : trail->role >= ROLE_GLOBAL && trail->role <= ROLE_NAMED ? node->text
+                                                                : "");
   if (trail->role == ROLE_MAPPED && is_owned(trail->up->actual->edges[trail->index - 1].value))
-    name_append(trail->up->actual->edges[trail->index - 1].value, key);
-  name = key->len ? key->str : name;
-  g_autofree char *escaped = g_strescape(name, NULL);
-  g_string_append_printf(out, "%s %u%s%s\n", role_id(trail->role), index_in_role(trail),
-                         *name ? " " : "", escaped);
-  if (trail->actual)
-    g_string_append_printf(out, "is %s %s\n", kind_id(trail->actual->kind),
-                           trail->actual->label ? trail->actual->label : "-");
+    name_append(trail->up->actual->edges[trail->index - 1].value, name);
+  Hop *hop = &witness->hops[path->first + path->length++];
+  *hop = (Hop){trail->role, witness_keep(witness, name->str), index_in_role(trail), {0}};
+  hop->found = sort_of(trail->actual, witness);
 }
 
-static void append_expected(const Node *node, bool name_counts, GString *out) {
-  g_autofree char *name = g_strescape(name_counts ? node->text : "", NULL);
-  g_string_append_printf(out, "expected %s %s", kind_id(node->kind),
-                         node->label ? node->label : "-");
-  if (is_between(node, KIND_TYPE, KIND_STRUCT))
-    g_string_append_printf(out, " %u %u %u %u %s", node->code, node->fields[TYPE_SIZE],
-                           node->fields[TYPE_VARIANT], node->edge_count, name);
-  g_string_append_c(out, '\n');
-}
-
-static void write_witness(const Probe *probe, const Observation *observation, const Fault *fault,
-                          Verdict *verdict) {
-  enum { LONGEST_PATH = 60 };
-  unsigned length = 0;
-  for (const Trail *trail = fault->trail; trail; trail = trail->up)
-    length++;
-  if (length > LONGEST_PATH)
+static void add_expected(const World *world, const Node *node, Witness *witness) {
+  enum { LONGEST_TYPE = 250 };
+  witness->expected = sort_of(node, witness);
+  if (witness->claim.kind == CLAIM_TEXT)
+    witness->text = witness_keep(witness, node->text);
+  if (witness->claim.kind != CLAIM_TYPE)
     return;
   g_autoptr(GString) text = g_string_new(NULL);
+  print_type(node, text);
+  witness->text = witness_keep(witness, g_string_truncate(text, LONGEST_TYPE)->str);
+  witness->type.size = node->fields[TYPE_SIZE];
+  witness->type.variant = node->fields[TYPE_VARIANT];
+  witness->type.parts = node->edge_count;
+  if (node->kind == KIND_TYPE || !world->prediction.merges_types)
+    witness->type.name = witness_keep(witness, node->text);
+}
+
+static void write_witness(const World *world, const Observation *observation, const Fault *fault,
+                          Verdict *verdict) {
+  Witness witness = {.claim = fault->claim};
   if (fault->trail)
-    append_path(probe, fault->trail, text);
-  const Node *expected = fault->trail ? fault->trail->expected : NULL;
-  if (expected && observation)
-    append_expected(expected,
-                    expected->kind == KIND_TYPE || (expected->kind == KIND_STRUCT &&
-                                                    !observation->world->prediction.merges_types),
-                    text);
-  g_string_append_printf(text, "claim %s\n", fault->claim);
-  if (observation && fault->other && strcmp(fault->claim, "canonical") != 0) {
+    add_path(&world->probe, fault->trail, &witness.path, &witness);
+  if (fault->trail && fault->trail->expected)
+    add_expected(world, fault->trail->expected, &witness);
+  if (observation && fault->other && fault->claim.kind != CLAIM_CANONICAL) {
     // A node that is wrongly shared is reached a second way, from its original owner.
     const Trail *other = trail_find(observation->actual, observation->actual_roots, fault->other,
-                                    strcmp(fault->claim, "differs") == 0 ? fault->trail : NULL);
+                                    fault->claim.kind == CLAIM_DIFFERS ? fault->trail : NULL);
     if (other)
-      append_path(probe, other, text);
+      add_path(&world->probe, other, &witness.other, &witness);
   }
-  if (text->len < sizeof verdict->witness)
-    g_strlcpy(verdict->witness, text->str, sizeof verdict->witness);
+  if (!witness.is_full)
+    verdict->witness = witness;
 }
 
 // What to print for the expected or the actual side of a trail: the global, named metadata or root
@@ -215,14 +213,14 @@ void explain_fault(World *world, const Observation *observation, const Fault *fa
       expected.entity = predicted_entity(world, actual.entity);
     print_scene(probe, expected, verdict->expected, sizeof verdict->expected);
     print_scene(probe, actual, verdict->actual, sizeof verdict->actual);
-    if (strcmp(fault->claim, "canonical") == 0)
+    if (fault->claim.kind == CLAIM_CANONICAL)
       print_twins(fault, verdict);
     else if (strcmp(verdict->expected, verdict->actual) == 0)
       g_strlcat(verdict->actual,
-                strcmp(fault->claim, "differs") == 0 ? "; !0 is the original, not a copy\n"
-                : strcmp(fault->claim, "same") == 0  ? "; !0 is a copy, not the original\n"
-                                                     : "; equal in print, but another object\n",
+                fault->claim.kind == CLAIM_DIFFERS ? "; !0 is the original, not a copy\n"
+                : fault->claim.kind == CLAIM_SAME  ? "; !0 is a copy, not the original\n"
+                                                   : "; equal in print, but another object\n",
                 sizeof verdict->actual);
   }
-  write_witness(probe, observation, fault, verdict);
+  write_witness(world, observation, fault, verdict);
 }

@@ -205,10 +205,11 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
   runner->busy = true;
 }
 
-static void withdraw_finding(Verdict *verdict, Outcome outcome, const char *why) {
+static void withdraw_finding(Verdict *verdict, Outcome outcome, Mishap mishap, const char *why) {
   g_autofree char *rule = g_strdup_printf("%s (%s).", why, verdict->symptom);
   g_strlcpy(verdict->rule, rule, sizeof verdict->rule);
   verdict->outcome = outcome;
+  verdict->mishap = mishap;
   verdict->symptom[0] = verdict->signature[0] = verdict->oracle[0] = '\0';
 }
 
@@ -253,9 +254,9 @@ static void rule_out_other_causes(Runner *runner) {
   Verdict *verdict = &death->verdict;
   g_autoptr(Case) test_case = case_parse("the case", runner->sent->str, runner->sent->len, NULL);
   if (loaded && !reads_alone(runner, case_find_module(test_case, loaded)->text))
-    withdraw_finding(verdict, OUTCOME_SKIPPED, "This release dies reading the module");
+    withdraw_finding(verdict, OUTCOME_SKIPPED, MISHAP_NONE, "This release dies reading the module");
   else if (was_inspecting && inspector_is_at_fault(runner, test_case, verdict->step_index))
-    withdraw_finding(verdict, OUTCOME_BAD_CASE,
+    withdraw_finding(verdict, OUTCOME_BAD_CASE, MISHAP_OWN_FAULT,
                      "irshake itself crashed on reading back valid IR, which is no fault of "
                      "LLVM's; please report it with this case");
   if (runner_was_stopped(runner))

@@ -109,10 +109,11 @@ bool worker_send(const Worker *worker, const void *bytes, size_t size) {
 }
 
 // Ends the case as a bad one, unless the worker has already recorded a finding.
-static void refuse_case(WorkerState *shared, const char *why) {
+static void refuse_case(WorkerState *shared, Mishap mishap, const char *why) {
   if (shared->verdict.outcome == OUTCOME_FINDING)
     return;
   shared->verdict.outcome = OUTCOME_BAD_CASE;
+  shared->verdict.mishap = mishap;
   g_strlcpy(shared->verdict.rule, why, sizeof shared->verdict.rule);
 }
 
@@ -129,14 +130,14 @@ static void supervise(Worker *worker) {
     return;
   worker_stop(worker);
   if (worker->was_stopped) {
-    refuse_case(shared, "it was stopped before it came to a verdict");
+    refuse_case(shared, MISHAP_NONE, "it was stopped before it came to a verdict");
   } else if (condition == CONDITION_TOO_LARGE) {
     g_autofree char *why = g_strdup_printf("out of memory: a worker may use %" G_GUINT64_FORMAT
                                            " MiB; to allow more, set %s to a "
                                            "number of MiB",
                                            monitor_memory_limit_mib(NULL), MONITOR_MEMORY_VARIABLE);
     shared->ending = ENDING_MEMORY;
-    refuse_case(shared, why);
+    refuse_case(shared, MISHAP_OUT_OF_MEMORY, why);
   } else if (condition == CONDITION_UNRESPONSIVE && !shared->ending) {
     // The hang is in LLVM or a plugin, since irshake's own code never blocks a signal.
     shared->ending = ENDING_HANG;

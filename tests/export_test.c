@@ -1,4 +1,5 @@
 // The parts of an export that need no LLVM.
+#include "core/description.h"
 #include "triage/export.h"
 #include "triage/export/calls.h"
 #include "triage/export/pipeline.h"
@@ -19,8 +20,7 @@ static Case *read_case(const char *header, const char *steps) {
 }
 
 // The export of a finding on 22 that passes on 20, or NULL.
-static char *export_with(Exporter *write, const char *header, const char *oracle,
-                         const char *witness) {
+static char *export_with(Exporter *write, const char *header, const char *oracle, Witness witness) {
   g_autoptr(Case) test_case = read_case(header, "load a\nsweep a:@g\ndrop a\n");
   const Target targets[] = {{"20", "20.1", .release = 20}, {"22", "22.1", .release = 22}};
   g_autofree Trial *trials = g_new0(Trial, 2);
@@ -33,10 +33,21 @@ static char *export_with(Exporter *write, const char *header, const char *oracle
                                   .expected = "same\nright\n",
                                   .actual = "same\nwrong\n"}};
   g_strlcpy(trials[1].verdict.oracle, oracle, sizeof trials->verdict.oracle);
-  g_strlcpy(trials[1].verdict.witness, witness, sizeof trials->verdict.witness);
+  trials[1].verdict.witness = witness;
   bisect_judge(trials, 2, test_case, NULL);
   GString *out = g_string_new(NULL);
   return g_string_free(out, !write(&(Evidence){test_case, trials, 2, &trials[1]}, out, NULL));
+}
+
+// A path of `length` hops along a:@g and its initializer, which is undef.
+static Witness witness_of(Claim claim, uint8_t length) {
+  Witness witness = {.claim = claim,
+                     .path.length = length,
+                     .hops = {{ROLE_GLOBAL, .found.kind = KIND_VARIABLE},
+                              {ROLE_OPERAND, .found.kind = KIND_UNDEF}}};
+  witness.path.root = witness_keep(&witness, "a");
+  witness.hops[0].name = witness_keep(&witness, "g");
+  return witness;
 }
 
 static void assert_has(const char *text, const char *part) {
@@ -45,25 +56,29 @@ static void assert_has(const char *text, const char *part) {
 }
 
 static void header_joins_old_and_new(void **state G_GNUC_UNUSED) {
-  g_autofree char *text =
-      export_with(export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", "");
+  g_autofree char *text = export_with(
+      export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", (Witness){0});
   assert_has(text, "; expected: mine\n; observed: wrong\n; signature: sweep/`odd`\n");
   assert_has(text, "; fails: 21-22\n; passes: 13, 19-20\n;--- a.ll\n");
 }
 
 static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
-  static const char *const options[][3] = {
-      {"hang", "claim returns\n", "alarm("},
-      {"memory", "claim no leak\n", "__libc_free"},
-      {"memory", "claim no write-after-free\n", "0xdd"},
-      {"memory", "claim no overflow\n", "operator new("},
-      {"verifier", "module a\nclaim verifies\n", "Verifier.h"}};
+  static const struct {
+    const char *oracle;
+    ClaimKind claim;
+    const char *code;
+  } options[] = {{"hang", CLAIM_RETURNS, "alarm("},
+                 {"memory", CLAIM_NO_LEAK, "__libc_free"},
+                 {"memory", CLAIM_NO_WRITE_AFTER_FREE, "0xdd"},
+                 {"memory", CLAIM_NO_OVERFLOW, "operator new("},
+                 {"verifier", CLAIM_VERIFIES, "Verifier.h"}};
   for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-    g_autofree char *text = export_with(export_cpp, "", options[i][0], options[i][1]);
+    g_autofree char *text = export_with(export_cpp, "", options[i].oracle,
+                                        witness_of((Claim){.kind = options[i].claim}, 0));
     assert_has(text, "// A rule that ends in \\.\n");
     assert_null(strstr(text, "a.reset()"));
     for (size_t j = 0; j < G_N_ELEMENTS(options); j++)
-      assert_int_equal(strstr(text, options[j][2]) != NULL, i == j);
+      assert_int_equal(strstr(text, options[j].code) != NULL, i == j);
   }
 }
 
@@ -100,21 +115,31 @@ static void program_has_only_the_steps_that_it_calls(void **state G_GNUC_UNUSED)
 }
 
 static void claims_become_checks_or_errors(void **state G_GNUC_UNUSED) {
-  g_autofree char *linkage =
-      export_with(export_cpp, "", "difference",
-                  "module a\nGLOBAL 0 g\nis VARIABLE -\nclaim field VARIABLE 0 5\n");
+  Witness witness = witness_of((Claim){CLAIM_FIELD, GLOBAL_LINKAGE, .value = LINKAGE_WEAK_ODR}, 1);
+  g_autofree char *linkage = export_with(export_cpp, "", "difference", witness);
   assert_has(linkage, "check(variable->getLinkage() == GlobalValue::WeakODRLinkage");
-  g_autofree char *newer = export_with(export_cpp, "", "difference",
-                                       "module a\nGLOBAL 0 g\nis VARIABLE -\nOPERAND 0\n"
-                                       "is UNDEF -\nexpected PTRAUTH -\nclaim kind PTRAUTH\n");
+  witness = witness_of((Claim){.kind = CLAIM_KIND}, 2);
+  witness.expected.kind = KIND_PTRAUTH;
+  g_autofree char *newer = export_with(export_cpp, "", "difference", witness);
   assert_has(newer, "#if LLVM_VERSION_MAJOR >= 19\n  auto *variable");
-  assert_null(export_with(export_cpp, "", "difference",
-                          "module a\nGLOBAL 0 g\nis VARIABLE -\nclaim field VARIABLE 9 12345\n"));
-  assert_null(export_with(export_cpp, "", "difference", ""));
+  witness = witness_of((Claim){CLAIM_FIELD, GLOBAL_SECTION, .value = 12345}, 1);
+  assert_null(export_with(export_cpp, "", "difference", witness));
+  assert_null(export_with(export_cpp, "", "difference", (Witness){0}));
+}
+
+static void a_witness_keeps_strings_whole_or_not_at_all(void **state G_GNUC_UNUSED) {
+  Witness witness = {0};
+  g_autofree char *longest = g_strnfill(sizeof witness.strings - sizeof "ab" - 2, 'x');
+  const WitnessString first = witness_keep(&witness, "ab");
+  assert_string_equal(witness_string(&witness, witness_keep(&witness, longest)), longest);
+  assert_int_equal(witness_keep(&witness, "ab"), first);
+  assert_false(witness.is_full);
+  assert_string_equal(witness_string(&witness, witness_keep(&witness, "b")), "");
+  assert_true(witness.is_full);
 }
 
 static void markdown_keeps_backticks(void **state G_GNUC_UNUSED) {
-  g_autofree char *text = export_with(export_markdown, "", "difference", "");
+  g_autofree char *text = export_with(export_markdown, "", "difference", (Witness){0});
   assert_has(text, "# `` sweep/`odd` ``\n");
   assert_has(text, "```diff\n same\n-right\n+wrong\n```\n");
   assert_has(text, "Fails on LLVM 22; passes on 20.");
@@ -158,6 +183,7 @@ int main(void) {
                                      cmocka_unit_test(calls_follow_the_row),
                                      cmocka_unit_test(program_has_only_the_steps_that_it_calls),
                                      cmocka_unit_test(claims_become_checks_or_errors),
+                                     cmocka_unit_test(a_witness_keeps_strings_whole_or_not_at_all),
                                      cmocka_unit_test(markdown_keeps_backticks),
                                      cmocka_unit_test(patched_build_is_named),
                                      cmocka_unit_test(strings_survive_any_bytes),

@@ -461,6 +461,7 @@ static void own_crash_is_no_finding(G_GNUC_UNUSED void **state) {
   g_autofree Verdict *verdict = play(target, RAUW, (Sabotage){.call = crash_outside});
   expect_outcome(verdict, OUTCOME_BAD_CASE, "a crash outside LLVM", target);
   assert_non_null(strstr(verdict->rule, "irshake itself crashed"));
+  assert_int_equal(verdict->mishap, MISHAP_OWN_FAULT);
 }
 
 int main(void) {

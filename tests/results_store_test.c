@@ -16,7 +16,7 @@ static void a_finding_comes_back_whole(G_GNUC_UNUSED void **state) {
   assert_string_equal(verdict->signature, AWKWARD);
   assert_string_equal(verdict->step, "step " AWKWARD);
   assert_string_equal(verdict->rule, "rule " AWKWARD);
-  assert_string_equal(verdict->witness, "witness " AWKWARD);
+  assert_string_equal(finding->witness, "a, global " AWKWARD ", operand 3: present");
   assert_string_equal(verdict->expected, "same\nexpected " AWKWARD);
   assert_string_equal(verdict->actual, "same\nactual " AWKWARD);
   assert_string_equal(verdict->stack, "stack " AWKWARD);

@@ -1,6 +1,7 @@
 // What the tests of results/ share. Each test runs in an empty folder of its own.
 #pragma once
 
+#include "core/description.h"
 #include "results/query.h"
 #include "results/sql.h"
 
@@ -131,7 +132,11 @@ static inline bool try_record(const Run *run, const char *signature, Reproducer 
   g_strlcpy(verdict.oracle, signature, sizeof verdict.oracle);
   g_snprintf(verdict.step, sizeof verdict.step, "step %s", signature);
   g_snprintf(verdict.rule, sizeof verdict.rule, "rule %s", signature);
-  g_snprintf(verdict.witness, sizeof verdict.witness, "witness %s", signature);
+  verdict.witness = (Witness){.claim.kind = CLAIM_PRESENT,
+                              .path.length = 2,
+                              .hops = {{ROLE_GLOBAL}, {ROLE_OPERAND, .index = 3}}};
+  verdict.witness.path.root = witness_keep(&verdict.witness, "a");
+  verdict.witness.hops[0].name = witness_keep(&verdict.witness, signature);
   g_snprintf(verdict.expected, sizeof verdict.expected, "same\nexpected %s", signature);
   g_snprintf(verdict.actual, sizeof verdict.actual, "same\nactual %s", signature);
   g_snprintf(verdict.stack, sizeof verdict.stack, "stack %s", signature);

@@ -144,6 +144,7 @@ static void dying_of_valid_ir_is_irshakes_fault(G_GNUC_UNUSED void **state) {
     g_autoptr(Runner) runner = odd_runner(NULL, names[i]);
     const Verdict *verdict = expect(runner, PATIENCE_FULL, OUTCOME_BAD_CASE);
     assert_non_null(strstr(verdict->rule, "irshake itself crashed"));
+    assert_int_equal(verdict->mishap, MISHAP_OWN_FAULT);
     assert_string_equal(verdict->step, i ? "link a b" : "load a");
   }
 }

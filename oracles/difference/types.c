@@ -2,7 +2,6 @@
 #include "oracles/difference/comparison.h"
 
 #include "core/model/values.h"
-#include "core/print.h"
 
 static bool holds_target_type(const Node *type) {
   FOR_EDGES(edge, type)
@@ -161,7 +160,7 @@ bool check_kept_structs(Comparison *comparison) {
                  kept, "struct not merged");
     comparison->fault->has_place = true;
     comparison->fault->other = merged;
-    return fault_claim(comparison->fault, "same");
+    return fault_claim(comparison->fault, CLAIM_SAME);
   }
   return true;
 }
@@ -180,12 +179,12 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   if (!is_between(expected, KIND_TYPE, KIND_STRUCT)) {
     comparison_fail_type(comparison, trail, "attributes");
     if (!expected || !trail->actual)
-      return fault_claim(comparison->fault, expected ? "present" : "null");
+      return fault_claim(comparison->fault, expected ? CLAIM_PRESENT : CLAIM_NULL);
     if (expected->edge_count != trail->actual->edge_count)
-      return fault_claim(comparison->fault, "count ATTRIBUTES %u", expected->edge_count);
-    return same_text(expected, trail->actual)
-               ? compare_fields(comparison, trail)
-               : fault_claim(comparison->fault, "text %s", expected->text);
+      return fault_claim(comparison->fault, CLAIM_COUNT, .role = ROLE_ATTRIBUTES,
+                         .value = expected->edge_count);
+    return same_text(expected, trail->actual) ? compare_fields(comparison, trail)
+                                              : fault_claim(comparison->fault, CLAIM_TEXT);
   }
   // A wrong merge of types affects every value of that type, so the symptom names the type and not
   // the value.
@@ -198,7 +197,5 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
     comparison_fail_type(comparison, trail, "array length");
   else
     comparison_fail_type(comparison, trail, "type");
-  g_autoptr(GString) text = g_string_new(NULL);
-  print_type(expected, text);
-  return fault_claim(comparison->fault, "type %s", text->str);
+  return fault_claim(comparison->fault, CLAIM_TYPE);
 }

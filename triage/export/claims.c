@@ -1,6 +1,5 @@
 #include "triage/export/claims.h"
 
-#include "core/description.h"
 #include "triage/export/fields.h"
 #include "triage/export/path.h"
 
@@ -17,6 +16,7 @@ typedef struct Check {
 } Check;
 
 #define FORMAT(...) program_format(writer->program, __VA_ARGS__)
+#define STRING(string) witness_string(writer->witness, string)
 
 // A variable for the object, which must be of the sort that the path found. If C++ cannot name it,
 // this returns "" and clears the place.
@@ -38,7 +38,7 @@ static const char *address_of(const CheckWriter *writer, Place place, const char
 }
 
 static Check claim_presence(CheckWriter *writer) {
-  bool present = is_among(writer->witness->claim, "present");
+  bool present = writer->witness->claim.kind == CLAIM_PRESENT;
   Form form = writer->place.form;
   bool is_list = form == FORM_ATTRIBUTE_LIST || form == FORM_ATTRIBUTE_SET;
   const char *there = FORMAT(form == FORM_ATTRIBUTE_LIST  ? "attributeSetCount(%s)"
@@ -53,41 +53,42 @@ static Check claim_presence(CheckWriter *writer) {
 static Check claim_kind(CheckWriter *writer) {
   Sort wanted = writer->witness->expected;
   Sort found = writer->place.sort;
-  const char *class = path_class(writer->program, wanted);
+  const char *label = STRING(wanted.label);
+  const char *class = path_class(writer->program, wanted.kind, label);
   if (!class || writer->place.form != FORM_ENTITY ||
-      (strcmp(wanted.kind, found.kind) == 0 && strcmp(wanted.label, found.label) == 0))
+      (wanted.kind == found.kind && wanted.label == found.label))
     return (Check){0};
-  if (!is_among(wanted.label, "bitcast") && !is_among(found.label, "bitcast") &&
-      is_among(wanted.kind, "VARIABLE ALIAS IFUNC FUNCTION EXPRESSION DSO_LOCAL NO_CFI"))
+  if (wanted.code != CODE_BITCAST && found.code != CODE_BITCAST &&
+      (is_global_kind(wanted.kind) || wanted.kind == KIND_EXPRESSION ||
+       wanted.kind == KIND_DSO_LOCAL || wanted.kind == KIND_NO_CFI))
     writer->place.code = FORMAT("uncast(%s)", writer->place.code);
   const char *it = hold(writer, writer->place, "found");
-  if (is_among(wanted.kind, "ZERO"))
+  if (wanted.kind == KIND_ZERO)
     return (Check){FORMAT("isZero(%s)", it), "is zero"};
-  if (is_among(wanted.kind, "UNDEF"))
+  if (wanted.kind == KIND_UNDEF)
     return (Check){FORMAT("%s.as<UndefValue>() && !%s.as<PoisonValue>()", it, it), "is undef"};
-  if (is_among(wanted.kind, "NUMBER"))
+  if (wanted.kind == KIND_NUMBER)
     return (Check){
         FORMAT("(%s.as<ConstantInt>() || %s.as<ConstantFP>()) && !isZero(%s)", it, it, it),
         "is a number other than zero"};
-  if (is_among(wanted.kind, "INSTRUCTION EXPRESSION"))
-    return (Check){FORMAT("%s.as<%s>() && hasOpcode(%s, \"%s\")", it, class, it, wanted.label),
-                   FORMAT("is of the opcode %s", wanted.label)};
+  if (is_operation(wanted.kind))
+    return (Check){FORMAT("%s.as<%s>() && hasOpcode(%s, \"%s\")", it, class, it, label),
+                   FORMAT("is of the opcode %s", label)};
   return (Check){FORMAT("%s.as<%s>()", it, class), FORMAT("is of the class %s", class)};
 }
 
 static Check claim_field(CheckWriter *writer) {
-  const Witness *witness = writer->witness;
-  const char *kind = writer->place.sort.kind;
-  unsigned field = (unsigned)witness_number(witness, 1);
-  if (is_among(kind, "INSTRUCTION EXPRESSION") && field == OPERATION_OPCODE)
+  const Claim claim = writer->witness->claim;
+  const Kind kind = writer->place.sort.kind;
+  if (is_operation(kind) && claim.field == OPERATION_OPCODE)
     return claim_kind(writer);
-  const char *condition = fields_condition(writer->program, reached(writer), kind, field,
-                                           (uint32_t)witness_number(witness, 2));
+  const char *condition =
+      fields_condition(writer->program, reached(writer), kind, claim.field, (uint32_t)claim.value);
   return (Check){condition, condition ? FORMAT("has %s", condition) : NULL};
 }
 
 static Check claim_number(CheckWriter *writer) {
-  const char *number = writer->witness->argument;
+  const char *number = FORMAT("%" G_GUINT64_FORMAT, writer->witness->claim.value);
   return (Check){FORMAT("bitsOf(%s) == %su", writer->place.code, number), FORMAT("is %s", number)};
 }
 
@@ -97,18 +98,18 @@ static Check claim_storage(CheckWriter *writer) {
       [STORAGE_UNRESOLVED] = {"%1$s->isUniqued() && !%1$s->isResolved()", "is unresolved"},
       [STORAGE_DISTINCT] = {"%s->isDistinct()", "is distinct"},
       [STORAGE_TEMPORARY] = {"%s->isTemporary()", "is temporary"}};
-  Check check = checks[witness_number(writer->witness, 0) % G_N_ELEMENTS(checks)];
+  Check check = checks[writer->witness->claim.value];
   return (Check){FORMAT(check.condition, reached(writer)), check.words};
 }
 
 static Check claim_text(CheckWriter *writer) {
-  const char *kind = writer->place.sort.kind;
-  const char *text = writer->witness->argument;
-  const char *getter = is_among(kind, "MODULE")       ? "assemblyOf(*%s)"
-                       : is_among(kind, "STRING")     ? "%s->getString()"
-                       : is_among(kind, "INLINE_ASM") ? "%s->getAsmString()"
-                       : is_among(kind, "ATTRIBUTE")  ? "attributeName(%s)"
-                                                      : "%s->getName()";
+  const Kind kind = writer->place.sort.kind;
+  const char *text = STRING(writer->witness->text);
+  const char *getter = kind == KIND_MODULE       ? "assemblyOf(*%s)"
+                       : kind == KIND_STRING     ? "%s->getString()"
+                       : kind == KIND_INLINE_ASM ? "%s->getAsmString()"
+                       : kind == KIND_ATTRIBUTE  ? "attributeName(%s)"
+                                                 : "%s->getName()";
   return (Check){
       FORMAT("%s == %s", FORMAT(getter, reached(writer)), program_quote(writer->program, text)),
       FORMAT("reads '%s'", text)};
@@ -125,26 +126,27 @@ static const char *instruction_counter(CheckWriter *writer) {
 
 static Check claim_count(CheckWriter *writer) {
   static const struct {
-    const char *roles, *holder, *counter, *noun;
-  } rows[] = {{"METADATA", "ARGUMENT_LIST", "%s->getArgs().size()", "argument"},
-              {"METADATA OPERAND", NULL, "%s->getNumOperands()", "operand"},
-              {"INCOMING", NULL, "cast<PHINode>(%s)->getNumIncomingValues()", "incoming block"},
-              {"ATTACHMENT", NULL, "attachmentCount(%s)", "attachment"},
-              {"ATTRIBUTES", "ATTRIBUTE_LIST", "attributeSetCount(%s)", "set"},
-              {"ATTRIBUTES", "ATTRIBUTE_SET", "%s.getNumAttributes()", "attribute"},
-              {"KEY", NULL, "entryCount(%s)", "key"},
-              {"ARGUMENT", NULL, "%s->arg_size()", "argument"},
-              {"BLOCK", NULL, "%s->size()", "block"},
-              {"INSTRUCTION", NULL, NULL, "instruction"},
-              {"RECORD", NULL, "countOf(%s->getDbgRecordRange())", "debug record"}};
-  const char *argument = writer->witness->argument;
-  const char *role = FORMAT("%.*s", (int)strcspn(argument, " "), argument);
-  unsigned count = (unsigned)witness_number(writer->witness, 1);
-  if (is_among(role, "RECORD"))
+    Role role;
+    Kind holder; // 0 for any
+    const char *counter, *noun;
+  } rows[] = {{ROLE_METADATA, KIND_ARGUMENT_LIST, "%s->getArgs().size()", "argument"},
+              {ROLE_METADATA, 0, "%s->getNumOperands()", "operand"},
+              {ROLE_OPERAND, 0, "%s->getNumOperands()", "operand"},
+              {ROLE_INCOMING, 0, "cast<PHINode>(%s)->getNumIncomingValues()", "incoming block"},
+              {ROLE_ATTACHMENT, 0, "attachmentCount(%s)", "attachment"},
+              {ROLE_ATTRIBUTES, KIND_ATTRIBUTE_LIST, "attributeSetCount(%s)", "set"},
+              {ROLE_ATTRIBUTES, KIND_ATTRIBUTE_SET, "%s.getNumAttributes()", "attribute"},
+              {ROLE_KEY, 0, "entryCount(%s)", "key"},
+              {ROLE_ARGUMENT, 0, "%s->arg_size()", "argument"},
+              {ROLE_BLOCK, 0, "%s->size()", "block"},
+              {ROLE_INSTRUCTION, 0, NULL, "instruction"},
+              {ROLE_RECORD, 0, "countOf(%s->getDbgRecordRange())", "debug record"}};
+  const Role role = writer->witness->claim.role;
+  const unsigned count = (unsigned)writer->witness->claim.value;
+  if (role == ROLE_RECORD)
     program_require(writer->program, FIRST_RELEASE_WITH_RECORDS);
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-    if (!is_among(role, rows[i].roles) ||
-        (rows[i].holder && !is_among(writer->place.sort.kind, rows[i].holder)))
+    if (role != rows[i].role || (rows[i].holder && writer->place.sort.kind != rows[i].holder))
       continue;
     const char *counter = rows[i].counter ? rows[i].counter : instruction_counter(writer);
     return (Check){FORMAT("%s == %u", FORMAT(counter, reached(writer)), count),
@@ -156,7 +158,7 @@ static Check claim_count(CheckWriter *writer) {
 // The path ends at the first part of the type that differs, so nested types need no check.
 static const char *type_condition(const CheckWriter *writer, const char *it) {
   const ExpectedType *type = &writer->witness->type;
-  switch (type->code) {
+  switch (writer->witness->expected.code) {
   case CODE_POINTER:
     return FORMAT("%s->isPointerTy() && %s->getPointerAddressSpace() == %u", it, it, type->size);
   case CODE_ARRAY:
@@ -168,58 +170,57 @@ static const char *type_condition(const CheckWriter *writer, const char *it) {
   case CODE_STRUCT:
     return FORMAT("isStruct(%s, /*members=*/%u, /*packed=*/%s, /*literal=*/%s)%s", it, type->parts,
                   type->variant ? "true" : "false",
-                  is_among(writer->witness->expected.kind, "TYPE") ? "true" : "false",
-                  *type->name ? FORMAT(" && %s->getStructName() == %s", it,
-                                       program_quote(writer->program, type->name))
-                              : "");
+                  writer->witness->expected.kind == KIND_TYPE ? "true" : "false",
+                  type->name ? FORMAT(" && %s->getStructName() == %s", it,
+                                      program_quote(writer->program, STRING(type->name)))
+                             : "");
   default:
-    if (*type->name) {
+    if (type->name) {
       program_require(writer->program, 16);
       return FORMAT("%s->isTargetExtTy() && %s->getTargetExtName() == %s", it, it,
-                    program_quote(writer->program, type->name));
+                    program_quote(writer->program, STRING(type->name)));
     }
-    if (type->code == CODE_OTHER)
+    if (writer->witness->expected.code == CODE_OTHER)
       return NULL;
     return FORMAT("textOf(*%s) == %s", it,
-                  program_quote(writer->program, writer->witness->argument));
+                  program_quote(writer->program, STRING(writer->witness->text)));
   }
 }
 
 static Check claim_type(CheckWriter *writer) {
   return (Check){type_condition(writer, reached(writer)),
-                 FORMAT("is %s", writer->witness->argument)};
+                 FORMAT("is %s", STRING(writer->witness->text))};
 }
 
 static Check claim_identity(CheckWriter *writer) {
-  bool same = is_among(writer->witness->claim, "same");
+  bool same = writer->witness->claim.kind == CLAIM_SAME;
   const Path *way = &writer->witness->other;
   if (!way->root)
     return (Check){0};
-  if (writer->place.form == FORM_ENTITY && is_among(writer->place.sort.kind, "VARIABLE ALIAS "
-                                                                             "IFUNC FUNCTION"))
+  if (writer->place.form == FORM_ENTITY && is_global_kind(writer->place.sort.kind))
     writer->place.code = FORMAT("uncast(%s)", writer->place.code);
   const char *found = address_of(writer, writer->place, "found");
-  Place other = path_reach(writer->program, path_walk(writer->program, way, false));
+  Place other =
+      path_reach(writer->program, path_walk(writer->program, writer->witness, way, false));
   if (!other.code)
     return (Check){0};
-  return (Check){
-      FORMAT("%s %s %s", found, same ? "==" : "!=", other.code),
-      FORMAT("is %s %s%s", same ? "the same object as" : "another object than", other.words,
-             way->length > 1 && *way->hops->name ? FORMAT(", reached from %s", way->hops->name)
-                                                 : "")};
+  const char *owner = way->length > 1 ? STRING(writer->witness->hops[way->first].name) : "";
+  return (Check){FORMAT("%s %s %s", found, same ? "==" : "!=", other.code),
+                 FORMAT("is %s %s%s", same ? "the same object as" : "another object than",
+                        other.words, *owner ? FORMAT(", reached from %s", owner) : "")};
 }
 
 static Check claim_owned(CheckWriter *writer) {
-  const Path *path = &writer->witness->path;
-  const char *module = program_module(writer->program, path->root)->identifier;
+  const char *module =
+      program_module(writer->program, STRING(writer->witness->path.root))->identifier;
   const char *words = FORMAT("belongs to module %s", module);
   Place place = writer->place;
   const char *it = reached(writer);
-  if (is_among(place.sort.kind, "COMDAT"))
+  if (place.sort.kind == KIND_COMDAT)
     return (Check){FORMAT("findComdat(*%s, %s->getName()) == %s", module, it, it), words};
-  if (is_among(place.sort.kind, "RECORD"))
+  if (place.sort.kind == KIND_RECORD)
     return (Check){FORMAT("%s->getInstruction() == %s", it, place.holder), "is in its instruction"};
-  if (!is_among(place.sort.kind, "ARGUMENT BLOCK INSTRUCTION"))
+  if (place.sort.kind < KIND_ARGUMENT || place.sort.kind > KIND_INSTRUCTION)
     return (Check){FORMAT("%s->getParent() == %s.get()", it, module), words};
   if (place.function)
     return (Check){FORMAT("functionOf(%s) == %s", it, place.function), "belongs to its function"};
@@ -232,21 +233,17 @@ static Check claim_alive(CheckWriter *writer) {
 }
 
 static Check claim_canonical(CheckWriter *writer) {
-  static const struct {
-    const char *kind, *condition;
-  } rows[] = {{"NODE", "rebuild_node(%1$s) == %1$s"},
-              {"AGGREGATE", "rebuild_aggregate(%1$s) == %1$s"},
-              {"EXPRESSION", "rebuild_expression(%1$s) == %1$s"},
-              {"BLOCK_ADDRESS", "BlockAddress::lookup(%1$s->getBasicBlock()) == %1$s"},
-              {"DSO_LOCAL", "DSOLocalEquivalent::get(%1$s->getGlobalValue()) == %1$s"},
-              {"NO_CFI", "NoCFIValue::get(%1$s->getGlobalValue()) == %1$s"},
-              {"PTRAUTH", "%1$s->getWithSameSchema(%1$s->getPointer()) == %1$s"}};
-  Sort sort = writer->place.sort;
-  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-    if (is_among(sort.kind, rows[i].kind))
-      return (Check){FORMAT(rows[i].condition, reached(writer)),
-                     "is what its factory returns for its operands"};
-  return (Check){0};
+  static const char *const conditions[KIND_COUNT] = {
+      [KIND_NODE] = "rebuild_node(%1$s) == %1$s",
+      [KIND_AGGREGATE] = "rebuild_aggregate(%1$s) == %1$s",
+      [KIND_EXPRESSION] = "rebuild_expression(%1$s) == %1$s",
+      [KIND_BLOCK_ADDRESS] = "BlockAddress::lookup(%1$s->getBasicBlock()) == %1$s",
+      [KIND_DSO_LOCAL] = "DSOLocalEquivalent::get(%1$s->getGlobalValue()) == %1$s",
+      [KIND_NO_CFI] = "NoCFIValue::get(%1$s->getGlobalValue()) == %1$s",
+      [KIND_PTRAUTH] = "%1$s->getWithSameSchema(%1$s->getPointer()) == %1$s"};
+  const char *condition = conditions[writer->place.sort.kind];
+  return (Check){condition ? FORMAT(condition, reached(writer)) : NULL,
+                 "is what its factory returns for its operands"};
 }
 
 static Check claim_fits(CheckWriter *writer) {
@@ -266,64 +263,49 @@ static Check claim_verifies(CheckWriter *writer) {
 }
 
 void claims_prepare(Program *program, const Witness *witness) {
-  if (is_among(witness->claim, "kept"))
+  if (witness->claim.kind == CLAIM_KEPT)
     program_write(program, "WeakVH kept = reach(%s);",
-                  path_walk(program, &witness->path, false).code);
+                  path_walk(program, witness, &witness->path, false).code);
 }
 
 static Check claim_kept(CheckWriter *writer G_GNUC_UNUSED) {
   return (Check){"kept", "is not replaced by another global"};
 }
 
-static Check choose_check(CheckWriter *writer) {
-  static const struct {
-    const char *claims;
-    Check (*write)(CheckWriter *);
-  } rows[] = {{"null present", claim_presence},
-              {"kind", claim_kind},
-              {"field", claim_field},
-              {"number", claim_number},
-              {"storage", claim_storage},
-              {"text", claim_text},
-              {"count", claim_count},
-              {"type", claim_type},
-              {"same differs", claim_identity},
-              {"owned", claim_owned},
-              {"alive", claim_alive},
-              {"canonical", claim_canonical},
-              {"verifies", claim_verifies},
-              {"kept", claim_kept},
-              {"fits", claim_fits},
-              {"strict", claim_strict}};
-  for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-    if (is_among(writer->witness->claim, rows[i].claims))
-      return rows[i].write(writer);
-  return (Check){0};
-}
+static Check (*const check_writers[CLAIM_KIND_COUNT])(CheckWriter *) = {
+    [CLAIM_NULL] = claim_presence,     [CLAIM_PRESENT] = claim_presence,
+    [CLAIM_KIND] = claim_kind,         [CLAIM_FIELD] = claim_field,
+    [CLAIM_NUMBER] = claim_number,     [CLAIM_STORAGE] = claim_storage,
+    [CLAIM_TEXT] = claim_text,         [CLAIM_COUNT] = claim_count,
+    [CLAIM_TYPE] = claim_type,         [CLAIM_SAME] = claim_identity,
+    [CLAIM_DIFFERS] = claim_identity,  [CLAIM_OWNED] = claim_owned,
+    [CLAIM_ALIVE] = claim_alive,       [CLAIM_CANONICAL] = claim_canonical,
+    [CLAIM_VERIFIES] = claim_verifies, [CLAIM_KEPT] = claim_kept,
+    [CLAIM_FITS] = claim_fits,         [CLAIM_STRICT] = claim_strict};
 
 // A map's entries have no order that lasts, so all are checked.
 static bool write_map_check(Program *program, const Witness *witness) {
-  const Path *path = &witness->path;
-  if (!is_among(witness->claim, "alive") || path->length != 1 ||
-      !is_among(path->hops->role, "KEY MAPPED"))
+  if (witness->claim.kind != CLAIM_ALIVE || witness->path.length != 1 ||
+      (witness->hops->role != ROLE_KEY && witness->hops->role != ROLE_MAPPED))
     return false;
   program_write(
       program,
       "for (auto entry : %s)\n"
       "  check(!quarantine.holds(static_cast<Value *>(entry.%s)), \"no entry is freed\");",
-      program_slot(program, path->root)->identifier,
-      is_among(path->hops->role, "KEY") ? "first" : "second");
+      program_slot(program, witness_string(witness, witness->path.root))->identifier,
+      witness->hops->role == ROLE_KEY ? "first" : "second");
   return true;
 }
 
 bool claims_write(Program *program, const Witness *witness, unsigned release) {
-  if (!witness->path.root)
+  if (!witness->path.root || !check_writers[witness->claim.kind])
     return false;
   if (write_map_check(program, witness))
     return true;
-  CheckWriter writer = {program, witness, release,
-                        path_walk(program, &witness->path, is_among(witness->claim, "owned"))};
-  Check check = writer.place.code ? choose_check(&writer) : (Check){0};
+  CheckWriter writer = {
+      program, witness, release,
+      path_walk(program, witness, &witness->path, witness->claim.kind == CLAIM_OWNED)};
+  Check check = writer.place.code ? check_writers[witness->claim.kind](&writer) : (Check){0};
   if (!check.condition || !writer.place.code)
     return false;
   const char *words = program_format(program, "%s %s", writer.place.words, check.words);

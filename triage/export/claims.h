@@ -1,8 +1,8 @@
 // The C++ that checks what a witness claims of the object at its path's end.
 #pragma once
 
+#include "core/witness.h"
 #include "triage/export/program.h"
-#include "triage/export/witness.h"
 
 // Writes what must come before the failing step, if anything.
 void claims_prepare(Program *program, const Witness *witness);

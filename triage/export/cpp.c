@@ -4,13 +4,16 @@
 #include "triage/export/header.h"
 #include "triage/export/prelude.h"
 
+#include <string.h>
+
 enum { HANG_SECONDS = 5 };
 
-static void write_steps(Program *program, const Verdict *verdict, const Witness *witness) {
+static void write_steps(Program *program, const Verdict *verdict) {
+  const Witness *witness = &verdict->witness;
   const GPtrArray *steps = program->test_case->steps;
-  Demand demand = is_among(witness->claim, "succeeds") ? DEMAND_SUCCESS
-                  : is_among(witness->claim, "fails")  ? DEMAND_ERROR
-                                                       : DEMAND_NOTHING;
+  Demand demand = witness->claim.kind == CLAIM_SUCCEEDS ? DEMAND_SUCCESS
+                  : witness->claim.kind == CLAIM_FAILS  ? DEMAND_ERROR
+                                                        : DEMAND_NOTHING;
   for (unsigned i = 0; i < steps->len && i <= verdict->step_index; i++) {
     if (i == verdict->step_index) {
       claims_prepare(program, witness);
@@ -58,14 +61,15 @@ static bool write_check(Program *program, const Witness *witness, unsigned relea
   return true;
 }
 
-static bool write_body(Program *program, const Trial *trial, const Witness *witness) {
+static bool write_body(Program *program, const Trial *trial) {
   const Verdict *verdict = &trial->verdict;
+  const Witness *witness = &verdict->witness;
   bool fatal = verdict_is_fatal(verdict);
-  write_steps(program, verdict, witness);
-  bool lost_stack = is_among(verdict->oracle, "crash") && !*verdict->stack;
+  write_steps(program, verdict);
+  bool lost_stack = strcmp(verdict->oracle, "crash") == 0 && !*verdict->stack;
   if (lost_stack || strstr(verdict->stack, "erif"))
     write_verification(program); // the crash may be in the verifier, on the IR that the step left
-  if (!fatal && !is_among(witness->claim, "succeeds fails") &&
+  if (!fatal && witness->claim.kind != CLAIM_SUCCEEDS && witness->claim.kind != CLAIM_FAILS &&
       !write_check(program, witness, trial->target->release))
     return false;
   write_teardown(program, verdict->step_index >= program->test_case->steps->len);
@@ -88,46 +92,43 @@ static void print_introduction(Program *program, const Evidence *evidence, GStri
 }
 
 // The heap is judged once the context is gone, so the steps then get a function of their own.
-static void print_functions(const Program *program, const Verdict *verdict, const Witness *witness,
-                            GString *out) {
-  static const struct {
-    const char *faults, *code;
-  } heap_checks[] = {
-      {"wild-pointer write-after-free",
-       "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n"},
-      {"use-after-free", "  fenced = true;\n  run();\n"},
-      {"overflow", "  run();\n  check(!overflowed, \"no block is written past its end\");\n"},
-      {"leak", "  run(); // LLVM builds some tables once for the process\n"
-               "  long before = liveBlocks;\n  run();\n"
-               "  check(liveBlocks == before, \"the context frees all that it allocates\");\n"}};
+static void print_functions(const Program *program, const Verdict *verdict, GString *out) {
+  static const char poison_check[] =
+      "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n";
+  static const char *const heap_checks[CLAIM_KIND_COUNT] = {
+      [CLAIM_NO_WILD_POINTER] = poison_check,
+      [CLAIM_NO_WRITE_AFTER_FREE] = poison_check,
+      [CLAIM_NO_USE_AFTER_FREE] = "  fenced = true;\n  run();\n",
+      [CLAIM_NO_OVERFLOW] =
+          "  run();\n  check(!overflowed, \"no block is written past its end\");\n",
+      [CLAIM_NO_LEAK] =
+          "  run(); // LLVM builds some tables once for the process\n"
+          "  long before = liveBlocks;\n  run();\n"
+          "  check(liveBlocks == before, \"the context frees all that it allocates\");\n"};
   const char *code = program->code->str;
   g_autofree char *body = g_strdup_printf(
       "  LLVMContext context;\n%s%s", program->links ? "  printDiagnostics(context);\n" : "", code);
-  const char *heap_check = NULL;
-  for (size_t i = 0; i < G_N_ELEMENTS(heap_checks); i++)
-    if (is_among(witness->claim, "no") && is_among(witness->argument, heap_checks[i].faults))
-      heap_check = heap_checks[i].code;
+  const char *heap_check = heap_checks[verdict->witness.claim.kind];
   if (heap_check)
     g_string_append_printf(out, "static void run() {\n%s}\n\n", body);
   g_string_append(out, verdict_is_fatal(verdict) ? "int main(int, char **argv) {\n"
                                                    "  sys::PrintStackTraceOnErrorSignal(argv[0]);\n"
                                                  : "int main() {\n");
-  if (is_among(witness->claim, "returns"))
+  if (verdict->witness.claim.kind == CLAIM_RETURNS)
     g_string_append_printf(out, "  failAfter(%d);\n", HANG_SECONDS);
   g_string_append_printf(out, "%s}\n", heap_check ? heap_check : body);
 }
 
 bool export_cpp(const Evidence *evidence, GString *out, GError **error) {
   const Verdict *verdict = &evidence->failing->verdict;
-  g_autoptr(Witness) witness = witness_parse(verdict);
   g_autoptr(Program) program = program_new(evidence->test_case);
-  if (!write_body(program, evidence->failing, witness))
+  if (!write_body(program, evidence->failing))
     return fail(error,
                 "%s: irshake cannot state this difference as a check in C++; --as markdown gives "
                 "the case and its diff",
                 evidence->test_case->origin);
   g_autoptr(GString) functions = g_string_new(NULL);
-  print_functions(program, verdict, witness, functions);
+  print_functions(program, verdict, functions);
   print_introduction(program, evidence, out);
   prelude_print(functions->str, out);
   g_string_append_printf(out, "%s%s", program->modules->str, functions->str);

@@ -1,11 +1,10 @@
 #include "triage/export/fields.h"
 
-#include "core/description.h"
 #include "core/model/names.h"
-#include "triage/export/witness.h"
+#include "triage/export/path.h"
 
 typedef struct FieldRow {
-  const char *kinds;
+  Kind kind; // a function stands for all globals, and an instruction for expressions too
   unsigned field;
   unsigned since;
   const char *getter; // a format for the object
@@ -13,43 +12,44 @@ typedef struct FieldRow {
   const char *values;
 } FieldRow;
 
-#define GLOBALS "VARIABLE ALIAS IFUNC FUNCTION"
 static const FieldRow rows[] = {
-    {GLOBALS, GLOBAL_LINKAGE, 0, "%s->getLinkage()",
+    {KIND_FUNCTION, GLOBAL_LINKAGE, 0, "%s->getLinkage()",
      "GlobalValue::%sLinkage External AvailableExternally LinkOnceAny LinkOnceODR WeakAny WeakODR "
      "Appending Internal Private ExternalWeak Common"},
-    {GLOBALS, GLOBAL_VISIBILITY, 0, "%s->getVisibility()",
+    {KIND_FUNCTION, GLOBAL_VISIBILITY, 0, "%s->getVisibility()",
      "GlobalValue::%sVisibility Default Hidden Protected"},
-    {GLOBALS, GLOBAL_DLL_STORAGE, 0, "%s->getDLLStorageClass()",
+    {KIND_FUNCTION, GLOBAL_DLL_STORAGE, 0, "%s->getDLLStorageClass()",
      "GlobalValue::%sStorageClass Default DLLImport DLLExport"},
-    {GLOBALS, GLOBAL_THREAD_LOCAL, 0, "%s->getThreadLocalMode()",
+    {KIND_FUNCTION, GLOBAL_THREAD_LOCAL, 0, "%s->getThreadLocalMode()",
      "GlobalValue::%s NotThreadLocal GeneralDynamicTLSModel LocalDynamicTLSModel "
      "InitialExecTLSModel LocalExecTLSModel"},
-    {GLOBALS, GLOBAL_UNNAMED_ADDR, 0, "%s->getUnnamedAddr()",
+    {KIND_FUNCTION, GLOBAL_UNNAMED_ADDR, 0, "%s->getUnnamedAddr()",
      "GlobalValue::UnnamedAddr::%s None Local Global"},
-    {GLOBALS, GLOBAL_DSO_LOCAL, 0, "%s->isDSOLocal()", "%s false true"},
-    {GLOBALS, GLOBAL_PARTITION, 0, "%s->getPartition()", "text"},
-    {GLOBALS, GLOBAL_SANITIZER, 15, "sanitizer_bits(%s)", NULL},
-    {GLOBALS, GLOBAL_ALIGNMENT, 0, "alignment_field(%s->getAlign())", NULL},
-    {GLOBALS, GLOBAL_SECTION, 0, "%s->getSection()", "text"},
-    {GLOBALS, GLOBAL_CONSTANT, 0, "%s->isConstant()", "%s false true"},
-    {GLOBALS, GLOBAL_EXTERNALLY_INITIALIZED, 0, "%s->isExternallyInitialized()", "%s false true"},
-    {GLOBALS, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
-    {GLOBALS, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
-    {GLOBALS, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
-    {GLOBALS, GLOBAL_PREFERRED_ALIGNMENT, 23, "alignment_field(%s->getPreferredAlignment())", NULL},
-    {"MODULE", MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
-    {"MODULE", MODULE_TRIPLE, 0, "triple_text(*%s)", "text"},
-    {"MODULE", MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
-    {"MODULE", MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
-    {"COMDAT", COMDAT_SELECTION, 0, "%s->getSelectionKind()",
+    {KIND_FUNCTION, GLOBAL_DSO_LOCAL, 0, "%s->isDSOLocal()", "%s false true"},
+    {KIND_FUNCTION, GLOBAL_PARTITION, 0, "%s->getPartition()", "text"},
+    {KIND_FUNCTION, GLOBAL_SANITIZER, 15, "sanitizer_bits(%s)", NULL},
+    {KIND_FUNCTION, GLOBAL_ALIGNMENT, 0, "alignment_field(%s->getAlign())", NULL},
+    {KIND_FUNCTION, GLOBAL_SECTION, 0, "%s->getSection()", "text"},
+    {KIND_FUNCTION, GLOBAL_CONSTANT, 0, "%s->isConstant()", "%s false true"},
+    {KIND_FUNCTION, GLOBAL_EXTERNALLY_INITIALIZED, 0, "%s->isExternallyInitialized()",
+     "%s false true"},
+    {KIND_FUNCTION, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
+    {KIND_FUNCTION, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
+    {KIND_FUNCTION, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
+    {KIND_FUNCTION, GLOBAL_PREFERRED_ALIGNMENT, 23, "alignment_field(%s->getPreferredAlignment())",
+     NULL},
+    {KIND_MODULE, MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
+    {KIND_MODULE, MODULE_TRIPLE, 0, "triple_text(*%s)", "text"},
+    {KIND_MODULE, MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
+    {KIND_MODULE, MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
+    {KIND_COMDAT, COMDAT_SELECTION, 0, "%s->getSelectionKind()",
      "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},
-    {"INSTRUCTION EXPRESSION", OPERATION_FLAGS, 0, "optional_flags(%s)", NULL},
-    {"INSTRUCTION EXPRESSION", OPERATION_OPTIONS, 0, "subclass_data(%s)", NULL},
-    {"NODE", NODE_LINE, 0, "%s->getLine()", NULL},
-    {"NODE", NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
-    {"ATTRIBUTE", 1, 0, "%s.getValueAsInt() >> 32", NULL},
-    {"HANDLE", HANDLE_REPLACEMENTS, 0, "%s.replacements", NULL}};
+    {KIND_INSTRUCTION, OPERATION_FLAGS, 0, "optional_flags(%s)", NULL},
+    {KIND_INSTRUCTION, OPERATION_OPTIONS, 0, "subclass_data(%s)", NULL},
+    {KIND_NODE, NODE_LINE, 0, "%s->getLine()", NULL},
+    {KIND_NODE, NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
+    {KIND_ATTRIBUTE, 1, 0, "%s.getValueAsInt() >> 32", NULL},
+    {KIND_HANDLE, HANDLE_REPLACEMENTS, 0, "%s.replacements", NULL}};
 
 // The model knows a string by its hash alone, but the string stands in quotes in one of the
 // modules.
@@ -78,10 +78,11 @@ static const char *name_value(Program *program, const FieldRow *row, uint32_t va
                                           : NULL;
 }
 
-const char *fields_condition(Program *program, const char *object, const char *kind, unsigned field,
+const char *fields_condition(Program *program, const char *object, Kind kind, unsigned field,
                              uint32_t value) {
+  kind = is_global_kind(kind) ? KIND_FUNCTION : is_operation(kind) ? KIND_INSTRUCTION : kind;
   for (const FieldRow *row = rows; row < rows + G_N_ELEMENTS(rows); row++) {
-    if (row->field != field || !is_among(kind, row->kinds))
+    if (row->field != field || row->kind != kind)
       continue;
     const char *name = name_value(program, row, value);
     program_require(program, row->since);

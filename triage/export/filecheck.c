@@ -26,18 +26,22 @@ static char *name_expression(const char *name, bool of_metadata) {
 }
 
 // The same for use outside an expression.
-static char *name_pattern(const Hop *hop) {
-  g_autofree char *expression = name_expression(hop->name, is_among(hop->role, "NAMED ATTACHMENT"));
-  return is_plain(hop->name) ? g_strdup(hop->name) : g_strdup_printf("{{%s}}", expression);
+static char *name_pattern(const Witness *witness, const Hop *hop) {
+  const char *name = witness_string(witness, hop->name);
+  g_autofree char *expression =
+      name_expression(name, hop->role == ROLE_NAMED || hop->role == ROLE_ATTACHMENT);
+  return is_plain(name) ? g_strdup(name) : g_strdup_printf("{{%s}}", expression);
 }
 
 // The start of the line that defines what a module holds.
-static char *definition(const Hop *hop, const char *kind) {
-  g_autofree char *name = name_pattern(hop);
-  if (is_among(hop->role, "NAMED OWN_COMDAT"))
-    return g_strdup_printf("{{^}}%c%s = ", *hop->role == 'N' ? '!' : '$', name);
-  return is_among(kind, "FUNCTION") ? g_strdup_printf("{{^(define|declare) [^@]*}}@%s(", name)
-                                    : g_strdup_printf("{{^}}@%s = ", name);
+static char *definition(const Witness *witness) {
+  const Hop *hop = witness->hops;
+  const Kind kind = hop->found.kind ? hop->found.kind : witness->expected.kind;
+  g_autofree char *name = name_pattern(witness, hop);
+  if (hop->role == ROLE_NAMED || hop->role == ROLE_OWN_COMDAT)
+    return g_strdup_printf("{{^}}%c%s = ", hop->role == ROLE_NAMED ? '!' : '$', name);
+  return kind == KIND_FUNCTION ? g_strdup_printf("{{^(define|declare) [^@]*}}@%s(", name)
+                               : g_strdup_printf("{{^}}@%s = ", name);
 }
 
 // The expression for a word that a global's line must have, or NULL.
@@ -50,31 +54,32 @@ static const char *keyword_of(const Witness *witness) {
       [GLOBAL_UNNAMED_ADDR] = {NULL, "local_unnamed_addr", "unnamed_addr"},
       [GLOBAL_CONSTANT] = {"global", "constant"},
       [GLOBAL_EXTERNALLY_INITIALIZED] = {NULL, "externally_initialized"}};
-  guint64 field = witness_number(witness, 1);
-  guint64 value = witness_number(witness, 2);
-  return field < G_N_ELEMENTS(words) && value < G_N_ELEMENTS(*words) ? words[field][value] : NULL;
+  const Claim claim = witness->claim;
+  return claim.field < G_N_ELEMENTS(words) && claim.value < G_N_ELEMENTS(*words)
+             ? words[claim.field][claim.value]
+             : NULL;
 }
 
 // The expression for a typed constant of the kind that the model expects, or NULL.
 static const char *constant_of(const Witness *witness) {
-  const char *kind = is_among(witness->claim, "kind") ? witness->expected.kind : "";
-  return is_among(kind, "ZERO")     ? "(0|null|zeroinitializer|false)"
-         : is_among(kind, "POISON") ? "poison"
-         : is_among(kind, "UNDEF")  ? "undef"
-                                    : NULL;
+  const Kind kind = witness->claim.kind == CLAIM_KIND ? witness->expected.kind : KIND_UNREAD;
+  return kind == KIND_ZERO     ? "(0|null|zeroinitializer|false)"
+         : kind == KIND_POISON ? "poison"
+         : kind == KIND_UNDEF  ? "undef"
+                               : NULL;
 }
 
 static bool check_global(const Witness *witness, const char *start, GString *final_check) {
   const Path *path = &witness->path;
-  g_autofree char *name = name_pattern(path->hops);
-  bool is_function = is_among(path->hops->found.kind, "FUNCTION");
-  if (path->length == 2 && is_among(path->hops[1].role, "OPERAND") && constant_of(witness)) {
+  g_autofree char *name = name_pattern(witness, witness->hops);
+  bool is_function = witness->hops->found.kind == KIND_FUNCTION;
+  if (path->length == 2 && witness->hops[1].role == ROLE_OPERAND && constant_of(witness)) {
     g_string_append_printf(final_check, "CHECK-DAG: %s{{.* %s(,|$)}}\n", start,
                            constant_of(witness));
-  } else if (path->length == 2 && is_among(path->hops[1].role, "COMDAT") &&
-             is_among(witness->claim, "null")) {
+  } else if (path->length == 2 && witness->hops[1].role == ROLE_COMDAT &&
+             witness->claim.kind == CLAIM_NULL) {
     g_string_append_printf(final_check, "CHECK-NOT: %s{{.*}} comdat\n", start);
-  } else if (path->length == 1 && is_among(witness->claim, "field") && keyword_of(witness)) {
+  } else if (path->length == 1 && witness->claim.kind == CLAIM_FIELD && keyword_of(witness)) {
     if (is_function)
       g_string_append_printf(final_check, "CHECK-DAG: {{^(define|declare)( .*)? %s .*}}@%s(\n",
                              keyword_of(witness), name);
@@ -95,10 +100,10 @@ static void open_tuple(GString *out, const char *start, unsigned index) {
 }
 
 // The pattern for a global's line up to the node of an attachment.
-static void open_attachment(GString *out, const char *start, const Hop *hop) {
-  g_autofree char *owner = name_expression(hop[-1].name, false);
-  g_autofree char *kind = name_pattern(hop);
-  if (is_among(hop[-1].found.kind, "FUNCTION")) // a declaration has them before its name
+static void open_attachment(GString *out, const char *start, const Witness *witness) {
+  g_autofree char *owner = name_expression(witness_string(witness, witness->hops->name), false);
+  g_autofree char *kind = name_pattern(witness, &witness->hops[1]);
+  if (witness->hops->found.kind == KIND_FUNCTION) // a declaration has them before its name
     g_string_append_printf(out, "CHECK-DAG: {{^(declare.*|define.*@%s[(].*)}} !%s ", owner, kind);
   else
     g_string_append_printf(out, "CHECK-DAG: %s{{.*}} !%s ", start, kind);
@@ -108,11 +113,11 @@ static bool check_metadata(const Witness *witness, const char *first, GString *l
                            GString *final_check) {
   const Path *path = &witness->path;
   g_autofree char *start = g_strdup(first);
-  bool of_node = is_among(witness->claim, "storage count");
+  bool of_node = witness->claim.kind == CLAIM_STORAGE || witness->claim.kind == CLAIM_COUNT;
   for (unsigned i = 1; i < path->length; i++) {
-    const Hop *hop = &path->hops[i];
-    bool attached = is_among(hop->role, "ATTACHMENT") && i == 1;
-    bool in_tuple = is_among(hop[-1].found.label, "MDTuple") || is_among(hop[-1].role, "NAMED");
+    const Hop *hop = &witness->hops[i];
+    bool attached = hop->role == ROLE_ATTACHMENT && i == 1;
+    bool in_tuple = hop[-1].found.code == CODE_TUPLE || hop[-1].role == ROLE_NAMED;
     bool is_last = i + 1 == path->length && !of_node;
     if (is_last && !in_tuple && i > 1 && constant_of(witness)) { // a field of a debug node
       g_string_append_printf(final_check, "CHECK-DAG: %s{{.* %s[,)]}}\n", start,
@@ -124,7 +129,7 @@ static bool check_metadata(const Witness *witness, const char *first, GString *l
     if (is_last)
       break;
     if (attached)
-      open_attachment(lookup, start, hop);
+      open_attachment(lookup, start, witness);
     else
       open_tuple(lookup, start, hop->index);
     g_string_append_printf(lookup, "[[N%u:![0-9]+]]\n", i);
@@ -132,14 +137,14 @@ static bool check_metadata(const Witness *witness, const char *first, GString *l
     start = g_strdup_printf("{{^}}[[N%u]] = {{(distinct )?}}", i);
   }
   unsigned last = path->length - 1;
-  if (is_among(witness->claim, "storage") && last) {
+  if (witness->claim.kind == CLAIM_STORAGE && last) {
     g_string_append_printf(final_check, "CHECK-DAG: {{^}}[[N%u]] = %s!\n", last,
-                           witness_number(witness, 0) == STORAGE_DISTINCT ? "distinct " : "");
-  } else if (is_among(witness->claim, "count") && !last && witness_number(witness, 1)) {
-    open_tuple(final_check, start, (unsigned)witness_number(witness, 1) - 1);
+                           witness->claim.value == STORAGE_DISTINCT ? "distinct " : "");
+  } else if (witness->claim.kind == CLAIM_COUNT && !last && witness->claim.value) {
+    open_tuple(final_check, start, (unsigned)witness->claim.value - 1);
     g_string_append(final_check, "{{[^,]+$}}\n");
-  } else if (last && (is_among(witness->claim, "present") || constant_of(witness))) {
-    open_tuple(final_check, start, path->hops[last].index);
+  } else if (last && (witness->claim.kind == CLAIM_PRESENT || constant_of(witness))) {
+    open_tuple(final_check, start, witness->hops[last].index);
     g_string_append_printf(final_check, constant_of(witness) ? "{{[^,]* %s[,}]}}\n" : "{{[^n]}}\n",
                            constant_of(witness));
   } else {
@@ -150,18 +155,18 @@ static bool check_metadata(const Witness *witness, const char *first, GString *l
 
 bool filecheck_write(const Witness *witness, GString *lookup, GString *final_check) {
   const Path *path = &witness->path;
-  if (path->from_slot || !path->length || !*path->hops->name)
+  if (path->from_slot || !path->length || !witness->hops->name)
     return false;
-  const Hop *first = path->hops;
-  g_autofree char *start =
-      definition(first, *first->found.kind ? first->found.kind : witness->expected.kind);
-  if (path->length == 1 && is_among(witness->claim, "null present")) {
-    g_string_append_printf(final_check, "%s: %s\n", *witness->claim == 'n' ? "CHECK-NOT" : "CHECK",
+  const Hop *first = witness->hops;
+  g_autofree char *start = definition(witness);
+  if (path->length == 1 &&
+      (witness->claim.kind == CLAIM_NULL || witness->claim.kind == CLAIM_PRESENT)) {
+    g_string_append_printf(final_check, "%s: %s\n",
+                           witness->claim.kind == CLAIM_NULL ? "CHECK-NOT" : "CHECK",
                            g_strchomp(start));
     return true;
   }
-  return is_among(first->role, "NAMED") ||
-                 (path->length > 1 && is_among(first[1].role, "ATTACHMENT"))
+  return first->role == ROLE_NAMED || (path->length > 1 && first[1].role == ROLE_ATTACHMENT)
              ? check_metadata(witness, start, lookup, final_check)
              : check_global(witness, start, final_check);
 }

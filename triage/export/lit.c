@@ -7,6 +7,7 @@
 #include "triage/export/pipeline.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct Draft {
   const Evidence *evidence;
@@ -25,7 +26,7 @@ static char *print_test(const Draft *draft, const char *final_check) {
   for (unsigned i = 0; i < commands->len; i++)
     g_string_append_printf(
         out, "; RUN: %s%s\n",
-        i + 1 == commands->len && is_among(draft->witness->claim, "fails") ? "not " : "",
+        i + 1 == commands->len && draft->witness->claim.kind == CLAIM_FAILS ? "not " : "",
         (const char *)commands->pdata[i]);
   if (checks)
     g_string_append(out, "; RUN: FileCheck %t/checks --input-file=" PIPELINE_OUTPUT "\n");
@@ -46,7 +47,7 @@ static char *print_test(const Draft *draft, const char *final_check) {
 static bool fails_as_it_should(const Draft *draft, DryRunEnding ending, GString *messages) {
   if (verdict_is_fatal(draft->verdict))
     return ending == DRY_RUN_TOOL_DIES || strstr(messages->str, "LLVM ERROR");
-  if (is_among(draft->witness->claim, "succeeds verifies"))
+  if (draft->witness->claim.kind == CLAIM_SUCCEEDS || draft->witness->claim.kind == CLAIM_VERIFIES)
     return ending != DRY_RUN_PASSES && dry_run_repeats(messages->str, draft->verdict->actual);
   if (ending == DRY_RUN_TOOL_FAILS) // llvm-link's verifier may see the difference first
     return strstr(messages->str, "linked module is broken");
@@ -70,10 +71,13 @@ static bool passes_elsewhere(const Evidence *evidence, const char *test, GString
 
 static bool can_state(const Draft *draft) {
   if (verdict_is_fatal(draft->verdict))
-    return is_among(draft->verdict->oracle, "crash assertion");
-  return is_among(draft->witness->claim, "succeeds fails verifies") ||
+    return strcmp(draft->verdict->oracle, "crash") == 0 ||
+           strcmp(draft->verdict->oracle, "assertion") == 0;
+  const ClaimKind claim = draft->witness->claim.kind;
+  return claim == CLAIM_SUCCEEDS || claim == CLAIM_FAILS || claim == CLAIM_VERIFIES ||
          (draft->pipeline->printed &&
-          g_strcmp0(draft->witness->path.root, draft->pipeline->printed) == 0 &&
+          strcmp(witness_string(draft->witness, draft->witness->path.root),
+                 draft->pipeline->printed) == 0 &&
           filecheck_write(draft->witness, draft->lookup, draft->final_check));
 }
 
@@ -106,10 +110,10 @@ static const char *write_test(const Evidence *evidence, GString *out) {
       strcmp(trial->verdict.symptom, failing->verdict.symptom) != 0)
     return "the defect does not show in the calls that LLVM's tools make";
 
-  g_autoptr(Witness) witness = witness_parse(&trial->verdict);
   g_autoptr(GString) lookup = g_string_new(NULL);
   g_autoptr(GString) final_check = g_string_new(NULL);
-  const Draft draft = {evidence, pipeline, &trial->verdict, witness, lookup, final_check};
+  const Draft draft = {evidence, pipeline,   &trial->verdict, &trial->verdict.witness,
+                       lookup,   final_check};
   if (!can_state(&draft))
     return "neither an exit status nor a CHECK line can state this defect";
   if (has_stray_parts(&draft))

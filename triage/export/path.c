@@ -1,76 +1,65 @@
 #include "triage/export/path.h"
 
+#include "core/graph.h"
 #include "triage/export/operands.h"
 
 #define FORMAT(...) program_format(program, __VA_ARGS__)
 
-typedef struct KindRow {
-  const char *kind, *class, *variable;
-} KindRow;
+static const struct {
+  const char *class, *variable;
+} kinds[KIND_COUNT] = {[KIND_ARGUMENT] = {"Argument", "argument"},
+                       [KIND_BLOCK] = {"BasicBlock", "block"},
+                       [KIND_INSTRUCTION] = {"Instruction", "instruction"},
+                       [KIND_VARIABLE] = {"GlobalVariable", "variable"},
+                       [KIND_ALIAS] = {"GlobalAlias", "alias"},
+                       [KIND_IFUNC] = {"GlobalIFunc", "ifunc"},
+                       [KIND_FUNCTION] = {"Function", "function"},
+                       [KIND_AGGREGATE] = {"ConstantAggregate", "aggregate"},
+                       [KIND_EXPRESSION] = {"ConstantExpr", "expression"},
+                       [KIND_BLOCK_ADDRESS] = {"BlockAddress", "address"},
+                       [KIND_DSO_LOCAL] = {"DSOLocalEquivalent", "equivalent"},
+                       [KIND_NO_CFI] = {"NoCFIValue", "unchecked"},
+                       [KIND_PTRAUTH] = {"ConstantPtrAuth", "pointer"},
+                       [KIND_NUMBER] = {"ConstantData", "number"},
+                       [KIND_DATA] = {"ConstantDataSequential", "data"},
+                       [KIND_ZERO] = {"ConstantData", "constant"},
+                       [KIND_UNDEF] = {"UndefValue", "constant"},
+                       [KIND_POISON] = {"PoisonValue", "constant"},
+                       [KIND_INLINE_ASM] = {"InlineAsm", "assembly"},
+                       [KIND_STRING] = {"MDString", "string"},
+                       [KIND_ARGUMENT_LIST] = {"DIArgList", "list"},
+                       [KIND_NODE] = {NULL, "node"},
+                       [KIND_COMDAT] = {NULL, "comdat"},
+                       [KIND_NAMED] = {NULL, "named"},
+                       [KIND_RECORD] = {NULL, "record"},
+                       [KIND_TYPE] = {NULL, "type"},
+                       [KIND_STRUCT] = {NULL, "type"},
+                       [KIND_ATTRIBUTE_LIST] = {NULL, "attributes"},
+                       [KIND_ATTRIBUTE_SET] = {NULL, "set"},
+                       [KIND_ATTRIBUTE] = {NULL, "attribute"}};
 
-static const KindRow kinds[] = {{"ARGUMENT", "Argument", "argument"},
-                                {"BLOCK", "BasicBlock", "block"},
-                                {"INSTRUCTION", "Instruction", "instruction"},
-                                {"VARIABLE", "GlobalVariable", "variable"},
-                                {"ALIAS", "GlobalAlias", "alias"},
-                                {"IFUNC", "GlobalIFunc", "ifunc"},
-                                {"FUNCTION", "Function", "function"},
-                                {"AGGREGATE", "ConstantAggregate", "aggregate"},
-                                {"EXPRESSION", "ConstantExpr", "expression"},
-                                {"BLOCK_ADDRESS", "BlockAddress", "address"},
-                                {"DSO_LOCAL", "DSOLocalEquivalent", "equivalent"},
-                                {"NO_CFI", "NoCFIValue", "unchecked"},
-                                {"PTRAUTH", "ConstantPtrAuth", "pointer"},
-                                {"NUMBER", "ConstantData", "number"},
-                                {"DATA", "ConstantDataSequential", "data"},
-                                {"ZERO", "ConstantData", "constant"},
-                                {"UNDEF", "UndefValue", "constant"},
-                                {"POISON", "PoisonValue", "constant"},
-                                {"INLINE_ASM", "InlineAsm", "assembly"},
-                                {"STRING", "MDString", "string"},
-                                {"ARGUMENT_LIST", "DIArgList", "list"},
-                                {"NODE", NULL, "node"},
-                                {"COMDAT", NULL, "comdat"},
-                                {"NAMED", NULL, "named"},
-                                {"RECORD", NULL, "record"},
-                                {"TYPE", NULL, "type"},
-                                {"STRUCT", NULL, "type"},
-                                {"ATTRIBUTE_LIST", NULL, "attributes"},
-                                {"ATTRIBUTE_SET", NULL, "set"},
-                                {"ATTRIBUTE", NULL, "attribute"}};
-
-static const KindRow *kind_row(const char *kind) {
-  static const KindRow unknown = {"", NULL, "object"};
-  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-    if (strcmp(kinds[i].kind, kind) == 0)
-      return &kinds[i];
-  return &unknown;
-}
-
-const char *path_class(Program *program, Sort sort) {
+const char *path_class(Program *program, Kind kind, const char *label) {
   static const struct {
-    const char *classes;
+    const char *class;
     unsigned since;
   } added[] = {{"NoCFIValue", 14},
                {"DIAssignID", 16},
                {"ConstantPtrAuth", 19},
-               {"DISubrangeType DIFixedPointType", 21}};
-  const char *class = is_among(sort.kind, "NODE") ? sort.label : kind_row(sort.kind)->class;
-  for (size_t i = 0; class && i < G_N_ELEMENTS(added); i++)
-    if (is_among(class, added[i].classes))
+               {"DISubrangeType", 21},
+               {"DIFixedPointType", 21}};
+  const char *class = kind == KIND_NODE ? label : kinds[kind].class;
+  for (size_t i = 0; i < G_N_ELEMENTS(added); i++)
+    if (g_strcmp0(class, added[i].class) == 0)
       program_require(program, added[i].since);
   return class;
-}
-
-static bool is_bitcast(Sort sort) {
-  return is_among(sort.kind, "EXPRESSION") && is_among(sort.label, "bitcast");
 }
 
 Place path_reach(Program *program, Place place) {
   if (!place.code || !place.holder) // a root has its variable already
     return place;
-  const char *variable = program_identifier(program, kind_row(place.sort.kind)->variable);
-  const char *class = path_class(program, place.sort);
+  const char *wish = kinds[place.sort.kind].variable;
+  const char *variable = program_identifier(program, wish ? wish : "object");
+  const char *class = path_class(program, place.sort.kind, place.label);
   if (place.form == FORM_ENTITY && !class)
     return (Place){0};
   if (place.form == FORM_ENTITY)
@@ -81,12 +70,12 @@ Place path_reach(Program *program, Place place) {
     program_write(program, "Attribute %s = *reach(%s);", variable, place.code);
   else
     program_write(program, "auto %s = %s;", variable, place.code);
-  if (is_among(place.sort.kind, "INSTRUCTION EXPRESSION"))
-    program_write(program, "reach(hasOpcode(%s, \"%s\"));", variable, place.sort.label);
+  if (is_operation(place.sort.kind))
+    program_write(program, "reach(hasOpcode(%s, \"%s\"));", variable, place.label);
   place.code = variable;
-  if (is_among(place.sort.kind, "FUNCTION"))
+  if (place.sort.kind == KIND_FUNCTION)
     place.function = variable;
-  else if (is_among(place.sort.kind, "BLOCK_ADDRESS"))
+  else if (place.sort.kind == KIND_BLOCK_ADDRESS)
     place.function = NULL;
   return place;
 }
@@ -99,40 +88,40 @@ static Place pointer(const char *code) {
   return (Place){.code = code, .form = FORM_POINTER};
 }
 
-static Place hop_in_module(Program *program, const char *module, const Hop *hop, bool by_lists) {
-  const char *name = program_quote(program, hop->name);
-  if (is_among(hop->role, "OWN_COMDAT"))
+static Place hop_in_module(Program *program, const char *module, const Hop *hop, const char *name,
+                           bool by_lists) {
+  name = program_quote(program, name);
+  if (hop->role == ROLE_OWN_COMDAT)
     return pointer(FORMAT("findComdat(*%s, %s)", module, name));
-  if (is_among(hop->role, "NAMED"))
+  if (hop->role == ROLE_NAMED)
     return pointer(FORMAT(
         by_lists ? "byName(%s->named_metadata(), %s)" : "%s->getNamedMetadata(%s)", module, name));
-  if (!*hop->name)
+  if (!hop->name)
     return entity(FORMAT("unnamedGlobal(*%s, %u)", module, hop->index));
   return entity(FORMAT("%s->getNamedValue(%s)", module, name));
 }
 
-static Place hop_in_slot(Program *program, const char *slot, const Hop *hop) {
-  const StepOperand key = {hop->name, (uint32_t)strlen(hop->name), OPERAND_VALUE, KEYWORD_NONE};
-  if (is_among(hop->role, "HELD"))
+static Place hop_in_slot(Program *program, const char *slot, const Hop *hop, const char *name) {
+  const StepOperand key = {name, (uint32_t)strlen(name), OPERAND_VALUE, KEYWORD_NONE};
+  if (hop->role == ROLE_HELD)
     return entity(FORMAT("static_cast<Value *>(%s)", slot));
-  if (is_among(hop->role, "MAPPED") && key.length)
+  if (hop->role == ROLE_MAPPED && key.length)
     return entity(FORMAT("mappedValue(%s, %s)", slot, operand_as(program, &key, "Value")));
   return (Place){0};
 }
 
 static const char *type_in(Program *program, Place from, unsigned index) {
-  const char *kind = from.sort.kind;
-  const char *label = from.sort.label;
-  if (is_among(kind, "TYPE STRUCT"))
+  const Kind kind = from.sort.kind;
+  if (kind == KIND_TYPE || kind == KIND_STRUCT)
     return FORMAT("%u < %s->getNumContainedTypes() ? %s->getContainedType(%u) : nullptr", index,
                   from.code, from.code, index);
-  return FORMAT(is_among(kind, "ATTRIBUTE")                 ? "%s.getValueAsType()"
-                : is_among(kind, "INLINE_ASM")              ? "%s->getFunctionType()"
-                : !is_among(kind, "INSTRUCTION EXPRESSION") ? "%s->getValueType()"
-                : is_among(label, "alloca")         ? "cast<AllocaInst>(%s)->getAllocatedType()"
-                : !is_among(label, "getelementptr") ? "cast<CallBase>(%s)->getFunctionType()"
-                : index ? "cast<GEPOperator>(%s)->getResultElementType()"
-                        : "cast<GEPOperator>(%s)->getSourceElementType()",
+  return FORMAT(kind == KIND_ATTRIBUTE          ? "%s.getValueAsType()"
+                : kind == KIND_INLINE_ASM       ? "%s->getFunctionType()"
+                : !is_operation(kind)           ? "%s->getValueType()"
+                : from.sort.code == CODE_ALLOCA ? "cast<AllocaInst>(%s)->getAllocatedType()"
+                : from.sort.code != CODE_GEP    ? "cast<CallBase>(%s)->getFunctionType()"
+                : index                         ? "cast<GEPOperator>(%s)->getResultElementType()"
+                                                : "cast<GEPOperator>(%s)->getSourceElementType()",
                 from.code);
 }
 
@@ -143,98 +132,112 @@ static Place attributes_in(Program *program, Place from, unsigned index) {
   if (from.form == FORM_ATTRIBUTE_SET)
     return (Place){.code = FORMAT("nth(%s, %u)", from.code, index), .form = FORM_ATTRIBUTE};
   return (Place){
-      .code = FORMAT(is_among(from.sort.kind, "INSTRUCTION") ? "cast<CallBase>(%s)->getAttributes()"
-                                                             : "%s->getAttributes()",
+      .code = FORMAT(from.sort.kind == KIND_INSTRUCTION ? "cast<CallBase>(%s)->getAttributes()"
+                                                        : "%s->getAttributes()",
                      from.code),
-      .form = is_among(from.sort.kind, "VARIABLE") ? FORM_ATTRIBUTE_SET : FORM_ATTRIBUTE_LIST};
+      .form = from.sort.kind == KIND_VARIABLE ? FORM_ATTRIBUTE_SET : FORM_ATTRIBUTE_LIST};
 }
 
-static Place take_hop(Program *program, Place from, const Hop *hop, bool by_lists) {
+static Place take_hop(Program *program, Place from, const Hop *hop, const char *name,
+                      bool by_lists) {
   // The formats take the holder, then the index.
   static const struct {
-    const char *roles, *holder, *format;
+    Role role;
+    Kind holder; // 0 for any
+    const char *format;
     Form form;
   } rows[] = {
-      {"METADATA", "NAMED", "namedOperand(%s, %u)", FORM_ENTITY},
-      {"METADATA", "RECORD", "recordOperand(%s, %u)", FORM_ENTITY},
-      {"METADATA", "HELD_NODE", "%s.get()", FORM_ENTITY},
-      {"OPERAND METADATA METADATA_ARGUMENT", NULL, "operandOf(%s, %u)", FORM_ENTITY},
-      {"PERSONALITY", NULL, "%1$s->hasPersonalityFn() ? %1$s->getPersonalityFn() : nullptr", 0},
-      {"PREFIX", NULL, "%1$s->hasPrefixData() ? %1$s->getPrefixData() : nullptr", 0},
-      {"PROLOGUE", NULL, "%1$s->hasPrologueData() ? %1$s->getPrologueData() : nullptr", 0},
-      {"INCOMING", NULL, "cast<PHINode>(%s)->getIncomingBlock(%u)", FORM_ENTITY},
-      {"COMDAT", NULL, "%s->getComdat()", FORM_POINTER},
-      {"TYPE_OF", NULL, "%s->getType()", FORM_POINTER},
-      {"ARGUMENT", NULL, "nth(%s->args(), %u)", FORM_ENTITY},
-      {"BLOCK INSTRUCTION", NULL, "nth(*%s, %u)", FORM_ENTITY},
-      {"RECORD", NULL, "nth(%s->getDbgRecordRange(), %u)", FORM_POINTER}};
-  if (is_among(from.sort.kind, "MODULE"))
-    return hop_in_module(program, from.code, hop, by_lists);
-  if (is_among(from.sort.kind, "HANDLE MAP"))
-    return hop_in_slot(program, from.code, hop);
-  if (is_among(hop->role, "TYPE"))
+      {ROLE_METADATA, KIND_NAMED, "namedOperand(%s, %u)", FORM_ENTITY},
+      {ROLE_METADATA, KIND_RECORD, "recordOperand(%s, %u)", FORM_ENTITY},
+      {ROLE_METADATA, KIND_HELD_NODE, "%s.get()", FORM_ENTITY},
+      {ROLE_OPERAND, 0, "operandOf(%s, %u)", FORM_ENTITY},
+      {ROLE_METADATA, 0, "operandOf(%s, %u)", FORM_ENTITY},
+      {ROLE_METADATA_ARGUMENT, 0, "operandOf(%s, %u)", FORM_ENTITY},
+      {ROLE_PERSONALITY, 0, "%1$s->hasPersonalityFn() ? %1$s->getPersonalityFn() : nullptr", 0},
+      {ROLE_PREFIX, 0, "%1$s->hasPrefixData() ? %1$s->getPrefixData() : nullptr", 0},
+      {ROLE_PROLOGUE, 0, "%1$s->hasPrologueData() ? %1$s->getPrologueData() : nullptr", 0},
+      {ROLE_INCOMING, 0, "cast<PHINode>(%s)->getIncomingBlock(%u)", FORM_ENTITY},
+      {ROLE_COMDAT, 0, "%s->getComdat()", FORM_POINTER},
+      {ROLE_COUNT, 0, "%s->getType()", FORM_POINTER},
+      {ROLE_ARGUMENT, 0, "nth(%s->args(), %u)", FORM_ENTITY},
+      {ROLE_BLOCK, 0, "nth(*%s, %u)", FORM_ENTITY},
+      {ROLE_INSTRUCTION, 0, "nth(*%s, %u)", FORM_ENTITY},
+      {ROLE_RECORD, 0, "nth(%s->getDbgRecordRange(), %u)", FORM_POINTER}};
+  if (from.sort.kind == KIND_MODULE)
+    return hop_in_module(program, from.code, hop, name, by_lists);
+  if (from.sort.kind == KIND_HANDLE || from.sort.kind == KIND_MAP)
+    return hop_in_slot(program, from.code, hop, name);
+  if (hop->role == ROLE_TYPE)
     return pointer(type_in(program, from, hop->index));
-  if (is_among(hop->role, "ATTRIBUTES"))
+  if (hop->role == ROLE_ATTRIBUTES)
     return attributes_in(program, from, hop->index);
-  if (is_among(hop->role, "ATTACHMENT"))
+  if (hop->role == ROLE_ATTACHMENT)
     return entity(FORMAT(hop->index ? "attachmentOf(%s, %s, %u)" : "attachmentOf(%s, %s)",
-                         from.code, program_quote(program, hop->name), hop->index));
-  if (is_among(hop->role, "RECORD"))
+                         from.code, program_quote(program, name), hop->index));
+  if (hop->role == ROLE_RECORD)
     program_require(program, FIRST_RELEASE_WITH_RECORDS);
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-    if (is_among(hop->role, rows[i].roles) &&
-        (!rows[i].holder || is_among(from.sort.kind, rows[i].holder)))
+    if (hop->role == rows[i].role && (!rows[i].holder || from.sort.kind == rows[i].holder))
       return (Place){.code = FORMAT(rows[i].format, from.code, hop->index), .form = rows[i].form};
   return (Place){0};
 }
 
-static const char *describe_hop(Program *program, Place from, const Hop *hop) {
-  if (is_among(from.sort.kind, "MODULE") && *hop->name)
-    return FORMAT("%s%s", *hop->role == 'G' ? "@" : *hop->role == 'N' ? "!" : "$", hop->name);
-  const char *holder = is_among(from.sort.kind, "NODE INSTRUCTION EXPRESSION")
-                           ? FORMAT("the %s", from.sort.label)
+static const char *describe_hop(Program *program, Place from, const Hop *hop, const char *name) {
+  if (from.sort.kind == KIND_MODULE && hop->name)
+    return FORMAT("%s%s",
+                  hop->role == ROLE_GLOBAL  ? "@"
+                  : hop->role == ROLE_NAMED ? "!"
+                                            : "$",
+                  name);
+  const char *holder = from.sort.kind == KIND_NODE || is_operation(from.sort.kind)
+                           ? FORMAT("the %s", from.label)
                            : from.words;
-  g_autofree char *role = g_strdelimit(g_ascii_strdown(hop->role, -1), "_", ' ');
-  if (is_among(hop->role, "ATTACHMENT"))
-    return FORMAT("the !%s of %s", hop->name, holder);
+  g_autofree char *role = g_strdelimit(g_ascii_strdown(role_id(hop->role), -1), "_", ' ');
+  if (hop->role == ROLE_ATTACHMENT)
+    return FORMAT("the !%s of %s", name, holder);
   if (from.form == FORM_SLOT)
     return FORMAT("what %s holds", holder);
-  if (is_among(hop->role, "TYPE_OF"))
+  if (hop->role == ROLE_COUNT)
     return FORMAT("the type of %s", holder);
-  if (is_among(hop->role, "ATTRIBUTES"))
+  if (hop->role == ROLE_ATTRIBUTES)
     return from.form == FORM_ENTITY ? FORMAT("the attribute list of %s", holder)
                                     : FORMAT("entry %u of %s", hop->index, holder);
-  if (is_among(hop->role, "PERSONALITY PREFIX PROLOGUE COMDAT"))
+  if (hop->role == ROLE_PERSONALITY || hop->role == ROLE_PREFIX || hop->role == ROLE_PROLOGUE ||
+      hop->role == ROLE_COMDAT)
     return FORMAT("the %s of %s", role, holder);
-  return FORMAT("%s %u of %s", is_among(role, "metadata") ? "operand" : role, hop->index, holder);
+  return FORMAT("%s %u of %s", hop->role == ROLE_METADATA ? "operand" : role, hop->index, holder);
 }
 
-static Place start(Program *program, const Path *path) {
-  static const char *const kinds_held[] = {[HOLDS_MODULE] = "MODULE",
-                                           [HOLDS_HANDLE] = "HANDLE",
-                                           [HOLDS_MAP] = "MAP",
-                                           [HOLDS_NODE] = "HELD_NODE"};
-  const Variable *root = (path->from_slot ? program_slot : program_module)(program, path->root);
+static Place start(Program *program, const Path *path, const char *name) {
+  static const uint8_t kinds_held[] = {[HOLDS_MODULE] = KIND_MODULE,
+                                       [HOLDS_HANDLE] = KIND_HANDLE,
+                                       [HOLDS_MAP] = KIND_MAP,
+                                       [HOLDS_NODE] = KIND_HELD_NODE};
+  const Variable *root = (path->from_slot ? program_slot : program_module)(program, name);
   if (root->may_be_lost)
     program_write(program, "reach(%s.get());", root->identifier);
   return (Place){.code = root->identifier,
                  .form = path->from_slot ? FORM_SLOT : FORM_POINTER,
-                 .sort = {kinds_held[root->holding], ""},
+                 .sort.kind = kinds_held[root->holding],
                  .words = FORMAT(path->from_slot ? "%s" : "module %s", root->identifier)};
 }
 
-Place path_walk(Program *program, const Path *path, bool by_lists) {
-  Place place = start(program, path);
-  for (const Hop *hop = path->hops; hop < path->hops + path->length && place.code; hop++) {
+Place path_walk(Program *program, const Witness *witness, const Path *path, bool by_lists) {
+  Place place = start(program, path, witness_string(witness, path->root));
+  for (unsigned i = 0; i < path->length && place.code; i++) {
+    const Hop *hop = &witness->hops[path->first + i];
+    const char *name = witness_string(witness, hop->name);
     // Opaque pointers need no cast, so the hop through one may be no hop at all.
-    bool through_cast = is_bitcast(place.sort) && is_among(hop->role, "OPERAND");
+    bool through_cast = place.sort.kind == KIND_EXPRESSION && place.sort.code == CODE_BITCAST &&
+                        hop->role == ROLE_OPERAND;
     Place from = through_cast ? place : path_reach(program, place);
     if (!from.code)
       return from;
     place = through_cast ? entity(FORMAT("uncast(%s)", from.code))
-                         : take_hop(program, from, hop, by_lists);
+                         : take_hop(program, from, hop, name, by_lists);
     place.sort = hop->found;
-    place.words = through_cast ? from.words : describe_hop(program, from, hop);
+    place.label = witness_string(witness, hop->found.label);
+    place.words = through_cast ? from.words : describe_hop(program, from, hop, name);
     place.holder = through_cast ? from.holder : from.code;
     place.function = from.function;
   }
