@@ -17,7 +17,8 @@ typedef void Visit(const char *word, size_t length, void *context);
 static const char plain_words[] =
     "global define declare external any ret unreachable br phi call load store to x void ptr float "
     "double label token null none true false zeroinitializer bitcast addrspacecast inttoptr "
-    "ptrtoint splat within from caller unwind cleanup type metadata attributes ";
+    "ptrtoint splat within from caller unwind cleanup type metadata attributes !DIFile "
+    "!DISubroutineType DW_LANG_C99 ";
 
 static bool is_ingredient(const Token *token) {
   const char *text = token->text;
@@ -89,7 +90,7 @@ static void visit_token(const Token *token, Visit *visit, void *context) {
     visit(token->text, unmangled_length(token), context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
-  else if (token->kind == TOKEN_NAME)
+  else if (token->kind == TOKEN_NAME && !token_is_any(token, plain_words))
     visit(token->text, length_without_digits(token), context);
   else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_RECORD)
     visit(token->text, token->length, context);

@@ -49,3 +49,17 @@ run 2 reduce 7
 { cat "$ROOT/corpus/defects/link-captures-temporary-name.case" && echo ';--- unused.ll'; } >spare.case
 run 0 reduce spare.case --llvm 22
 stdout_lacks unused
+
+# A constant that a step reaches through an instruction moves into a variable, and the step follows.
+cat >carried.case <<'END'
+;--- a.ll
+define void @f() {
+  %v = icmp eq ptr getelementptr (i8, ptr getelementptr (i8, ptr @f, i8 1), i8 1), null
+  ret void
+}
+;--- steps
+load a
+rauw a:@f:%v/0/0 a:@f
+END
+run 0 reduce carried.case --llvm 22
+stdout_has '^; ingredients: getelementptr$'

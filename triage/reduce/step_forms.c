@@ -205,6 +205,23 @@ static char *move_the_variable_too(const Outline *outline, const Step *last,
   return g_string_free(line, false);
 }
 
+// The rest of the first operand's path, if that starts with an instruction's operand; else NULL.
+static const char *path_below_instruction(const Step *step) {
+  const StepOperand *operand = step->operands;
+  const char *slash = step->operand_count ? memchr(operand->text, '/', operand->length) : NULL;
+  if (!slash || !g_ascii_isdigit(slash[1]) ||
+      strcspn(operand->text, "%#\"") > (size_t)(slash - operand->text))
+    return NULL;
+  return slash + 1 + strspn(slash + 1, "0123456789");
+}
+
+static char *use_the_copy(const Outline *outline, const Step *last, Site site) {
+  GString *line = g_string_new(step_row(last->kind)->name);
+  g_string_append_printf(line, " %s:@" FRESH_PREFIX "%ld/0%s", site.statement->module->name,
+                         outline->first_fresh, path_below_instruction(last));
+  return g_string_free(line, false);
+}
+
 // Whether the step maps more than a global or a global's operand.
 static bool maps_indirectly(const Step *step) {
   if (step->kind == STEP_MAP_VALUE)
@@ -218,6 +235,8 @@ void step_forms_move_into_modules(Search *search) {
     return;
   if (maps_indirectly(&step))
     try_with_edit(search, &step, &copy_constants, map_the_copy, 0);
+  else if (step_has_effect(step.kind, REPLACES) && path_below_instruction(&step))
+    try_with_edit(search, &step, &copy_constants, use_the_copy, UINT64_MAX);
   else if (step.kind == STEP_MOVE_GLOBALS)
     try_with_edit(search, &step, &move_constants, move_the_variable_too, 0);
   else if (step_has(&step, KEYWORD_ONLY_NEEDED))
