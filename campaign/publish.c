@@ -45,14 +45,20 @@ static bool record(const Lane *lane, Store *store, const Sample *sample, OtherTa
         !store_set_verdict(store, finding.id, lane->target_ids[i],
                            others.fail >> i & 1 ? VERDICT_FAILS : VERDICT_PASSES, error))
       return false;
-  if (finding.change &&
-      !store_set_change(store, finding.id, finding.change, lane->target_ids[BASELINE],
-                        lane->target_ids[SUBJECT], error))
+  const int64_t *ids = lane->target_ids;
+  if (lane->campaign->has_baseline &&
+      !(finding.change ? store_set_change(store, finding.id, finding.change, ids[BASELINE],
+                                          ids[SUBJECT], error)
+                       : store_clear_change(store, finding.id, ids[BASELINE], ids[SUBJECT], error)))
     return false;
   if (finding.change)
     seeds_favour(&lane->state->seeds, sample->test_case);
   *added = scoreboard_add_finding(lane->scoreboard, &finding);
-  return true;
+  // The output and the exit status know only the scoreboard's findings.
+  return *added ||
+         fail(error,
+              "the campaign ends here, since it can follow only %d findings; all so far are stored",
+              SCOREBOARD_FINDINGS);
 }
 
 // One defect may be met on several targets at once, and has one signature on all.

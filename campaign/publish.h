@@ -16,6 +16,6 @@ typedef struct Sample {
 
 // A hit that the corpus does not know takes the signature of an earlier finding with its symptom
 // and matching ingredients. `runners` has one for each target. The bucket's later hits are counted
-// for the finding.
+// for the finding. If the scoreboard has no room for the finding, it is stored, and the call fails.
 bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, const Sample *sample,
                      Bucket *bucket, GError **error);

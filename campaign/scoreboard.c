@@ -3,6 +3,7 @@
 #include "runner/worker.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -114,8 +115,16 @@ void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *
     if (strcmp(pattern->signature, signature) == 0 &&
         ingredients_include(ingredients, pattern->ingredients))
       return;
-  if (scoreboard->pattern_count == SCOREBOARD_PATTERNS)
+  if (scoreboard->pattern_count == SCOREBOARD_PATTERNS) {
+    if (!scoreboard->lacks_patterns)
+      fprintf(stderr,
+              "irshake: a campaign can tell only %d sets of ingredients apart, so from here on a "
+              "defect may be stored twice, or hide another with its symptom; use a new --db, or "
+              "fewer --llvm\n",
+              SCOREBOARD_PATTERNS);
+    scoreboard->lacks_patterns = true;
     return;
+  }
   Pattern *pattern = &scoreboard->patterns[scoreboard->pattern_count];
   *pattern = (Pattern){
       .kind = kind, .filter = ingredient_filter_of_words(ingredients), .is_known = is_known};

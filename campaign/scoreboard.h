@@ -47,7 +47,7 @@ typedef struct Pattern {
   bool is_known; // to the corpus
   StoredFinding *_Atomic finding;
   char signature[sizeof(((Verdict *)0)->signature)];
-  char ingredients[256];
+  char ingredients[sizeof(((Verdict *)0)->ingredients)];
 } Pattern;
 
 // Hits that share a symptom and a place, and whose cases hold the ingredients of the same patterns.
@@ -61,6 +61,7 @@ typedef struct Bucket {
 typedef struct Scoreboard {
   atomic_bool stopping;
   atomic_bool lacks_memory; // a case has run out of memory, and the user has been warned
+  bool lacks_patterns;      // the table of patterns is full, and the user has been warned
   pthread_mutex_t lock;
   _Atomic uint32_t finding_count, pattern_count;
   StoredFinding findings[SCOREBOARD_FINDINGS]; // in the order stored
@@ -96,10 +97,11 @@ const Pattern *scoreboard_find_pattern(const Scoreboard *scoreboard, const Hit *
 StoredFinding *scoreboard_find_finding(Scoreboard *scoreboard, const Hit *hit,
                                        const char *signature);
 
-// The caller holds the lock for these two. They do nothing once their table is full. A pattern is
-// left out if one with its signature already matches all that it would.
+// The caller holds the lock for these two. A pattern is left out if one with its signature already
+// matches all that it would, or, with one warning on stderr, if the table is full.
 void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *signature,
                             const char *ingredients, bool is_known);
+// NULL if the table is full.
 StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFinding *finding);
 
 // Points each pattern that has the finding's signature at the finding.

@@ -183,6 +183,18 @@ bool store_set_change(Store *store, int64_t id, ChangeKind change, int64_t basel
   return sql_end(store, error);
 }
 
+bool store_clear_change(Store *store, int64_t id, int64_t baseline, int64_t target,
+                        GError **error) {
+  sql_begin_write(store);
+  // In a merge, this time beats copies of the cleared row, but no change that a shard saw since.
+  sql_run(
+      store,
+      "UPDATE changes SET (change, baseline, target, checked_at) = ('', ?2, ?3, checked_at + 1) "
+      "WHERE finding = ?1 AND change <> '' AND (baseline, target) <> (?2, ?3)",
+      SQL_ARGS(sql_int(require_finding(store, id)), sql_int(baseline), sql_int(target)));
+  return sql_end(store, error);
+}
+
 bool store_save_state(Store *store, const char *key, const void *data, size_t size,
                       GError **error) {
   sql_begin_write(store);

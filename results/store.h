@@ -163,6 +163,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindingIndex, finding_index_free)
 bool store_set_change(Store *store, int64_t id, ChangeKind change, int64_t baseline, int64_t target,
                       GError **error);
 
+// For a finding that is no change between these two builds. A change that the same two have shown
+// stays, since one case of a defect may change while another does not.
+bool store_clear_change(Store *store, int64_t id, int64_t baseline, int64_t target, GError **error);
+
 // A finding with one of its cases.
 typedef struct Finding {
   int64_t id;
