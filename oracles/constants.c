@@ -28,7 +28,7 @@ bool oracle_constants(const Observation *observation, const NodeList *walked) {
       fault_report(fault, "difference",
                    "dso_local_equivalent and no_cfi wrap a global itself; a cast stands outside.",
                    trail_to(observation, node), "%s of no global", kind_name(node->kind));
-      return fault_claim(fault, CLAIM_FITS);
+      return FAULT_CLAIM(fault, CLAIM_FITS);
     }
     if (node->kind == KIND_AGGREGATE ? !elements_fit(node)
                                      : node->kind == KIND_VARIABLE && !initializer_fits(node)) {
@@ -36,7 +36,7 @@ bool oracle_constants(const Observation *observation, const NodeList *walked) {
                    "The elements of a constant, and the initializer of a variable, have the types "
                    "that their holder gives them.",
                    trail_to(observation, node), "element does not fit");
-      return fault_claim(fault, CLAIM_FITS);
+      return FAULT_CLAIM(fault, CLAIM_FITS);
     }
   }
   return true;

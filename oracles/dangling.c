@@ -14,7 +14,7 @@ static bool report(Graph *graph, Node *root, const Edge *edge, const char *rule,
   // dropped, so both get one symptom.
   fault_report(fault, "dangling", rule, trail, "dangling%s", rule == parent_rule ? " parent" : "");
   fault->has_place = true;
-  return fault_claim(fault, rule == dead_rule ? CLAIM_ALIVE : CLAIM_OWNED);
+  return FAULT_CLAIM(fault, rule == dead_rule ? CLAIM_ALIVE : CLAIM_OWNED);
 }
 
 static bool is_foreign(const Node *root, const Edge *edge) {

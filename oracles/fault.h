@@ -41,7 +41,7 @@ bool fault_report(Fault *fault, const char *oracle, const char *rule, const Trai
                   const char *what_format, ...) G_GNUC_PRINTF(5, 6);
 // Adds the claim, from its kind and any other members by name, and is false too. CLAIM_KIND,
 // CLAIM_TEXT and CLAIM_TYPE speak of the model's object at the trail's end.
-#define fault_claim(fault, ...) ((fault)->claim = (Claim){.kind = __VA_ARGS__}, false)
+#define FAULT_CLAIM(fault, ...) ((fault)->claim = (Claim){.kind = __VA_ARGS__}, false)
 
 // A short name for what holds the end of a trail, such as "function-declaration.attachment".
 // Constants and plain metadata on the way are passed over, since they vary from input to input.

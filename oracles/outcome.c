@@ -6,7 +6,7 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
   if (prediction->error && !message && !prediction_lacks(prediction, EXTENT_ALL)) {
     fault_report(fault, "difference", prediction->error->rule, NULL, "accepts %s",
                  prediction->error->name);
-    return fault_claim(fault, CLAIM_FAILS);
+    return FAULT_CLAIM(fault, CLAIM_FAILS);
   }
   if (!message || prediction->error || prediction_lacks(prediction, EXTENT_FAILURE))
     return true;
@@ -15,7 +15,7 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
   fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
                NULL, "error: %s", essence);
   fault->report = message;
-  return fault_claim(fault, CLAIM_SUCCEEDS);
+  return FAULT_CLAIM(fault, CLAIM_SUCCEEDS);
 }
 
 bool oracle_returns(const Prediction *prediction, unsigned listed, Fault *fault) {

@@ -38,7 +38,7 @@ static bool keeps_comdats_whole(const Observation *observation, const Trail *mod
                  "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
                  "allowed but discarding a subset is not.\"",
                  trail_to_global(observation, module, member, NULL), "comdat member missing");
-    return fault_claim(observation->fault, CLAIM_PRESENT);
+    return FAULT_CLAIM(observation->fault, CLAIM_PRESENT);
   }
   return true;
 }
@@ -76,7 +76,7 @@ static bool keeps_alignment(const Observation *observation, const Trail *module,
         observation->fault, "difference",
         "Code may rely on a variable's alignment, so one that takes its place has as much.",
         trail_to_global(observation, module, before, after), "alignment lowered");
-    return fault_claim(observation->fault, CLAIM_FIELD, .field = GLOBAL_ALIGNMENT,
+    return FAULT_CLAIM(observation->fault, CLAIM_FIELD, .field = GLOBAL_ALIGNMENT,
                        .value = before->fields[GLOBAL_ALIGNMENT]);
   }
   return true;
@@ -94,7 +94,7 @@ static bool keeps_local_hidden(const Observation *observation, const Trail *modu
       "A local symbol cannot be seen or replaced from outside the program, so one that the "
       "parts share is hidden.",
       trail_to_global(observation, module, local, now), "local exported");
-  return fault_claim(observation->fault, CLAIM_FIELD, .field = GLOBAL_VISIBILITY,
+  return FAULT_CLAIM(observation->fault, CLAIM_FIELD, .field = GLOBAL_VISIBILITY,
                      .value = VISIBILITY_HIDDEN);
 }
 

@@ -28,7 +28,7 @@ bool oracle_uniquing(const Probe *probe, Graph *graph, const NodeList *roots,
                                                : "not folded");
     fault->of_any_step = true;
     fault->other = (Node *)rebuilt;
-    return fault_claim(fault, CLAIM_CANONICAL);
+    return FAULT_CLAIM(fault, CLAIM_CANONICAL);
   }
   return true;
 }

@@ -25,7 +25,7 @@ bool oracle_unresolved(const Observation *observation, const NodeList *walked) {
                  "temporary or unresolved.",
                  trail_find(observation->actual, observation->actual_roots, node, NULL), "%s",
                  node->storage == STORAGE_TEMPORARY ? "temporary left" : "unresolved node left");
-    return fault_claim(observation->fault, CLAIM_STORAGE, .value = STORAGE_UNIQUED);
+    return FAULT_CLAIM(observation->fault, CLAIM_STORAGE, .value = STORAGE_UNIQUED);
   }
   return true;
 }

@@ -11,5 +11,5 @@ bool oracle_verifier(const Probe *probe, Graph *graph, Node *unit, Fault *fault)
                trail_extend(graph, NULL, NULL, NULL, node_enclosing(unit, KIND_MODULE)),
                "invalid: %s", essence);
   fault->report = arena_copy_text(&graph->scratch, report, strlen(report));
-  return fault_claim(fault, CLAIM_VERIFIES);
+  return FAULT_CLAIM(fault, CLAIM_VERIFIES);
 }

@@ -3,6 +3,7 @@
 #include "results/merge.h"
 #include "tests/results_support.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 // Publishes a finding into a.db, as a new campaign of the build `subject` against 22 would.

@@ -134,7 +134,7 @@ static inline bool try_record(const Run *run, const char *signature, Reproducer 
   g_snprintf(verdict.rule, sizeof verdict.rule, "rule %s", signature);
   verdict.witness = (Witness){.claim.kind = CLAIM_PRESENT,
                               .path.length = 2,
-                              .hops = {{ROLE_GLOBAL}, {ROLE_OPERAND, .index = 3}}};
+                              .hops = {{.role = ROLE_GLOBAL}, {.role = ROLE_OPERAND, .index = 3}}};
   verdict.witness.path.root = witness_keep(&verdict.witness, "a");
   verdict.witness.hops[0].name = witness_keep(&verdict.witness, signature);
   g_snprintf(verdict.expected, sizeof verdict.expected, "same\nexpected %s", signature);

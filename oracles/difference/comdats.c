@@ -63,7 +63,7 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
                  "allowed but discarding a subset is not.\"",
                  trail_extend(graph, module, missing, missing->value, NULL), "%s missing",
                  member_kind(missing->value));
-    return fault_claim(comparison->fault, CLAIM_PRESENT);
+    return FAULT_CLAIM(comparison->fault, CLAIM_PRESENT);
   }
   const Edge *extra =
       find_odd_member(surplus, -1, module->actual, &comparison->world->graph, module->expected);
@@ -76,5 +76,5 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
                "of the remaining comdats must be discarded.\"",
                trail_extend(graph, member, comdat, NULL, comdat->value), "%s extra",
                member_kind(extra->value));
-  return fault_claim(comparison->fault, CLAIM_NULL);
+  return FAULT_CLAIM(comparison->fault, CLAIM_NULL);
 }

@@ -85,7 +85,7 @@ bool compare_fields(Comparison *comparison, const Trail *trail) {
       comparison_fail(comparison, trail, "%s.%s",
                       is_global(expected) ? "global" : node_class(expected),
                       field_name(expected->kind, i));
-      return fault_claim(comparison->fault, CLAIM_FIELD, .field = i, .value = expected->fields[i]);
+      return FAULT_CLAIM(comparison->fault, CLAIM_FIELD, .field = i, .value = expected->fields[i]);
     }
   return true;
 }
@@ -120,7 +120,7 @@ static bool report_count(Comparison *comparison, const Trail *trail, Role role) 
                   count > actual_count   ? "missing"
                   : count < actual_count ? "extra"
                                          : "of another kind");
-  return fault_claim(comparison->fault, CLAIM_COUNT, .role = role, .value = count);
+  return FAULT_CLAIM(comparison->fault, CLAIM_COUNT, .role = role, .value = count);
 }
 
 bool compare_edges(Comparison *comparison, const Trail *trail) {

@@ -122,8 +122,8 @@ static bool report_other_constant(Comparison *comparison, const Trail *trail) {
   else
     comparison_fail_reference(comparison, trail);
   if (expected->kind != trail->actual->kind || !is_constant_data(expected))
-    return fault_claim(comparison->fault, CLAIM_KIND);
-  return fault_claim(comparison->fault, CLAIM_NUMBER, .value = constant_bits(expected));
+    return FAULT_CLAIM(comparison->fault, CLAIM_KIND);
+  return FAULT_CLAIM(comparison->fault, CLAIM_NUMBER, .value = constant_bits(expected));
 }
 
 static bool compare_elements(Comparison *comparison, const Trail *trail) {

@@ -102,7 +102,7 @@ static bool check_inlined(Fault *fault, const Trail *inlined, CallSite site) {
                  "In a strictfp function, inlined calls become strictfp, and floating-point "
                  "operations constrained.",
                  inlined, "code not strictfp");
-    return fault_claim(fault, CLAIM_STRICT);
+    return FAULT_CLAIM(fault, CLAIM_STRICT);
   }
   if (is_tail_call(instruction) && !is_tail_call(site.call) &&
       receives_callers_alloca(instruction, site.call))
@@ -144,7 +144,7 @@ static bool check_collector(Fault *fault, const Trail *caller, const Node *call)
   fault_report(fault, "difference",
                "Inlined code keeps its garbage collector, and so does its caller.", caller,
                "collector changed");
-  return fault_claim(fault, CLAIM_FIELD, .field = GLOBAL_COLLECTOR, .value = collector);
+  return FAULT_CLAIM(fault, CLAIM_FIELD, .field = GLOBAL_COLLECTOR, .value = collector);
 }
 
 bool compare_inlined(Comparison *comparison, const Trail *caller) {

@@ -11,8 +11,8 @@ static const char *child_kind(const Node *child) {
 static bool report_kind(Comparison *comparison, const Trail *trail) {
   comparison_fail_reference(comparison, trail);
   if (!trail->expected || !trail->actual)
-    return fault_claim(comparison->fault, trail->expected ? CLAIM_PRESENT : CLAIM_NULL);
-  return fault_claim(comparison->fault, CLAIM_KIND);
+    return FAULT_CLAIM(comparison->fault, trail->expected ? CLAIM_PRESENT : CLAIM_NULL);
+  return FAULT_CLAIM(comparison->fault, CLAIM_KIND);
 }
 
 static bool is_new_in_llvm(const Comparison *comparison, const Node *actual) {
@@ -37,13 +37,13 @@ static bool check_identity(Comparison *comparison, const Trail *trail) {
   // witness checks its linkage.
   if (!exists && is_global(expected) && expected->kind == trail->actual->kind &&
       linkage_of(expected) != linkage_of(trail->actual))
-    return fault_claim(comparison->fault, CLAIM_FIELD, .field = GLOBAL_LINKAGE,
+    return FAULT_CLAIM(comparison->fault, CLAIM_FIELD, .field = GLOBAL_LINKAGE,
                        .value = linkage_of(expected));
   comparison->fault->other =
       partner  ? partner
       : exists ? mirror_read_ref(comparison->actual, &comparison->world->probe, expected->ref)
                : trail->actual;
-  return fault_claim(comparison->fault, exists ? CLAIM_SAME : CLAIM_DIFFERS);
+  return FAULT_CLAIM(comparison->fault, exists ? CLAIM_SAME : CLAIM_DIFFERS);
 }
 
 static bool pair_owned(Comparison *comparison, const Trail *trail);
@@ -54,7 +54,7 @@ static bool pair_children(Comparison *comparison, const Trail *trail, Role role)
   if (ours.edge_count != theirs.edge_count) {
     comparison_fail(comparison, trail, "%s %s", role_name(role),
                     ours.edge_count > theirs.edge_count ? "missing" : "extra");
-    return fault_claim(comparison->fault, CLAIM_COUNT, .role = role, .value = ours.edge_count);
+    return FAULT_CLAIM(comparison->fault, CLAIM_COUNT, .role = role, .value = ours.edge_count);
   }
   for (uint32_t i = 0; i < ours.edge_count; i++)
     if (!pair_owned(comparison, trail_extend(comparison->actual, trail, &theirs.edges[i],
@@ -95,7 +95,7 @@ static bool pair_in_module(Comparison *comparison, const Trail *module, Node *ex
   bool is_supplanted =
       is_global(expected) && expected->ref && expected->text_length &&
       find_child(module->actual, ROLE_GLOBAL, expected->text, expected->text_length);
-  return fault_claim(comparison->fault, is_supplanted ? CLAIM_KEPT : CLAIM_PRESENT);
+  return FAULT_CLAIM(comparison->fault, is_supplanted ? CLAIM_KEPT : CLAIM_PRESENT);
 }
 
 static bool has_unknown_name(const Node *global) {
@@ -148,7 +148,7 @@ static bool check_storage(Comparison *comparison, const Trail *trail) {
   static const char *const names[] = {"uniqued", "unresolved", "distinct", "temporary"};
   Storage storage = expected->marks & MARK_MAY_COLLIDE ? STORAGE_UNIQUED : expected->storage;
   comparison_fail(comparison, trail, "%s node is %s", names[storage], names[actual->storage]);
-  return fault_claim(comparison->fault, CLAIM_STORAGE, .value = storage);
+  return FAULT_CLAIM(comparison->fault, CLAIM_STORAGE, .value = storage);
 }
 
 static const Trail *root_of(const Trail *trail) {
@@ -235,7 +235,7 @@ static bool compare_entries(Comparison *comparison, const Trail *trail) {
       continue;
     if (!entry) {
       comparison_fail(comparison, trail, "map entry missing");
-      return fault_claim(comparison->fault, CLAIM_COUNT, .role = ROLE_KEY,
+      return FAULT_CLAIM(comparison->fault, CLAIM_COUNT, .role = ROLE_KEY,
                          .value = node_edges(trail->expected, ROLE_KEY).edge_count / 2 + 1);
     }
     if (!compare_reference(comparison, trail_extend(comparison->actual, trail, entry + 1,
@@ -246,7 +246,7 @@ static bool compare_entries(Comparison *comparison, const Trail *trail) {
       (node_edges(trail->actual, ROLE_KEY).edge_count + 1) / 2 == count)
     return true;
   comparison_fail(comparison, trail, "map entry extra");
-  return fault_claim(comparison->fault, CLAIM_COUNT, .role = ROLE_KEY, .value = count);
+  return FAULT_CLAIM(comparison->fault, CLAIM_COUNT, .role = ROLE_KEY, .value = count);
 }
 
 // Puts the expected operands in LLVM's order, as far as they have been paired.
@@ -279,7 +279,7 @@ static bool compare_content(Comparison *comparison, const Trail *trail) {
     comparison_fail(comparison, trail, "%s.%s",
                     is_global(expected) ? "global" : node_class(expected),
                     is_owned(expected) ? "name" : "text");
-    return fault_claim(comparison->fault, CLAIM_TEXT);
+    return FAULT_CLAIM(comparison->fault, CLAIM_TEXT);
   }
   if (expected->kind == KIND_MAP)
     return compare_entries(comparison, trail);
@@ -338,7 +338,7 @@ static bool check_nothing_extra(Comparison *comparison, const Trail *module) {
       continue;
     comparison_fail(comparison, trail_extend(comparison->actual, module, edge, NULL, actual),
                     "extra %s", child_kind(actual));
-    return fault_claim(comparison->fault, CLAIM_NULL);
+    return FAULT_CLAIM(comparison->fault, CLAIM_NULL);
   }
   return true;
 }

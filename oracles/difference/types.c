@@ -160,7 +160,7 @@ bool check_kept_structs(Comparison *comparison) {
                  kept, "struct not merged");
     comparison->fault->has_place = true;
     comparison->fault->other = merged;
-    return fault_claim(comparison->fault, CLAIM_SAME);
+    return FAULT_CLAIM(comparison->fault, CLAIM_SAME);
   }
   return true;
 }
@@ -179,12 +179,12 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
   if (!is_between(expected, KIND_TYPE, KIND_STRUCT)) {
     comparison_fail_type(comparison, trail, "attributes");
     if (!expected || !trail->actual)
-      return fault_claim(comparison->fault, expected ? CLAIM_PRESENT : CLAIM_NULL);
+      return FAULT_CLAIM(comparison->fault, expected ? CLAIM_PRESENT : CLAIM_NULL);
     if (expected->edge_count != trail->actual->edge_count)
-      return fault_claim(comparison->fault, CLAIM_COUNT, .role = ROLE_ATTRIBUTES,
+      return FAULT_CLAIM(comparison->fault, CLAIM_COUNT, .role = ROLE_ATTRIBUTES,
                          .value = expected->edge_count);
     return same_text(expected, trail->actual) ? compare_fields(comparison, trail)
-                                              : fault_claim(comparison->fault, CLAIM_TEXT);
+                                              : FAULT_CLAIM(comparison->fault, CLAIM_TEXT);
   }
   // A wrong merge of types affects every value of that type, so the symptom names the type and not
   // the value.
@@ -197,5 +197,5 @@ bool compare_types(Comparison *comparison, const Trail *trail) {
     comparison_fail_type(comparison, trail, "array length");
   else
     comparison_fail_type(comparison, trail, "type");
-  return fault_claim(comparison->fault, CLAIM_TYPE);
+  return FAULT_CLAIM(comparison->fault, CLAIM_TYPE);
 }

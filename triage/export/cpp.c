@@ -95,16 +95,17 @@ static void print_introduction(Program *program, const Evidence *evidence, GStri
 static void print_functions(const Program *program, const Verdict *verdict, GString *out) {
   static const char poison_check[] =
       "  run();\n  check(quarantine.isUntouched(), \"freed memory is left alone\");\n";
+  static const char leak_check[] =
+      "  run(); // LLVM builds some tables once for the process\n"
+      "  long before = liveBlocks;\n  run();\n"
+      "  check(liveBlocks == before, \"the context frees all that it allocates\");\n";
   static const char *const heap_checks[CLAIM_KIND_COUNT] = {
       [CLAIM_NO_WILD_POINTER] = poison_check,
       [CLAIM_NO_WRITE_AFTER_FREE] = poison_check,
       [CLAIM_NO_USE_AFTER_FREE] = "  fenced = true;\n  run();\n",
       [CLAIM_NO_OVERFLOW] =
           "  run();\n  check(!overflowed, \"no block is written past its end\");\n",
-      [CLAIM_NO_LEAK] =
-          "  run(); // LLVM builds some tables once for the process\n"
-          "  long before = liveBlocks;\n  run();\n"
-          "  check(liveBlocks == before, \"the context frees all that it allocates\");\n"};
+      [CLAIM_NO_LEAK] = leak_check};
   const char *code = program->code->str;
   g_autofree char *body = g_strdup_printf(
       "  LLVMContext context;\n%s%s", program->links ? "  printDiagnostics(context);\n" : "", code);
