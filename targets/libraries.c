@@ -12,16 +12,18 @@ char *llvm_config_text(const Target *target, const char *question, GError **erro
   return words_add_split(command, question, error) ? process_output(command, error) : NULL;
 }
 
-GPtrArray *llvm_config_words(const Target *target, const char *question, GError **error) {
-  g_autofree char *answer = llvm_config_text(target, question, error);
-  if (!answer)
-    return NULL;
-  g_auto(GStrv) split = g_strsplit_set(answer, " \n", -1);
+static GPtrArray *split_words(const char *text) {
+  g_auto(GStrv) split = g_strsplit_set(text, " \n", -1);
   GPtrArray *words = words_new();
   for (char **word = split; *word; word++)
     if (**word)
       words_add(words, *word, NULL);
   return words;
+}
+
+GPtrArray *llvm_config_words(const Target *target, const char *question, GError **error) {
+  g_autofree char *answer = llvm_config_text(target, question, error);
+  return answer ? split_words(answer) : NULL;
 }
 
 // Spelled as in the libraries' names; llvm-config ignores case.
@@ -71,11 +73,16 @@ static bool is_replaced(const char *object, const GPtrArray *overlay) {
   return false;
 }
 
-// Adds the inputs of the statement "build lib/NAME: RULE OBJECT... | ...".
+// ninja links a library by the statement "build lib/NAME: RULE OBJECT... | ...".
+static char *statement_start(const Target *target, const char *library) {
+  g_autofree char *folder = g_path_get_basename(target->library_folder);
+  return g_strconcat("\nbuild ", folder, "/", library, NULL);
+}
+
+// Adds the objects that a library is linked from.
 static bool add_objects(const Target *target, const char *rules, const char *library,
                         const GPtrArray *overlay, GPtrArray *paths, GError **error) {
-  g_autofree char *folder = g_path_get_basename(target->library_folder);
-  g_autofree char *start = g_strconcat("\nbuild ", folder, "/", library, NULL);
+  g_autofree char *start = statement_start(target, library);
   unsigned found = 0;
   for (const char *at = rules; !found && (at = strstr(at, start));) {
     at += strlen(start);
@@ -86,6 +93,19 @@ static bool add_objects(const Target *target, const char *rules, const char *lib
         g_ptr_array_add(paths, g_canonicalize_filename(*word, target->prefix));
   }
   return found || fail(error, "%s/build.ninja names no objects for %s", target->prefix, library);
+}
+
+// llvm-config answers only for static linking, and only if all the archives that it is asked about
+// exist. So it is asked about Support alone, and for a shared build ninja's rules are read instead.
+GPtrArray *libraries_of_system(const Target *target, GError **error) {
+  if (has_archives(target))
+    return llvm_config_words(target, "--link-static --system-libs Support", error);
+  g_autofree char *rules = read_below(target->prefix, "build.ninja");
+  g_autofree char *start = statement_start(target, "libLLVMSupport.so");
+  const char *statement = rules ? strstr(rules, start) : NULL;
+  const char *list = statement ? strstr(statement, "LINK_LIBRARIES =") : NULL;
+  g_autofree char *line = list ? g_strndup(list, strcspn(list, "\n")) : NULL;
+  return split_words(line ? line : "");
 }
 
 GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *overlay,

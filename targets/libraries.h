@@ -18,6 +18,9 @@ bool libraries_take_overlay(const Target *target);
 // Whether the adapter holds its own copy of LLVM's code, or else loads the shared libraries.
 bool libraries_are_static(const Target *target);
 
+// Linker arguments that include the system libraries which LLVM needs, by path or with -l.
+GPtrArray *libraries_of_system(const Target *target, GError **error);
+
 // The paths of the archives, objects or shared libraries, in the order of linking. `overlay`, of
 // Unit, may be NULL. Objects that the overlay replaces are left out; archives are listed whole.
 GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *overlay,

@@ -164,10 +164,10 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
   return true;
 }
 
-// llvm-config names all that any part of LLVM needs, installed or not. Those that are absent are
+// LLVM names the system libraries that any part of it needs, installed or not. Absent ones are
 // left out; if the adapter needs one after all, the linker says what is undefined.
 static bool add_system_libraries(const Target *target, GPtrArray *recipe, GError **error) {
-  g_autoptr(GPtrArray) libraries = llvm_config_words(target, "--link-static --system-libs", error);
+  g_autoptr(GPtrArray) libraries = libraries_of_system(target, error);
   g_autoptr(GPtrArray) probe = libraries ? start_recipe(target, false, error) : NULL;
   if (!probe || !find_compiler(probe, error))
     return false;

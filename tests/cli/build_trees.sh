@@ -34,6 +34,7 @@ make_build() {
 case \$* in
 --libdir) echo "$PWD/$4" ;;
 *--libnames*) ls "$PWD/$4/libLLVMRest.so" >/dev/null && echo libLLVMCore.so libLLVMRest.so ;;
+*--link-static*) echo "llvm-config: error: missing: libLLVMSupport.a" >&2 && exit 1 ;;
 --cxxflags) echo "\$("$stock/bin/llvm-config" --cxxflags) \${MORE_FLAGS-}" ;;
 *) "$stock/bin/llvm-config" "\$@" ;;
 esac
@@ -111,10 +112,15 @@ for file in Value Type; do
   says "old $file" | c++ -x c++ -fPIC -c -o "good/$objects/$file.cpp.o" -
 done
 ln -s libLLVMRest.so good/lib/rest.o
+# The objects need a system library, which only the rule for libLLVMSupport names.
+echo 'int needed = 1;' | c++ -x c++ -shared -fPIC -o libsystem.so -
+echo 'extern int needed; static int loaded = needed++;' | c++ -x c++ -fPIC -c -o good/lib/user.o -
 cat >good/build.ninja <<END
 
 build lib/libLLVMCore.so: LINK $objects/Value.cpp.o $objects/Type.cpp.o | lib/libLLVMRest.so
-build lib/libLLVMRest.so: LINK lib/rest.o
+build lib/libLLVMRest.so: LINK lib/rest.o lib/user.o
+build lib/libLLVMSupport.so.22.1: LINK
+  LINK_LIBRARIES = -Wl,-rpath,/nowhere  -lm  $PWD/libsystem.so  lib/libLLVMDemangle.so.22.1
 END
 run 0 targets add patched --llvm ./good --source source
 stderr_has 'new Value'

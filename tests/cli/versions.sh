@@ -12,6 +12,7 @@ export IRSHAKE_CACHE=$SCRATCH/cache
 mkdir -p next/bin next/include/llvm next/lib/cmake/llvm
 cp "$real/bin/llvm-config" next/bin
 ln -s "$real"/lib/libLLVM* next/lib
+rm next/lib/libLLVMXRay.a # a build tree has only the libraries that irshake needs
 sed -E "s/(set\(LLVM_PACKAGE_VERSION) .*/\1 $((release + 1)).0.0git)/" \
   "$real/lib/cmake/llvm/LLVMConfig.cmake" >next/lib/cmake/llvm/LLVMConfig.cmake
 ln -s "$real/include/llvm-c" next/include
