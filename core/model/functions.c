@@ -189,7 +189,26 @@ static bool may_be_local_type(const Mapper *mapper, const Node *type) {
                : strcmp(type->label, "DIDerivedType") == 0;
 }
 
+static bool is_static_variable(const Node *node) {
+  return is_kind(node, KIND_NODE) && strcmp(node->label, "DIGlobalVariableExpression") == 0;
+}
+
+// A function's static variables are not cloned with it, so the clone's subprogram does not retain
+// them.
+static void release_static_variables(Graph *graph, Node *subprogram) {
+  enum { RETAINED_NODES = 7 };
+  Edge *edge = &subprogram->edges[RETAINED_NODES];
+  Node *kept = edge->value ? node_copy(graph, edge->value) : NULL;
+  for (uint32_t i = kept ? kept->edge_count : 0; i-- > 0;)
+    if (is_static_variable(kept->edges[i].value))
+      node_remove_edges(graph, kept, i, 1);
+  if (kept && kept->edge_count < edge->value->edge_count)
+    edge_set(graph, edge, graph_unique(graph, kept));
+}
+
 static bool belongs_to_module(const Mapper *mapper, const Node *node) {
+  if (is_static_variable(node) && world_has(mapper->world, TRAIT_RETAINED_LOCAL_TYPES))
+    return true;
   if (node->code == CODE_DI_TYPE || node->code == CODE_DI_IDENTIFIED_TYPE)
     return !may_be_local_type(mapper, node);
   const Node *subprogram = subprogram_of(node);
@@ -316,6 +335,8 @@ void apply_clone_into(World *world, const Action *action) {
   mapper_remap(&mapper, clone);
   if (across)
     list_new_units(&mapper, cloning.destination);
+  else if (node_attachment(clone, ATTACHMENT_DBG) != mapper.context)
+    release_static_variables(graph, node_attachment(clone, ATTACHMENT_DBG));
   if (is_declaration(original) &&
       node_edge(original, ROLE_ATTACHMENT)) // LLVM copies attachments with the body
     give_up_on(world, clone, GAP_CLONED_DECLARATION);

@@ -79,9 +79,14 @@ static unsigned new_global_variable(Generator *gen, unsigned index, unsigned sco
 }
 
 void emit_variable_debug_info(Generator *gen, const Symbol *variable) {
-  const DebugInfo *debug = gen->debug;
+  DebugInfo *debug = gen->debug;
   if (!debug || !variable->defined || !USE(gen, DEBUG_VARIABLES, 50))
     return;
+  if (debug->retained_static) {
+    emit(gen, ", !dbg !$u", debug->retained_static);
+    debug->retained_static = 0;
+    return;
+  }
   Unit *unit = choose_unit(gen);
   bool is_static_local = debug->subprogram_count && chance(gen, 25);
   unsigned node = new_global_variable(gen, variable->index,
@@ -124,8 +129,14 @@ static void emit_retained_nodes(Generator *gen, const Scope *scope) {
   if (ACCEPTS(gen, LOCAL_IMPORTS) && chance(gen, 15))
     emit(gen, ", $<!DIImportedEntity(tag: DW_TAG_imported_declaration, scope: !$u, entity: $d)$>",
          scope->node);
-  if (ACCEPTS(gen, RETAINED_LOCAL_TYPES) && scope->local_type)
-    emit(gen, ", !$u", scope->local_type);
+  if (ACCEPTS(gen, RETAINED_LOCAL_TYPES)) {
+    if (scope->local_type)
+      emit(gen, ", !$u", scope->local_type);
+    if (chance(gen, 20)) {
+      gen->debug->retained_static = new_global_variable(gen, gen->symbol_count, scope->node);
+      emit(gen, ", !$u", gen->debug->retained_static);
+    }
+  }
   emit(gen, "}");
 }
 

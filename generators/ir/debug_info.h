@@ -27,6 +27,7 @@ struct DebugInfo {
   OdrType odr_types[ODR_TYPES];
   Scope subprograms[RECENT_SUBPROGRAMS]; // the innermost scope of each, for use as inlined scopes
   unsigned subprogram_count;
+  unsigned retained_static; // a static variable that no global has taken yet, or 0
 };
 
 // Decides whether the module has debug info, and if so sets gen->debug to `debug`.
