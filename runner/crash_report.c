@@ -275,6 +275,14 @@ void crash_report_death(Worker *worker, const Target *target) {
     g_snprintf(verdict->actual, sizeof verdict->actual, "%s\n",
                shared->ending ? g_strsignal(shared->signal) : log);
   }
+  // An assertion rejects a doubted step before the verifier can.
+  if (shared->doubted_rule && strcmp(verdict->oracle, "assertion") == 0) {
+    verdict->outcome = OUTCOME_MISUSE;
+    *verdict->oracle = *verdict->signature = *verdict->symptom = '\0';
+    g_snprintf(verdict->rule, sizeof verdict->rule, "%s LLVM says:\n%s", shared->doubted_rule,
+               verdict->actual);
+    return;
+  }
   // A use after free keeps a crash's symptom, since the same stale pointer crashes on other inputs.
   if (touched_freed) {
     g_strlcpy(verdict->oracle, "memory", sizeof verdict->oracle);

@@ -20,6 +20,7 @@ void execution_begin(Execution *execution, const Target *target, WorkerState *sh
                      const Case *parts, Scrutiny scrutiny, GuardPolicy policy) {
   verdict_clear(&shared->verdict);
   shared->memory_fault = GUARD_CLEAN;
+  shared->doubted_rule = NULL;
   shared->policy = policy;
   shared->progress++;
   Heap *heap = guard_begin(policy, shared->trace.report.fault ? &shared->trace : NULL);
@@ -227,6 +228,7 @@ bool execution_perform(Execution *execution, const Action *action) {
   if (execution->scrutiny == SCRUTINY_QUICK && names_missing_object(world, action))
     return false;
   Call call = make_call(execution, action);
+  const char *doubted_rule = world->doubted_rule;
   world_apply(world, action);
   NodeList touched = touched_roots(world, action);
   if (!step_has_effect(action->kind, KEEPS_LINKERS))
@@ -234,7 +236,9 @@ bool execution_perform(Execution *execution, const Action *action) {
 
   execution->shared->progress++;
   guard_watch(action->kind != STEP_LOAD); // parsing would use up the fenced pages
+  execution->shared->doubted_rule = doubted_rule;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
+  execution->shared->doubted_rule = NULL;
   execution->shared->progress++;
   Verdict *verdict = &execution->shared->verdict;
   if (result.failed) {

@@ -32,6 +32,8 @@ typedef struct WorkerState {
   // end. A verdict other than a pass may then name the wrong step.
   bool defers;
   StartedPass last_pass, last_plugin_pass;
+  // While LLVM runs a step that the model doubts, the rule that it probably breaks; else NULL.
+  const char *doubted_rule;
 
   // A step has hung if `progress` stands still for `patience_ticks` of the watchdog's ticks.
   volatile uint32_t progress;

@@ -154,6 +154,12 @@ static void patched_build_is_named(void **state G_GNUC_UNUSED) {
   assert_true(export_markdown(&(Evidence){test_case, trial, 1, trial}, out, NULL));
   assert_has(out->str, "On a patched LLVM 22.1 (mine), ");
   assert_has(out->str, "Fails on a patched LLVM 22.1 (mine) and on LLVM 19; passes on 22.");
+
+  // A build tree may have assertions, so its verdict is not its release's.
+  trial->target = &(Target){.name = "/build", .release = 22, .version = "22.1"};
+  assert_true(
+      export_markdown(&(Evidence){test_case, trial, 1, trial}, g_string_truncate(out, 0), NULL));
+  assert_has(out->str, "Fails on LLVM 22.1 (/build) and on LLVM 19; passes on 22.");
 }
 
 static void strings_survive_any_bytes(void **state G_GNUC_UNUSED) {

@@ -84,8 +84,9 @@ static void print_introduction(Program *program, const Evidence *evidence, GStri
   const char *text = program_format(
       program,
       "%s\n\n%s\n%s\n\n"
-      "  c++ repro.cpp -o repro $(llvm-config --cxxflags --ldflags --link-shared --libs)"
-      " -std=c++17\n  LD_LIBRARY_PATH=$(llvm-config --libdir) ./repro\n\n"
+      "  libs=$(llvm-config --link-shared --libs asmparser bitreader bitwriter linker passes)\n"
+      "  c++ repro.cpp -o repro $(llvm-config --cxxflags --ldflags) $libs -std=c++17\n"
+      "  LD_LIBRARY_PATH=$(llvm-config --libdir) ./repro\n\n"
       "The status is 0 without the defect, and 77 if the release cannot run the steps.",
       verdict->signature, rule, releases);
   g_string_append_printf(out, "%s\n\n", program_comment(program, text));

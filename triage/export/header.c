@@ -23,22 +23,22 @@ static const Trial *trial_of(const Evidence *evidence, unsigned release) {
   return found;
 }
 
-static Outcome outcome_on(const Evidence *evidence, unsigned release) {
+static Outcome outcome_on(const Evidence *evidence, unsigned release, bool only_stock) {
   const Trial *trial = trial_of(evidence, release);
-  if (trial)
+  if (trial && (!only_stock || target_is_stock(trial->target)))
     return trial->standing == STANDING_OTHER ? OUTCOME_SKIPPED : trial->verdict.outcome;
   bool lists_releases = case_expected_outcome(evidence->test_case, RELEASE_LIMIT) != OUTCOME_PASS;
   return lists_releases ? case_expected_outcome(evidence->test_case, release) : OUTCOME_SKIPPED;
 }
 
 // "13-16, 19", or NULL if there is none.
-static char *list_releases(const Evidence *evidence, Outcome outcome) {
+static char *list_releases(const Evidence *evidence, Outcome outcome, bool only_stock) {
   GString *list = g_string_new(NULL);
   for (unsigned release = 0; release < RELEASE_LIMIT; release++) {
-    if (outcome_on(evidence, release) != outcome)
+    if (outcome_on(evidence, release, only_stock) != outcome)
       continue;
     unsigned first = release;
-    while (outcome_on(evidence, release + 1) == outcome)
+    while (outcome_on(evidence, release + 1, only_stock) == outcome)
       release++;
     g_string_append_printf(list, "%s%u", list->len ? ", " : "", first);
     if (release > first)
@@ -56,8 +56,9 @@ char *header_build(const Target *target) {
 }
 
 char *header_releases(const Evidence *evidence) {
-  g_autofree char *fails = list_releases(evidence, OUTCOME_FINDING);
-  g_autofree char *passes = list_releases(evidence, OUTCOME_PASS);
+  // A build tree says nothing of its release, which has no assertions.
+  g_autofree char *fails = list_releases(evidence, OUTCOME_FINDING, true);
+  g_autofree char *passes = list_releases(evidence, OUTCOME_PASS, true);
   const Target *target = evidence->failing->target;
   g_autofree char *build = header_build(target);
   GString *text = g_string_new("Fails on ");
@@ -124,7 +125,7 @@ bool export_case(const Evidence *evidence, GString *out, GError **error G_GNUC_U
   else
     summarize_misuse(filled, evidence);
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-    g_autofree char *list = list_releases(evidence, lists[i].outcome);
+    g_autofree char *list = list_releases(evidence, lists[i].outcome, false);
     case_set_field(filled, lists[i].key, NULL); // so that the lists come last
     case_set_field(filled, lists[i].key, list);
   }

@@ -56,8 +56,11 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   if (symbol->rival && MIN(symbol->rival->kind, global->kind) == KIND_VARIABLE &&
       MAX(symbol->rival->kind, global->kind) == KIND_FUNCTION)
     give_up(link->world, GAP_NOT_ONE_PROGRAM);
-  // The same holds if they disagree on whether an ifunc's resolver is itself an ifunc.
-  if (symbol->rival && (symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) &&
+  // The same holds if they disagree on the type of an ifunc's resolver, or on whether it is itself
+  // an ifunc.
+  if (symbol->rival &&
+      ((symbol->rival->kind == KIND_IFUNC) != (global->kind == KIND_IFUNC) ||
+       value_type_of(symbol->rival) != value_type_of(global)) &&
       (has_user(global, KIND_IFUNC) || has_user(symbol->rival, KIND_IFUNC)))
     give_up(link->world, GAP_NOT_ONE_PROGRAM);
   // The same holds if they disagree on how a function is called.
