@@ -281,6 +281,7 @@ void crash_report_death(Worker *worker, const Target *target) {
     *verdict->oracle = *verdict->signature = *verdict->symptom = '\0';
     g_snprintf(verdict->rule, sizeof verdict->rule, "%s LLVM says:\n%s", shared->doubted_rule,
                verdict->actual);
+    *verdict->expected = *verdict->actual = '\0';
     return;
   }
   // A use after free keeps a crash's symptom, since the same stale pointer crashes on other inputs.

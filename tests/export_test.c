@@ -156,7 +156,7 @@ static void patched_build_is_named(void **state G_GNUC_UNUSED) {
   assert_has(out->str, "Fails on a patched LLVM 22.1 (mine) and on LLVM 19; passes on 22.");
 
   // A build tree may have assertions, so its verdict is not its release's.
-  trial->target = &(Target){.name = "/build", .release = 22, .version = "22.1"};
+  trial->target = &(Target){.name = "/build", .prefix = "/build", .release = 22, .version = "22.1"};
   assert_true(
       export_markdown(&(Evidence){test_case, trial, 1, trial}, g_string_truncate(out, 0), NULL));
   assert_has(out->str, "Fails on LLVM 22.1 (/build) and on LLVM 19; passes on 22.");
