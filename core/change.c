@@ -25,10 +25,10 @@ static bool is_same_result(const Verdict *subject, const Verdict *baseline) {
 ChangeKind change_between(const Verdict *subject, const Verdict *baseline, bool one_release) {
   if (fails_where_other_passes(subject, baseline))
     return CHANGE_REGRESSION;
-  // A build that dies of reading a module is normally excused, since the module may be invalid. It
-  // is valid if the baseline reads it.
-  if (one_release && subject->outcome == OUTCOME_SKIPPED && subject->has_died &&
-      verdict_passes_step(baseline, subject->step_index))
+  // A build that dies of a module or a step that may be invalid is normally excused. Both are valid
+  // if the baseline passes them.
+  if (one_release && (subject->outcome == OUTCOME_SKIPPED || subject->outcome == OUTCOME_MISUSE) &&
+      subject->has_died && verdict_passes_step(baseline, subject->step_index))
     return CHANGE_REGRESSION;
   if (fails_where_other_passes(baseline, subject))
     return CHANGE_FIXED;

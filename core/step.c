@@ -158,6 +158,7 @@ static bool has_shape(Word word, OperandType type) {
     return is_plain_after(word, "!");
   case OPERAND_CHOICE:
   case OPERAND_PIPELINE:
+  case OPERAND_TEXT:
   case OPERAND_FILE:
     return true;
   case OPERAND_INDEX:

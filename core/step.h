@@ -47,8 +47,9 @@
   OPERAND(METADATA, "a node, a constant, !\"text\" or null")                                       \
   OPERAND(INDEX, "a number")                                                                       \
   OPERAND(WORD, "a name")                                                                          \
-  OPERAND(CHOICE, "one of the words that the step lists")                                          \
+  OPERAND(CHOICE, "a word from the list")                                                          \
   OPERAND(PIPELINE, "passes in opt's syntax, such as cgscc(inline),globaldce")                     \
+  OPERAND(TEXT, "any name, in quotes if it has spaces")                                            \
   OPERAND(FILE, "the path of a pass plugin, in quotes if it has spaces")
 
 typedef enum OperandType {
@@ -150,7 +151,8 @@ static inline bool operand_is_new(OperandType type) {
          type == OPERAND_NEW_NODE;
 }
 
-// A PIPELINE or a FILE is any text: bare, or in quotes with a backslash before '"' and '\\'.
+// A PIPELINE, a TEXT or a FILE is any text: bare, or in quotes with a backslash before '"' and
+// '\\'.
 static inline bool operand_is_text(OperandType type) {
   return type >= OPERAND_PIPELINE;
 }

@@ -156,9 +156,9 @@
   STEP(COPY_CONTEXT, "copy-context", "MODULE NEW-MODULE", \
        copy_context, ROUND_TRIP, CLONING, 1, COPIES_MODULE | KEEPS_LINKERS, \
        "copy a module into a new LLVMContext by bitcode, as ORC does, and from there back") \
-  STEP(SET_NAME, "set-name", "VALUE [to WORD] [like VALUE]", \
+  STEP(SET_NAME, "set-name", "VALUE [to TEXT] [like VALUE]", \
        set_name, SET_NAME, EDITING, 3, 0, \
-       "Value::setName: to a word, to the name that another value has, or to none") \
+       "Value::setName: to a text, to the name that another value has, or to none") \
   STEP(TAKE_NAME, "take-name", "VALUE VALUE", \
        take_name, SET_NAME, EDITING, 3, 0, \
        "Value::takeName: the first value takes the second's") \

@@ -471,6 +471,7 @@ bool operand_pick(Draft *draft, OperandType type) {
     return true;
   }
   case OPERAND_WORD:
+  case OPERAND_TEXT:
     write_word(draft, RANDOM_ELEMENT(draft->random, words));
     return true;
   default:

@@ -75,6 +75,8 @@ static void changes_are_told_apart(G_GNUC_UNUSED void **state) {
   unread->has_died = true;
   g_autofree Verdict *read = verdict_of("", "", 1);
   assert_int_equal(change_between(unread, read, true), CHANGE_REGRESSION);
+  unread->outcome = OUTCOME_MISUSE;
+  assert_int_equal(change_between(unread, read, true), CHANGE_REGRESSION);
   unread->has_died = false;
   check_change(unread, verdict_of("", "", 1), CHANGE_CHANGED);
   check_change(verdict_of("misuse", "", 2), verdict_of("", "", 1), CHANGE_CHANGED);

@@ -87,12 +87,16 @@ void catalog_free(Catalog *catalog) {
   g_free(catalog);
 }
 
-// A patch or a release may break a corpus case in a new way, which must not get the old name. Only
-// the frames of a crash vary from build to build.
+// A patch or a release may break a corpus case in a new way, which must not get the old name. But
+// the frames of a crash vary from build to build, and an assertion may catch any defect early.
 static bool fails_as_recorded(const Case *test_case, const Verdict *verdict) {
   const char *recorded = case_field(test_case, "symptom");
-  return verdict->outcome == OUTCOME_FINDING && (!recorded || verdict_is_fatal(verdict) ||
-                                                 ingredients_include(recorded, verdict->symptom));
+  if (verdict->outcome != OUTCOME_FINDING)
+    return false;
+  return !recorded || ingredients_include(recorded, verdict->symptom) ||
+         strcmp(verdict->oracle, "assertion") == 0 ||
+         (verdict_is_fatal(verdict) &&
+          (strstr(recorded, "/fatal/") || strstr(recorded, "/memory/")));
 }
 
 static void run_known_case(Catalog *catalog, KnownCase *known) {

@@ -111,14 +111,14 @@ Reduction compare_reduce(const Builds *builds, const Case *original, const Reduc
                          Verdict *verdict) {
   Comparison first = compare_builds(builds, original, PATIENCE_FULL);
   Wanted wanted = {builds, first.change, first.subject->outcome, first.baseline->outcome};
+  const char *family = step_family(first.subject->step_kind);
   Reduction reduction = reduce(original, still_differs, &wanted, options);
   g_ptr_array_set_size(reduction.best->header, 0);
   case_number_lines(reduction.best);
   describe_change(builds, reduction.best, verdict);
   if (wanted.change == CHANGE_REGRESSION) {
-    verdict_set_finding(verdict, "baseline", "%s/fatal", step_row(STEP_LOAD)->name);
-    g_strlcpy(verdict->rule,
-              "LLVM must not die of reading or verifying a module that the baseline accepts.",
+    verdict_set_finding(verdict, "baseline", "%s/fatal", family);
+    g_strlcpy(verdict->rule, "LLVM must not die of a module or a step that the baseline accepts.",
               sizeof verdict->rule);
   }
   return reduction;

@@ -23,6 +23,7 @@ typedef enum Extent {
       "The model cannot follow this: an ODR type that modules share names a global.") \
   GAP(DETACHED, SKIPPED, "detached-instruction", \
       "The model cannot follow this step while an instruction is not yet inserted.") \
+  GAP(UNMODELLED, SKIPPED, "unmodelled", "The model cannot follow this use of the step.") \
   GAP(DOUBTED, SKIPPED, "doubted", \
       "The step would probably leave invalid IR, so it is not generated.") \
   \

@@ -197,6 +197,22 @@ static bool is_upgraded_on_reading(const World *world, const Node *node) {
   return world->odr_types && node->code == CODE_DI_IDENTIFIED_TYPE; // the context may supply it
 }
 
+// What only the bitcode reader brings up to date: old spellings of attributes, and of Objective-C's
+// runtime calls. The text parser leaves them, so a loaded module may still have them.
+static bool is_upgraded_in_bitcode(const Node *node) {
+  static const char *const attributes[] = {
+      "no-frame-pointer-elim", "no-frame-pointer-elim-non-leaf", "null-pointer-is-valid",
+      "implicit-section-name", "amdgpu-unsafe-fp-atomics",       "denormal-fp-math",
+      "denormal-fp-math-f32",  "uniform-work-group-size"};
+  static const char marker[] = "clang.arc.retainAutoreleasedReturnValueMarker";
+  if (node->kind != KIND_FUNCTION && !is_call(node))
+    return node->kind == KIND_NAMED && strcmp(node->text, marker) == 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++)
+    if (has_function_attribute(node, attributes[i]))
+      return true;
+  return node->kind == KIND_FUNCTION && strcmp(node->text, "clang.arc.use") == 0;
+}
+
 // Bitcode holds an instruction's location as its parts, and not whether it was distinct.
 static void unique_locations(Graph *graph, Node *module) {
   NodeList reached = walk_reached(graph, module);
@@ -214,7 +230,7 @@ static void unique_locations(Graph *graph, Node *module) {
 static Node *reread_module(World *world, Node *source, bool as_bitcode) {
   NodeList reached = walk_reached(&world->graph, source);
   FOR_NODES(node, reached)
-    if (is_upgraded_on_reading(world, node))
+    if (is_upgraded_on_reading(world, node) || (as_bitcode && is_upgraded_in_bitcode(node)))
       give_up(world, GAP_AUTO_UPGRADE);
   Mapper mapper = mapper_begin(world);
   mapper.only_copies = true;

@@ -380,6 +380,7 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
   case OPERAND_WORD:
     return read_new_name(lookup, operand, NULL);
   case OPERAND_PIPELINE:
+  case OPERAND_TEXT:
   case OPERAND_FILE: {
     g_autofree char *text = step_read_text(lookup->word);
     operand->length = strlen(text);
@@ -400,7 +401,8 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
     return resolve_module(lookup, action, operand);
   case OPERAND_SYMBOL:
     lookup->at++;
-    operand->node = read_value_in(lookup, action_node(action, action->operands[1].type == OPERAND_SOURCE), false);
+    operand->node = read_value_in(
+        lookup, action_node(action, action->operands[1].type == OPERAND_SOURCE), false);
     operand->text = lookup->name;
     operand->length = lookup->name_length;
     break;

@@ -81,16 +81,21 @@ bool check_splice(World *world, const Action *action) {
   Node *first = action_node(action, 0);
   Node *source = first->parent;
   Node *destination = action_node(action, 1);
-  if (source == destination || source->parent != destination->parent || is_reserved(destination))
-    return refuse(world, "This step moves blocks to another function of the same module.",
+  if (source == destination || is_reserved(destination))
+    return refuse(world, "This step moves blocks to another function that is no intrinsic.",
                   destination, NULL);
+  if (source->parent != destination->parent)
+    return skip_step(world, GAP_UNMODELLED, destination);
   NodeList moved = code_from(&world->graph, first);
   FOR_NODES(node, moved) {
-    if (node->kind == KIND_BLOCK && block_address_of(node))
+    const Node *address = node->kind == KIND_BLOCK ? block_address_of(node) : NULL;
+    if (address && !find_live_user(world, address, NULL))
+      return skip_step(world, GAP_UNMODELLED, address);
+    if (address)
       return refuse(world,
                     "A block whose address is taken moves only with the whole body, when the new "
                     "function replaces the old; see splice-body.",
-                    node, block_address_of(node));
+                    node, address);
     if (is_tied_to(node, source, destination) &&
         !doubt(world,
                "Moved code must suit the result type, the personality and the subprogram of its "
@@ -140,15 +145,21 @@ void apply_splice(World *world, const Action *action) {
   give_up(world, GAP_EDIT);
 }
 
-static bool is_head_of(const Node *value, const void *function) {
-  return value == function || (value->kind == KIND_ARGUMENT && value->parent == function);
+// The function and its arguments are replaced before they die, which a TrackingVH follows.
+static bool dies_while_held(const Node *value, const void *function) {
+  if (value != function && (value->kind != KIND_ARGUMENT || value->parent != function))
+    return false;
+  FOR_USES(use, value)
+    if (use->user->code == CODE_ASSERTING || use->user->code == CODE_RAW_MAP)
+      return true;
+  return false;
 }
 
 bool check_splice_body(World *world, const Action *action) {
   Node *function = action_node(action, 0);
   if (is_declaration(function))
     return refuse(world, "A declaration has no body to move.", function, NULL);
-  return check_nothing_pinned(world, is_head_of, function);
+  return check_nothing_pinned(world, dies_while_held, function);
 }
 
 void apply_splice_body(World *world, const Action *action) {

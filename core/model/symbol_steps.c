@@ -18,8 +18,16 @@ static bool check_has_name(World *world, const Node *value) {
                   value, NULL);
   if (value->kind == KIND_ARGUMENT && is_declaration(value->parent))
     return refuse(world, "The arguments of a declaration have no names in the IR.", value, NULL);
-  return !is_reserved(value) ||
-         refuse(world, "A name that starts with llvm. has a meaning, and must stay.", value, NULL);
+  return true;
+}
+
+// A global whose name starts with llvm. has a meaning, and LLVM cuts a local's name at 1024 bytes,
+// any suffix included.
+static bool check_followable(World *world, const Node *value, const char *name, size_t length) {
+  enum { LONG_LOCAL_NAME = 1000 };
+  bool is_plain = is_global(value) ? !is_reserved(value) && !g_str_has_prefix(name, "llvm.")
+                                   : length < LONG_LOCAL_NAME;
+  return is_plain || skip_step(world, GAP_UNMODELLED, value);
 }
 
 static bool has_namesake(Graph *graph, const Node *value) {
@@ -39,52 +47,46 @@ static bool has_namesake(Graph *graph, const Node *value) {
 }
 
 static void rename_value(World *world, Node *value, const char *name, size_t length) {
-  enum { LONGEST_LOCAL_NAME = 1024 }; // LLVM cuts longer ones, by a limit that an option sets
   Graph *graph = &world->graph;
   node_set_text(graph, value, name, length);
   node_explain(graph, value, &name_rule);
   if (has_namesake(graph, value))
     node_mark(graph, value, MARK_RENAMED);
-  if (is_local(value) && length >= LONGEST_LOCAL_NAME) {
-    node_set_text(graph, value, "", 0);
-    node_mark(graph, value, MARK_RENAMED);
-  }
   give_up(world, GAP_EDIT);
 }
 
+static Operand new_name(const Action *action) {
+  const Operand *given = action->count > 1 ? &action->operands[1] : &(Operand){.text = ""};
+  return given->node ? (Operand){.text = given->node->text, .length = given->node->text_length}
+                     : *given;
+}
+
 bool check_set_name(World *world, const Action *action) {
-  const Operand *word = action_clause(action, KEYWORD_TO);
-  const Operand *other = action_clause(action, KEYWORD_LIKE);
-  if (word && other)
-    return refuse(world, "A value gets one name: a word, or that of another value.", NULL, NULL);
-  if (word && g_str_has_prefix(word->text, "llvm."))
-    return refuse(world, "A name that starts with llvm. is for LLVM to define.", NULL, NULL);
+  if (action_has(action, KEYWORD_TO) && action_has(action, KEYWORD_LIKE))
+    return refuse(world, "A value gets one name: a given one, or that of another value.", NULL,
+                  NULL);
+  Operand name = new_name(action);
   return check_has_name(world, action_node(action, 0)) &&
-         (!other || check_has_name(world, other->node));
+         (!action_has(action, KEYWORD_LIKE) || check_has_name(world, action_node(action, 1))) &&
+         check_followable(world, action_node(action, 0), name.text, name.length);
 }
 
 void apply_set_name(World *world, const Action *action) {
-  const Operand *word = action_clause(action, KEYWORD_TO);
-  const Operand *other = action_clause(action, KEYWORD_LIKE);
-  if (other)
-    rename_value(world, action_node(action, 0), other->node->text, other->node->text_length);
-  else
-    rename_value(world, action_node(action, 0), word ? word->text : "", word ? word->length : 0);
+  Operand name = new_name(action);
+  rename_value(world, action_node(action, 0), name.text, name.length);
 }
 
 bool check_take_name(World *world, const Action *action) {
   if (action_node(action, 0) == action_node(action, 1))
     return refuse(world, "A value cannot take its own name.", action_node(action, 0), NULL);
-  return check_has_name(world, action_node(action, 0)) &&
-         check_has_name(world, action_node(action, 1));
+  return check_set_name(world, action) && check_has_name(world, action_node(action, 1)) &&
+         check_followable(world, action_node(action, 1), "", 0);
 }
 
 void apply_take_name(World *world, const Action *action) {
-  Node *giver = action_node(action, 1);
-  const char *name = giver->text;
-  size_t length = giver->text_length;
-  rename_value(world, giver, "", 0);
-  rename_value(world, action_node(action, 0), name, length);
+  Operand name = new_name(action);
+  rename_value(world, action_node(action, 1), "", 0);
+  rename_value(world, action_node(action, 0), name.text, name.length);
 }
 
 // LangRef's rules for linkages, as far as random choices often break them.
@@ -114,9 +116,11 @@ bool check_set_linkage(World *world, const Action *action) {
   if (is_reserved(global))
     return refuse(world, "LLVM prescribes the linkage of a name that starts with llvm.", global,
                   NULL);
-  if (global->fields[GLOBAL_DLL_STORAGE] == DLL_IMPORT &&
-      !doubt(world, "A dllimport symbol stays external. Reset its storage class first.", global,
-             NULL))
+  if (global->fields[GLOBAL_DLL_STORAGE] == DLL_IMPORT && !is_declaration(global) &&
+      action->operands[1].number != LINKAGE_AVAILABLE_EXTERNALLY &&
+      !doubt(world,
+             "A dllimport definition is available_externally. Reset its storage class first.",
+             global, NULL))
     return false;
   return suits(&world->graph, global, action->operands[1].number) ||
          doubt(world,

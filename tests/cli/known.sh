@@ -37,6 +37,12 @@ json_holds 'first.known == null'
 run 2 replay mine.case --known absent
 stderr_has 'absent: No such file'
 
+# A case that used to give a wrong result lends no name to a crash.
+mkdir milder
+sed 's|^; symptom: .*|; symptom: link/wrong-type|' "$ROOT/corpus/defects/link-md-blockaddress-crash.case" >milder/old.case
+run 0 replay "$ROOT/corpus/defects/link-md-blockaddress-crash.case" --llvm 22 --no-bundled --known milder --json
+json_holds 'first | .oracle == "crash" and .known == null'
+
 # A known defect is stored and named, and is not new. The database learns of a corpus later.
 around=(fuzz --llvm 22 --around mine.case --jobs 1 --seed 1 --fail-on-new --fail-fast --time 0.1s)
 run 1 "${around[@]}" --no-bundled --json

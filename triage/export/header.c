@@ -13,11 +13,13 @@ static const struct {
   Outcome outcome;
 } lists[] = {{"fails", OUTCOME_FINDING}, {"passes", OUTCOME_PASS}, {"misuse", OUTCOME_MISUSE}};
 
-// The trial that stands for a release: a stock build if there is one, and never an overlay.
+// The trial that stands for a release: a stock build if there is one, and never an overlay or
+// an assertion in a build tree.
 static const Trial *trial_of(const Evidence *evidence, unsigned release) {
   const Trial *found = NULL;
   for (const Trial *trial = evidence->trials; trial < evidence->trials + evidence->count; trial++)
     if (trial->target->release == release && !trial->target->source &&
+        (target_is_stock(trial->target) || strcmp(trial->verdict.oracle, "assertion") != 0) &&
         (!found || !target_is_stock(found->target)))
       found = trial;
   return found;

@@ -163,7 +163,8 @@ static const char *draw_replacement(Scene *scene) {
 const char *scene_draw(Scene *scene, OperandType type) {
   static const char *const fresh[OPERAND_TYPE_COUNT] = {
       [OPERAND_NEW_MODULE] = "m$N", [OPERAND_NEW_SYMBOL] = "@v$N", [OPERAND_NEW_SLOT] = "$s$N",
-      [OPERAND_NEW_NODE] = "!n$N",  [OPERAND_INDEX] = "0",         [OPERAND_WORD] = "note"};
+      [OPERAND_NEW_NODE] = "!n$N",  [OPERAND_INDEX] = "0",         [OPERAND_WORD] = "note",
+      [OPERAND_TEXT] = "x"};
   if (fresh[type])
     return text_fill(scene->variation, fresh[type], "", "");
   const LiveModule *module = NULL;
