@@ -169,11 +169,13 @@ void replay_report_case(ReplayReport *report, const Attempt *attempts, unsigned 
     ran_somewhere |= attempts[i].verdict->outcome != OUTCOME_SKIPPED;
   for (const Attempt *attempt = attempts; attempt < attempts + count; attempt++) {
     const Subject *subject = attempt->subject;
-    Outcome expected = subject->finding
+    bool is_masked =
+        case_is_masked(subject->test_case, attempt->target->release) && !subject->finding;
+    Outcome expected = subject->finding || is_masked
                            ? OUTCOME_FINDING
                            : case_expected_outcome(subject->test_case, attempt->target->release);
     Judgement judgement = {subject, attempt, .expected = expected};
-    if (attempt->verdict->outcome == OUTCOME_FINDING)
+    if (attempt->verdict->outcome == OUTCOME_FINDING && !is_masked)
       judgement.pinned = pinned_signature(report, subject);
     judgement.label = choose_label(&judgement, ran_somewhere);
     if (subject->finding && judgement.label == LABEL_XFAIL && !*attempt->verdict->known)

@@ -59,7 +59,7 @@ static void add_to_record(Record *record, const Verdict *verdict) {
 static void run_case(Upgrade *upgrade, const Case *test_case, const Target *target,
                      Record *record) {
   Outcome expected = case_expected_outcome(test_case, target->release);
-  if (expected == OUTCOME_MISUSE)
+  if (expected == OUTCOME_MISUSE || case_is_masked(test_case, target->release))
     return;
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);

@@ -186,6 +186,11 @@ Outcome case_expected_outcome(const Case *test_case, unsigned release) {
   return unlisted;
 }
 
+bool case_is_masked(const Case *test_case, unsigned release) {
+  return release < 64 && (listed_releases(test_case, "masked") >> release & 1) &&
+         case_expected_outcome(test_case, release) == OUTCOME_SKIPPED;
+}
+
 enum { MAX_HEADER_FIELDS = 1000, MAX_MODULES = 1000 };
 
 typedef struct Reader {

@@ -72,3 +72,5 @@ void case_text_set_field(GString *text, const char *key, const char *value);
 // What the header says of a major version. OUTCOME_PASS if the header lists no version at all;
 // OUTCOME_SKIPPED if it lists some but not this one, in which case it promises nothing.
 Outcome case_expected_outcome(const Case *test_case, unsigned release);
+// Whether the header says that another defect strikes first on that release, and nothing else.
+bool case_is_masked(const Case *test_case, unsigned release);

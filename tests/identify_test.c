@@ -27,6 +27,9 @@ static void names_and_carriers_are_no_ingredients(G_GNUC_UNUSED void **state) {
   check_ingredients(";--- a.ll\n!llvm.module.flags = !{!0}\n!0 = !{i32 7, !\"key\", i32 1}\n"
                     ";--- steps\nload a\n",
                     "!llvm.module.flags flag:7");
+  check_ingredients(";--- a.ll\n!0 = !DICompileUnit(language: DW_LANG_C99, file: !DIFile())\n"
+                    ";--- steps\nload a\n",
+                    "!DICompileUnit");
 }
 
 static void a_match_allows_few_leftovers(G_GNUC_UNUSED void **state) {

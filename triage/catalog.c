@@ -35,6 +35,7 @@ static bool may_fail_on(const Case *test_case, const Target *target) {
   bool lists_releases = case_expected_outcome(test_case, 0) == OUTCOME_SKIPPED;
   Outcome expected = case_expected_outcome(test_case, target->release);
   return (target->passes || !case_has_passes(test_case)) &&
+         !case_is_masked(test_case, target->release) &&
          (!lists_releases || expected == OUTCOME_FINDING ||
           (expected == OUTCOME_SKIPPED && case_field(test_case, "fails")));
 }

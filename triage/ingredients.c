@@ -17,13 +17,18 @@ typedef void Visit(const char *word, size_t length, void *context);
 static const char plain_words[] =
     "global define declare external any ret unreachable br phi call load store to x void ptr float "
     "double label token null none true false zeroinitializer bitcast addrspacecast inttoptr "
-    "ptrtoint splat within from caller unwind cleanup type metadata attributes !DIFile "
-    "!DISubroutineType DW_LANG_C99 ";
+    "ptrtoint splat within from caller unwind cleanup type metadata attributes "
+    "DW_LANG_C99 ";
 
 static bool is_ingredient(const Token *token) {
   const char *text = token->text;
   bool is_number = !g_ascii_isalpha(*text) || (*text == 'i' && g_ascii_isdigit(text[1]));
   return !is_number && !token_is_any(token, plain_words);
+}
+
+// The verifier asks for these wherever there is debug info.
+static bool is_plain_node(const Token *token) {
+  return token_is(token, "!DIFile") || token_is(token, "!DISubroutineType");
 }
 
 static bool starts_wordy_type(const char *part) {
@@ -90,7 +95,7 @@ static void visit_token(const Token *token, Visit *visit, void *context) {
     visit(token->text, unmangled_length(token), context);
   else if (token->kind == TOKEN_GLOBAL && has_number_suffix(token))
     visit(suffixed, strlen(suffixed), context);
-  else if (token->kind == TOKEN_NAME && !token_is_any(token, plain_words))
+  else if (token->kind == TOKEN_NAME && !is_plain_node(token))
     visit(token->text, length_without_digits(token), context);
   else if ((token->kind == TOKEN_WORD && is_ingredient(token)) || token->kind == TOKEN_RECORD)
     visit(token->text, token->length, context);

@@ -447,19 +447,6 @@ static unsigned exception_styles(const Node *function) {
   return styles;
 }
 
-static bool has_funclet_personality(const Node *function) {
-  static const char *const names[] = {"__CxxFrameHandler3",
-                                      "__C_specific_handler",
-                                      "_except_handler3",
-                                      "_except_handler4",
-                                      "ProcessCLRException",
-                                      "__gxx_wasm_personality_v0",
-                                      NULL};
-  Node *personality = node_value(function, ROLE_PERSONALITY);
-  personality = personality ? strip_casts(personality) : NULL;
-  return is_kind(personality, KIND_FUNCTION) && g_strv_contains(names, personality->text);
-}
-
 bool check_inline(World *world, const Action *action) {
   Node *call = action_node(action, 0);
   Node *caller = node_enclosing(call, KIND_FUNCTION);
@@ -480,8 +467,8 @@ bool check_inline(World *world, const Action *action) {
           strip_casts(node_value(callee, ROLE_PERSONALITY)))
     return refuse(world, "One personality works with landing pads or with funclets, not both.",
                   callee, caller);
-  if (exception_styles(caller) & 2 && !has_funclet_personality(caller))
-    return refuse(world, "Funclet pads need a personality that works with funclets.", caller, NULL);
+  if (exception_styles(caller) & 2 && !check_funclet_personality(world, caller))
+    return false;
   if (has_function_attribute(callee, "strictfp") && !has_function_attribute(caller, "strictfp"))
     return refuse(world,
                   "A strictfp function can only be inlined into another. Ask "

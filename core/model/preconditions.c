@@ -323,3 +323,17 @@ Node *find_indirect_user(Graph *graph, Node *global) {
         return use->user;
   return NULL;
 }
+
+bool check_funclet_personality(World *world, const Node *function) {
+  static const char *const names[] = {"__CxxFrameHandler3",
+                                      "__C_specific_handler",
+                                      "_except_handler3",
+                                      "_except_handler4",
+                                      "ProcessCLRException",
+                                      "__gxx_wasm_personality_v0",
+                                      NULL};
+  Node *personality = node_value(function, ROLE_PERSONALITY);
+  personality = personality ? strip_casts(personality) : NULL;
+  return (is_kind(personality, KIND_FUNCTION) && g_strv_contains(names, personality->text)) ||
+         refuse(world, "Funclet pads need a personality that works with funclets.", function, NULL);
+}

@@ -30,3 +30,7 @@ bool check_wrappers_fit(World *world, const Node *original, const Node *image);
 
 // An alias or an ifunc that needs the global to be a definition, or NULL.
 Node *find_indirect_user(Graph *graph, Node *global);
+
+// The function, which has funclet pads, has a personality for them. The verifier does not check
+// that.
+bool check_funclet_personality(World *world, const Node *function);

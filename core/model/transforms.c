@@ -32,6 +32,10 @@ static bool check_fit_for_passes(World *world, Node *unit) {
         !doubt(world, "Only a debug intrinsic takes a function's own values as metadata.", node,
                NULL))
       return false;
+    if (node->kind == KIND_INSTRUCTION && node->code == CODE_PAD &&
+        node->type->code == CODE_TOKEN &&
+        !check_funclet_personality(world, node_enclosing(node, KIND_FUNCTION)))
+      return false;
     FOR_EDGES(edge, node)
       if (!tracks_assignments && is_kind(edge->value, KIND_NODE) &&
           edge->value->code == CODE_DI_ASSIGN_ID)

@@ -43,6 +43,14 @@ sed 's|^; symptom: .*|; symptom: link/wrong-type|' "$ROOT/corpus/defects/link-md
 run 0 replay "$ROOT/corpus/defects/link-md-blockaddress-crash.case" --llvm 22 --no-bundled --known milder --json
 json_holds 'first | .oracle == "crash" and .known == null'
 
+# Where a case is masked, it must fail, under any name, and it stands for no defect.
+mkdir masked
+{ printf '; defect: link-md-blockaddress-crash\n; fails: 14\n; masked: 22\n' && cat mine.case; } >masked/m.case
+run 0 replay masked --llvm 22 --no-bundled --known masked --json
+json_holds 'first | .status == "XFAIL" and .known == null'
+sed -i 's/^rauw.*//' masked/m.case
+run 1 replay masked --llvm 22
+
 # A known defect is stored and named, and is not new. The database learns of a corpus later.
 around=(fuzz --llvm 22 --around mine.case --jobs 1 --seed 1 --fail-on-new --fail-fast --time 0.1s)
 run 1 "${around[@]}" --no-bundled --json
