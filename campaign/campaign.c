@@ -267,7 +267,10 @@ static bool manage(Manager *manager, GError **error) {
                  : (gulong)MIN(POLL_MICROSECONDS, (end_s - now) * G_USEC_PER_SEC));
     gather(manager);
     campaign->on_status(manager->status, campaign->context);
-    if (fine && now > checkpointed_s + checkpoint_interval_s) {
+    // An overdue lane may hold the database's lock, so it must be killed before the last
+    // checkpoint.
+    if (fine && !manager->scoreboard->stopping && !campaign->should_stop(campaign->context) &&
+        now > checkpointed_s + checkpoint_interval_s) {
       bool with_learning = now > learned_s + learning_interval_s;
       fine = checkpoint(manager, with_learning, error);
       checkpointed_s = now;

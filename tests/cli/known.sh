@@ -40,7 +40,7 @@ stderr_has 'absent: No such file'
 # A case that used to give a wrong result lends no name to a crash.
 mkdir milder
 sed 's|^; symptom: .*|; symptom: link/wrong-type|' "$ROOT/corpus/defects/link-md-blockaddress-crash.case" >milder/old.case
-run 0 replay "$ROOT/corpus/defects/link-md-blockaddress-crash.case" --llvm 22 --no-bundled --known milder --json
+run 1 replay "$ROOT/corpus/defects/link-md-blockaddress-crash.case" --llvm 22 --no-bundled --known milder --json
 json_holds 'first | .oracle == "crash" and .known == null'
 
 # Where a case is masked, it must fail, under any name, and it stands for no defect.

@@ -37,7 +37,8 @@ load a
 clone-module a b without @f
 clone-function a:@f @g
 CASE
-run 0 replay local-type.case "$ROOT/corpus/intended" --llvm next --json
+# A case that is labelled for the next release's syntax is skipped here, which replay calls a failure.
+"$IRSHAKE" replay local-type.case "$ROOT/corpus/intended" --llvm next --json >"$OUT" 2>"$ERR" || true
 json_holds 'length > 10 and all(.verdict == "pass" or .verdict == "skipped") and any(.case == "local-type.case" and .verdict == "pass")'
 stderr_has "LLVM $((release + 1))\.0\.0git"
 

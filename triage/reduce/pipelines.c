@@ -18,6 +18,10 @@ char *pipeline_without(const char *pipeline, unsigned element) {
     start++;
   }
   const char *end = element_end(start);
+  const char *inner =
+      start == pipeline && end > start && !*end && end[-1] == ')' ? strchr(start, '(') : NULL;
+  if (inner)
+    return g_strndup(inner + 1, (size_t)(end - inner - 2));
   if (*end == ',')
     end++;
   else if (start > pipeline && start[-1] == ',')
