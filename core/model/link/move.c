@@ -139,6 +139,9 @@ static Node *declare(Link *link, Symbol *symbol) {
   if (node_edge(global, ROLE_ATTACHMENT) &&
       node_attachment(global, probe->inspector->attachment_tag(probe->session, "associated")))
     node_leave_open(graph, global, GLOBAL_EXTRAS);
+  // An intrinsic that the link renames may have declared this one first, without attachments.
+  if (link->world->prediction.renames_intrinsics && is_reserved(global))
+    node_leave_open(graph, global, GLOBAL_EXTRAS);
   return global;
 }
 

@@ -87,8 +87,8 @@ void link_merge_properties(Link *link, const Symbol *symbol) {
     merge_alignments(link, symbol);
 }
 
-// Whether a newly linked global uses the value. Appending arrays do not count, since they hold the
-// destination's elements too.
+// Whether a global from the source uses this one. Appending arrays do not count, since they hold
+// the destination's elements too.
 static bool is_used_by_arrival(const Link *link, Node *global) {
   Graph *graph = &link->world->graph;
   NodeList constants = walk_constant_users(graph, global);
@@ -97,6 +97,7 @@ static bool is_used_by_arrival(const Link *link, Node *global) {
     FOR_USES(use, constant) {
       const Node *user = is_local(use->user) ? node_enclosing(use->user, KIND_FUNCTION) : use->user;
       if (role_is_use(use->role) && list_contains(&link->arrivals, user) &&
+          !list_contains(&link->world->prediction.own_copies, user) &&
           linkage_of(user) != LINKAGE_APPENDING && !is_declaration_for_linker(user))
         return true;
     }
