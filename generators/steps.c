@@ -20,6 +20,7 @@ Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {
     taste.weights[kind] =
         UNIT * step_row(kind)->weight * factor * (step_row(kind)->group == favoured ? 5 : 1);
   }
+  taste.closes_cycle = favoured == GROUP_METADATA && random_percent(&random, 30);
   // What is written and read back shows damage from all the steps before it.
   if (random_percent(&random, 10))
     taste.weights[STEP_ROUND_TRIP] = UNIT * UTILITY_WEIGHT * 2;
@@ -34,8 +35,13 @@ const char *taste_opening(const Taste *taste, unsigned index) {
   static const char *const plain[] = {"load a", NULL};
   static const char *const into_empty[] = {"new out", "load a",     "link out a",
                                            "load b",  "link out b", NULL};
+  // Single steps seldom add up to a cycle, and md-resolve needs one.
+  static const char *const cycle[] = {"load a",        "md-temp !t",       "md-node !u !t",
+                                      "md-node !v !u", "md-replace !t !v", NULL};
   if (taste->odr_types && index-- == 0)
     return "odr-types";
+  if (taste->closes_cycle)
+    return cycle[MIN(index, G_N_ELEMENTS(cycle) - 1)];
   if (taste->links_into_empty)
     return into_empty[MIN(index, G_N_ELEMENTS(into_empty) - 1)];
   return plain[MIN(index, G_N_ELEMENTS(plain) - 1)];

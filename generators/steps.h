@@ -12,7 +12,7 @@ typedef struct Transforms {
 // How often one case tries each step.
 typedef struct Taste {
   uint32_t weights[STEP_KIND_COUNT];
-  bool odr_types, links_into_empty; // how it opens
+  bool odr_types, links_into_empty, closes_cycle; // how the case opens
 } Taste;
 
 // Each case leaves some steps out and favours others, so that rare sequences get their turn.
