@@ -148,7 +148,7 @@ static bool gather_one(Store *gathered, const char *path, bool is_first, GError 
     return absorb(gathered, source, &(MergeTotals){0}, error);
   sql_copy(gathered, "main", source);
   sql_begin_read(gathered);
-  if (!sql_run(gathered, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", NULL))
+  if (!sql_run(gathered, "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", NULL))
     sql_fail(gathered, "the database is damaged");
   return sql_end(gathered, error);
 }

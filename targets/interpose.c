@@ -76,6 +76,17 @@ INTERPOSED void free(void *block) {
   release(block);
 }
 
+// From C23. A preloaded allocator's own would be handed blocks that it has not made.
+INTERPOSED void free_sized(void *block, size_t size) {
+  (void)size;
+  release(block);
+}
+
+INTERPOSED void free_aligned_sized(void *block, size_t alignment, size_t size) {
+  (void)alignment, (void)size;
+  release(block);
+}
+
 INTERPOSED void *calloc(size_t count, size_t size) {
   size_t bytes = 0;
   if (!guard_serves(__builtin_return_address(0)) || __builtin_mul_overflow(count, size, &bytes))

@@ -12,6 +12,8 @@ eventually() {
   done
 }
 
+needs_llvm 14
+
 # Job control gives the campaign a process group, as a terminal does.
 set -m
 ulimit -c 0

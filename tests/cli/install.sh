@@ -30,7 +30,8 @@ irshake_add_corpus(bad PATHS bad)
 END
 cmake -S project -B project/build -G Ninja "-DCMAKE_PREFIX_PATH=$prefix" >"$OUT"
 ctest --test-dir project/build >"$OUT" 2>"$ERR" && fail "an unexpected pass went unnoticed"
-stdout_has 'good-14 .*Passed'
 stdout_has 'good-22 .*Passed'
 stdout_has 'bad .*Failed'
 [[ -s project/build/good-22.junit.xml ]] || fail "no JUnit report"
+needs_llvm 14
+stdout_has 'good-14 .*Passed'

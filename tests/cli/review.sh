@@ -141,6 +141,7 @@ run 2 fuzz --nfc
 stderr_has 'needs a --baseline'
 run 2 fuzz --llvm 22 --baseline 22
 stderr_has 'one build'
+needs_llvm 14
 run 2 fuzz --llvm 22 --baseline 14 --nfc
 stderr_has 'one release'
 

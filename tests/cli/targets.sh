@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/common.bash
 source "$(dirname "$0")/common.bash"
 
+needs_llvm 14 22
 run 0 targets build 14 22
 run 0 targets build 22
 stderr_lacks building
