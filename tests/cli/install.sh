@@ -19,7 +19,7 @@ json_holds 'all(.case | contains("moved é/share/irshake/corpus/"))'
 
 mkdir -p project/{good,bad}
 printf ';--- steps\nnew a\n' >project/good/new.case
-printf '; fails: 13-22\n;--- steps\nnew a\n' >project/bad/new.case
+printf '; fails: 13-63\n;--- steps\nnew a\n' >project/bad/new.case
 cat >project/CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.20)
 project(user NONE)
