@@ -1,10 +1,19 @@
-cmake_minimum_required(VERSION 3.20)
+# Debian unstable, which carries LLVM's main, has CMake 4.3.
+cmake_minimum_required(VERSION 4.3...4.4)
 project(irshake VERSION 0.1.0 LANGUAGES C)
+
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "irshake needs GCC ${oldest_GNU} or clang ${oldest_Clang}, but "
+    "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. Set CC, and use a new build folder.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Werror)
@@ -57,14 +66,7 @@ add_layer(triage irshake_runner)
 add_layer(results irshake_core PkgConfig::SQLITE)
 add_layer(campaign irshake_generators irshake_triage irshake_results)
 
-function(embed target name)
-  add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${name}.c
-    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${ARGN}" -DNAME=${name}
-            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-    DEPENDS ${ARGN} cmake/embed.cmake
-    VERBATIM)
-  target_sources(${target} PRIVATE ${PROJECT_BINARY_DIR}/${name}.c)
-endfunction()
+include(cmake/embed.cmake)
 
 # The adapter is compiled on the user's machine, so the executable carries its sources.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

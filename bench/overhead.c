@@ -20,27 +20,27 @@ static struct {
   Ref made;
 } meter;
 
-static double cpu_now(void) {
+static double cpu_now() {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static void meter_start(void) {
+static void meter_start() {
   meter.start = cpu_now();
 }
 
-static void meter_stop(void) {
+static void meter_stop() {
   meter.seconds += cpu_now() - meter.start - meter.clock_cost;
 }
 
-static double meter_take(void) {
+static double meter_take() {
   double seconds = meter.seconds;
   meter.seconds = 0;
   return seconds;
 }
 
-static void meter_calibrate(void) {
+static void meter_calibrate() {
   for (unsigned i = 0; i < CALIBRATION_ROUNDS; i++) {
     meter_start();
     meter_stop();
@@ -89,7 +89,7 @@ static Ref module_named(const Action *action) {
     const Node *node = action_node(action, i);
     if (is_kind(node, KIND_MODULE))
       return node->ref;
-    const Node *module = node && is_owned(node) ? node_enclosing(node, KIND_MODULE) : NULL;
+    const Node *module = node && is_owned(node) ? node_enclosing(node, KIND_MODULE) : nullptr;
     if (module && !enclosing)
       enclosing = module->ref;
   }
@@ -128,7 +128,7 @@ static GPtrArray *passing_cases(const Target *target, char **paths) {
   GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
   g_autoptr(Runner) runner = runner_new(target);
   for (; *paths; paths++) {
-    g_autoptr(Case) test_case = case_read(*paths, NULL);
+    g_autoptr(Case) test_case = case_read(*paths, nullptr);
     if (test_case && runner_run(runner, test_case, PATIENCE_SHORT)->outcome == OUTCOME_PASS)
       g_ptr_array_add(cases, g_steal_pointer(&test_case));
   }
@@ -136,8 +136,8 @@ static GPtrArray *passing_cases(const Target *target, char **paths) {
 }
 
 int main(int count, char **arguments) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(Target) target = count > 3 ? target_find(arguments[1], &error) : NULL;
+  g_autoptr(GError) error = nullptr;
+  g_autoptr(Target) target = count > 3 ? target_find(arguments[1], &error) : nullptr;
   if (!target || !target_load(target, &error)) {
     fprintf(stderr, "%s\n",
             error ? error->message : "usage: bench_overhead TARGET SECONDS CASE...");
@@ -159,7 +159,7 @@ int main(int count, char **arguments) {
   meter_calibrate();
   double checked = 0;
   unsigned steps = 0;
-  for (double end = cpu_now() + strtod(arguments[2], NULL); cases->len && cpu_now() < end;) {
+  for (double end = cpu_now() + strtod(arguments[2], nullptr); cases->len && cpu_now() < end;) {
     double start = cpu_now();
     for (unsigned i = 0; i < cases->len; i++) {
       execution_replay(&execution, target, &shared, cases->pdata[i], SCRUTINY_QUICK,

@@ -28,7 +28,7 @@ seconds_since() { awk -v start="$1" -v end="$EPOCHREALTIME" 'BEGIN { print end -
 
 read -ra glib_flags < <(pkg-config --cflags glib-2.0)
 for source in core/case.c core/step.c triage/reduce/edit.c triage/reduce/steps.c; do
-  clang -c -emit-llvm -D_GNU_SOURCE -I"$root" "${glib_flags[@]}" "$root/$source"
+  clang-22 -std=c23 -c -emit-llvm -D_GNU_SOURCE -I"$root" "${glib_flags[@]}" "$root/$source"
 done
 "$tools/llvm-link" -S ./*.bc -o filler.ll 2>/dev/null
 middle=$(grep -n '^define' filler.ll | awk -F: '{ at[NR] = $1 } END { print at[int(NR / 2)] }')

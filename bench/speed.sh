@@ -67,7 +67,7 @@ material() {
   read -ra flags < <(pkg-config --cflags glib-2.0)
   for file in core/{arena,diff,step} results/sql targets/{cache,process}; do
     for level in 0 2; do
-      clang -g -O$level -D_GNU_SOURCE -I"$root" "${flags[@]}" -c -emit-llvm "$root/$file.c" \
+      clang-22 -std=c23 -g -O$level -D_GNU_SOURCE -I"$root" "${flags[@]}" -c -emit-llvm "$root/$file.c" \
         -o "$1/${file##*/}$level.bc"
     done
   done

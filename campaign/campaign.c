@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 enum { POLL_MICROSECONDS = 100000, LAST_POLL_MICROSECONDS = 5000 };
-static const double checkpoint_interval_s = 2;
-static const double learning_interval_s = 60;
-static const double grace_s = 5; // after the end, for a lane to store its last hit
-static const double regression_grace_s = 120;
+static constexpr double checkpoint_interval_s = 2;
+static constexpr double learning_interval_s = 60;
+static constexpr double grace_s = 5; // after the end, for a lane to store its last hit
+static constexpr double regression_grace_s = 120;
 
 typedef struct Manager {
   const Campaign *campaign;
@@ -31,13 +31,13 @@ typedef struct Manager {
 // Steering and coverage are indexed by step, keyword, node kind and feature, so the key names those
 // tables along with the targets.
 static char *learning_key(const Campaign *campaign) {
-  g_autoptr(GString) tables = g_string_new(NULL);
+  g_autoptr(GString) tables = g_string_new(nullptr);
   g_string_printf(tables, "%zu %d", sizeof(Learning), KIND_COUNT);
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
     g_string_append_printf(tables, " %s %s", step_row(kind)->name, step_row(kind)->syntax);
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
     g_string_append_printf(tables, " %s", feature_name(feature));
-  GString *key = g_string_new(NULL);
+  GString *key = g_string_new(nullptr);
   g_string_printf(key, "learning/%s/%08x", IRSHAKE_VERSION, g_str_hash(tables->str));
   for (unsigned i = 0; i < campaign->targets->len; i++)
     g_string_append_printf(key, "/%s", campaign_target(campaign, i)->name);
@@ -49,14 +49,14 @@ static char *learning_key(const Campaign *campaign) {
 static bool load_learning(const Campaign *campaign, Store *store, Learning *learning,
                           GError **error) {
   g_autofree char *key = learning_key(campaign);
-  g_autoptr(GBytes) saved = NULL;
+  g_autoptr(GBytes) saved = nullptr;
   if (!store_load_state(store, key, &saved, error))
     return false;
   size_t wanted = saved ? sizeof *learning : sizeof learning->pool;
-  if (!saved && !store_load_state(store, NULL, &saved, error))
+  if (!saved && !store_load_state(store, nullptr, &saved, error))
     return false;
   size_t size = 0;
-  const char *bytes = saved ? g_bytes_get_data(saved, &size) : NULL;
+  const char *bytes = saved ? g_bytes_get_data(saved, &size) : nullptr;
   if (size >= wanted)
     memcpy((char *)(learning + 1) - wanted, bytes + size - wanted, wanted);
   return true;
@@ -105,7 +105,7 @@ static bool recognize_findings(const Campaign *campaign, Store *store, GError **
 static bool read_patterns(const Manager *manager, Store *store, GError **error) {
   const Campaign *campaign = manager->campaign;
   g_autoptr(FindingIndex) index =
-      recognize_findings(campaign, store, error) ? store_index(store, error) : NULL;
+      recognize_findings(campaign, store, error) ? store_index(store, error) : nullptr;
   for (unsigned target = 0; index && target < campaign->targets->len; target++)
     add_corpus_patterns(manager, target);
   for (unsigned i = 0; index && i < index->findings->len; i++)
@@ -131,7 +131,7 @@ static bool open_records(Manager *manager, Learning *learning, GError **error) {
          (!keeps_learning(campaign) || load_learning(campaign, store, learning, error)) &&
          store_begin_campaign(
              store,
-             &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : NULL,
+             &(StoredCampaign){campaign->seed, campaign->shard_count > 1 ? shard : nullptr,
                                engine_name(campaign->engine.kind), campaign->command_line},
              &manager->id, error);
 }
@@ -141,7 +141,7 @@ static void start_lane(const Manager *manager, unsigned index) {
   manager->processes[index] = fork_dependent();
   if (manager->processes[index])
     return;
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   if (!lane_run(lane, &error))
     g_strlcpy(lane->state->error, error->message, sizeof lane->state->error);
   _exit(0);
@@ -196,7 +196,7 @@ static void gather(Manager *manager) {
   CampaignStatus *status = manager->status;
   status->elapsed_s = lane_elapsed(manager->lanes);
   status->cpu_seconds = cpu_seconds_used() - manager->earlier_cpu_seconds;
-  status->totals = (Totals){0};
+  status->totals = (Totals){};
   for (unsigned i = 0; i < campaign->jobs; i++) {
     const LaneState *state = manager->lanes[i].state;
     status->cpu_seconds += state->lane_cpu_seconds + state->worker_cpu_seconds;
@@ -291,8 +291,9 @@ static bool run_lanes(Manager *manager, const Learning *learning, GError **error
   manager->processes = g_new(pid_t, campaign->jobs);
   manager->signatures = g_hash_table_new(g_str_hash, g_str_equal);
   manager->new_signatures = g_hash_table_new(g_str_hash, g_str_equal);
-  Focus *focus =
-      campaign->nearness ? focus_new(campaign_target(campaign, SUBJECT), campaign->nearness) : NULL;
+  Focus *focus = campaign->nearness
+                     ? focus_new(campaign_target(campaign, SUBJECT), campaign->nearness)
+                     : nullptr;
   double start_time = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
   for (unsigned i = 0; i < campaign->jobs; i++) {
     LaneState *state = shared_memory_new(lane_state_size(&campaign->recipe));
@@ -326,7 +327,7 @@ static bool run_lanes(Manager *manager, const Learning *learning, GError **error
 }
 
 bool campaign_run(const Campaign *campaign, CampaignStatus *status, GError **error) {
-  *status = (CampaignStatus){0};
+  *status = (CampaignStatus){};
   Manager manager = {
       .campaign = campaign, .status = status, .earlier_cpu_seconds = cpu_seconds_used()};
   manager.scoreboard = scoreboard_new();

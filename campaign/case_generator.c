@@ -53,7 +53,7 @@ Case *transcript_case(const Transcript *transcript) {
   g_autoptr(GString) text = g_string_new_len(transcript->parts, (gssize)transcript->parts_length);
   g_string_append(text, ";--- steps\n");
   g_string_append_len(text, transcript->steps, (gssize)transcript->steps_length);
-  return case_parse("generated case", text->str, text->len, NULL);
+  return case_parse("generated case", text->str, text->len, nullptr);
 }
 
 // One run of case_generator_run.
@@ -131,7 +131,7 @@ static bool choose_step(const Run *run, unsigned index, Action *action) {
 
 static void reset_parts(CaseGenerator *generator) {
   if (!generator->parts) {
-    generator->line = g_string_new(NULL);
+    generator->line = g_string_new(nullptr);
     generator->parts = case_new("generated case");
     for (unsigned i = 0; i < GENOME_MODULES; i++)
       case_add_module(generator->parts, (const char[]){(char)('a' + i), '\0'}, "", 0);

@@ -27,8 +27,8 @@ bool engine_parse(const char *name, EngineKind *kind, GError **error) {
 static char *find_program(const char *name, const char *package, GError **error) {
   g_autofree char *path = g_find_program_in_path(name);
   if (!path)
-    return fail(error, "%s was not found; install the package %s", name, package), NULL;
-  return g_canonicalize_filename(path, NULL);
+    return fail(error, "%s was not found; install the package %s", name, package), nullptr;
+  return g_canonicalize_filename(path, nullptr);
 }
 
 static char *name_entry(const char *pattern, const char *compiler, const char *arguments) {
@@ -45,7 +45,7 @@ static char *name_entry(const char *pattern, const char *compiler, const char *a
 // is safe from eviction while this process runs.
 static char *compile(const char *pattern, const char *compiler, const char *arguments,
                      GError **error) {
-  g_autoptr(Unit) unit = unit_new(NULL, UNIT_OURS);
+  g_autoptr(Unit) unit = unit_new(nullptr, UNIT_OURS);
   for (const SourceFile *file = harness_sources; file->name; file++)
     g_array_append_vals(unit->files, file, 1);
   g_autofree char *entry = name_entry(pattern, compiler, arguments);
@@ -55,17 +55,19 @@ static char *compile(const char *pattern, const char *compiler, const char *argu
   g_autoptr(GPtrArray) command = words_new();
   g_autoptr(GPtrArray) commands = g_ptr_array_new();
   g_ptr_array_add(commands, command);
+  // The harness stays C11, since AFL++ is tied to the clang that it was built for, often an old
+  // one.
   words_add(command, compiler, "-std=gnu11", "-O2", "-D_GNU_SOURCE", "-I.", "-o", "result",
-            "generators/genome.c", "generators/features.c", NULL);
+            "generators/genome.c", "generators/features.c", nullptr);
   bool succeeded = false;
   if (!workspace || !words_add_split(command, arguments, error) ||
       !unit_write(unit, workspace->folder, error))
-    return NULL;
+    return nullptr;
   // Another process may have built the entry while this one waited for the lock.
   if (!g_file_test(entry, G_FILE_TEST_EXISTS) &&
       (!process_run_all(commands, workspace->folder, &succeeded, error) ||
        !workspace_publish(workspace, "result", entry, error)))
-    return NULL;
+    return nullptr;
   cache_pin(entry);
   return g_steal_pointer(&entry);
 }
@@ -74,7 +76,7 @@ static bool build_libfuzzer(Engine *engine, GError **error) {
   g_autofree char *clang = find_program("clang", "clang, and libclang-rt-N-dev with it", error);
   if (!clang)
     return false;
-  g_autoptr(GError) problem = NULL;
+  g_autoptr(GError) problem = nullptr;
   engine->harness = compile("libfuzzer-*.bin", clang,
                             "-fsanitize=fuzzer harness/harness.c harness/mutator.c", &problem);
   // Debian's clang only recommends the package that holds libFuzzer.
@@ -87,8 +89,8 @@ static bool build_libfuzzer(Engine *engine, GError **error) {
 
 static bool build_afl(Engine *engine, GError **error) {
   g_autofree char *fuzzer = find_program("afl-fuzz", "afl++", error);
-  g_autofree char *wrapper = fuzzer ? find_program("afl-clang-fast", "afl++", error) : NULL;
-  g_autofree char *clang = wrapper ? find_program("clang", "clang", error) : NULL;
+  g_autofree char *wrapper = fuzzer ? find_program("afl-clang-fast", "afl++", error) : nullptr;
+  g_autofree char *clang = wrapper ? find_program("clang", "clang", error) : nullptr;
   // To the wrapper, this flag means AFL++'s driver for persistent mode.
   return clang &&
          (engine->harness =
@@ -114,7 +116,7 @@ void engine_clear(Engine *engine) {
 
 bool engine_write_seeds(const char *folder, const Genome *genomes, unsigned count, uint64_t seed,
                         GError **error) {
-  g_autoptr(Unit) unit = unit_new(NULL, UNIT_OURS);
+  g_autoptr(Unit) unit = unit_new(nullptr, UNIT_OURS);
   Genome fresh[FRESH_SEEDS];
   Random random = {seed};
   for (unsigned i = 0; i < FRESH_SEEDS + count; i++) {
@@ -134,12 +136,12 @@ bool engine_read_input(const char *path, Genome *genome) {
   g_autofree char *name = g_path_get_basename(path);
   if (g_str_has_suffix(name, ".case") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
     return false;
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, nullptr);
   if (!file)
     return false;
   const char *bytes = g_mapped_file_get_contents(file);
   size_t size = g_mapped_file_get_length(file);
   *genome = genome_from_bytes(bytes, size);
   return g_regex_match_simple("^(crash-[0-9a-f]{40}$|id:[0-9]{6})", name, G_REGEX_RAW, 0) ||
-         (size == sizeof *genome && !g_utf8_validate_len(bytes, size, NULL));
+         (size == sizeof *genome && !g_utf8_validate_len(bytes, size, nullptr));
 }

@@ -6,7 +6,7 @@
 
 enum { WAIT_MILLISECONDS = 50 };
 
-_Static_assert((int)FEEDBACK_COUNTERS == (int)PROTOCOL_COUNTERS, "the engines get every counter");
+static_assert((int)FEEDBACK_COUNTERS == (int)PROTOCOL_COUNTERS, "the engines get every counter");
 
 static void add_hit(Answer *answer, size_t counter, uint8_t count) {
   if (answer->hit_count < PROTOCOL_MAX_HITS)
@@ -40,7 +40,7 @@ static void send_answer(const Lane *lane) {
   TEMP_FAILURE_RETRY(send(lane->channel, answer,
                           offsetof(Answer, hits) + answer->hit_count * sizeof(Counter),
                           MSG_NOSIGNAL));
-  TEMP_FAILURE_RETRY(recv(lane->channel, &(char){0}, 1, 0)); // drops the question
+  TEMP_FAILURE_RETRY(recv(lane->channel, &(char){}, 1, 0)); // drops the question
 }
 
 bool engine_channel_next(const Lane *lane, Genome *genome) {

@@ -34,7 +34,7 @@ typedef struct Launcher {
 
 static void describe_libfuzzer(const Engine *engine, unsigned seed, GPtrArray *command) {
   words_add(command, engine->harness, "-timeout=0", "-rss_limit_mb=0", "-report_slow_units=3600",
-            "-reload=0", "-verbosity=0", "seeds", NULL);
+            "-reload=0", "-verbosity=0", "seeds", nullptr);
   g_ptr_array_add(command, g_strdup_printf("-seed=%u", seed));
 }
 
@@ -57,15 +57,15 @@ static void describe_afl(const Engine *engine, unsigned seed, GPtrArray *command
   g_setenv("AFL_CUSTOM_MUTATOR_LIBRARY", engine->mutator, true);
   g_autofree char *seed_text = g_strdup_printf("%u", seed);
   words_add(command, "afl-fuzz", "-i", "seeds", "-o", "out", "-t", "600000", "-s", seed_text, "--",
-            engine->harness, NULL);
+            engine->harness, nullptr);
 }
 
 // --- Running the engine
 
-static void prepare_engine(G_GNUC_UNUSED void *data) {
+static void prepare_engine([[maybe_unused]] void *data) {
   sigset_t none;
   sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
@@ -74,13 +74,13 @@ static bool start_engine(Launcher *launcher, GError **error) {
   g_autoptr(GPtrArray) command = words_new();
   (engine->kind == ENGINE_AFL ? describe_afl : describe_libfuzzer)(
       engine, 1 + random_below(&launcher->random, G_MAXINT), command);
-  g_ptr_array_add(command, NULL);
+  g_ptr_array_add(command, nullptr);
   g_setenv(PROTOCOL_VARIABLE, G_STRINGIFY(CHANNEL_DESCRIPTOR), true);
   return g_spawn_async_with_pipes_and_fds(launcher->folder, (const char *const *)command->pdata,
-                                          NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
-                                          prepare_engine, NULL, -1, launcher->log, launcher->log,
+                                          nullptr, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+                                          prepare_engine, nullptr, -1, launcher->log, launcher->log,
                                           &launcher->channel, &(int){CHANNEL_DESCRIPTOR}, 1,
-                                          &launcher->engine, NULL, NULL, NULL, error);
+                                          &launcher->engine, nullptr, nullptr, nullptr, error);
 }
 
 // Whether the signal, which must be blocked, comes within that time.
@@ -88,7 +88,7 @@ static bool signal_comes(int number, time_t seconds) {
   sigset_t wanted;
   sigemptyset(&wanted);
   sigaddset(&wanted, number);
-  return sigtimedwait(&wanted, NULL, &(struct timespec){seconds, 0}) == number;
+  return sigtimedwait(&wanted, nullptr, &(struct timespec){seconds, 0}) == number;
 }
 
 static void reap(Launcher *launcher) {
@@ -105,8 +105,8 @@ static bool explain_end(const Launcher *launcher, GError **error) {
   if (pread(launcher->log, tail, QUOTED_LOG,
             MAX(lseek(launcher->log, 0, SEEK_END) - QUOTED_LOG, 0)) < 0)
     *tail = '\0';
-  g_autoptr(GRegex) escapes = g_regex_new("\\e[[(][0-9;?]*[A-Za-z]|\\x0f", G_REGEX_RAW, 0, NULL);
-  g_autofree char *plain = g_regex_replace_literal(escapes, tail, -1, 0, "", 0, NULL);
+  g_autoptr(GRegex) escapes = g_regex_new("\\e[[(][0-9;?]*[A-Za-z]|\\x0f", G_REGEX_RAW, 0, nullptr);
+  g_autofree char *plain = g_regex_replace_literal(escapes, tail, -1, 0, "", 0, nullptr);
   return fail(error, "it has ended early. The last that it printed:\n%s", g_strstrip(plain));
 }
 
@@ -136,14 +136,14 @@ static void end_engine(Launcher *launcher) {
     if (!signal_comes(SIGCHLD, GRACE_SECONDS))
       kill(launcher->engine, SIGKILL);
   shutdown(launcher->channel, SHUT_RDWR); // ends a harness that is still waiting for an answer
-  while (wait(NULL) > 0)
+  while (wait(nullptr) > 0)
     continue;
 }
 
 static bool prepare_folder(Launcher *launcher, GError **error) {
   if (!(launcher->folder = g_dir_make_tmp("irshake-engine-XXXXXX", error)))
     return false;
-  g_autofree char *log = g_build_filename(launcher->folder, "log", NULL);
+  g_autofree char *log = g_build_filename(launcher->folder, "log", nullptr);
   if ((launcher->log = open(log, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
     return fail(error, "%s: %s", log, g_strerror(errno));
   // The newest of what earlier campaigns have learned.
@@ -161,7 +161,7 @@ static void run_launcher(const Lane *lane, int channel) {
   sigemptyset(&awaited);
   sigaddset(&awaited, SIGTERM);
   sigaddset(&awaited, SIGCHLD);
-  sigprocmask(SIG_BLOCK, &awaited, NULL);
+  sigprocmask(SIG_BLOCK, &awaited, nullptr);
   signal(SIGTERM, SIG_DFL);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -170,7 +170,7 @@ static void run_launcher(const Lane *lane, int channel) {
   prctl(PR_SET_NAME, "engine-launcher");
 
   Launcher launcher = {.lane = lane, .channel = channel, .random = {lane_case_seed(lane)}};
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   if (!prepare_folder(&launcher, &error) || !watch(&launcher, &error))
     g_snprintf(lane->state->error, sizeof lane->state->error, "engine %s: %s",
                engine_name(lane->campaign->engine.kind), error->message);

@@ -24,9 +24,9 @@ static uint64_t describe(const Node *node) {
 }
 
 void feedback_observe(void *context, const World *world, const Action *action) {
-  _Static_assert(FEEDBACK_COMBINATIONS == 1 << 16, "note() keeps 16 bits");
+  static_assert(FEEDBACK_COMBINATIONS == 1 << 16, "note() keeps 16 bits");
   Feedback *feedback = context;
-  note(feedback, (uint64_t)steering_situation(action) << 2 | (world->prediction.error != NULL));
+  note(feedback, (uint64_t)steering_situation(action) << 2 | (world->prediction.error != nullptr));
   if (action->kind == STEP_LOAD) // the loaded nodes would only measure the module generator
     return;
   FOR_NODES(node, world->graph.changed)

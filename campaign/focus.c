@@ -34,7 +34,7 @@ void focus_free(Focus *focus) {
 }
 
 FocusSums focus_sums(const Focus *focus) {
-  FocusSums sums = {0};
+  FocusSums sums = {};
   for (const FocusEdge *edge = focus->edges; edge < focus->edges + focus->count; edge++) {
     sums.functions += focus->counters[edge->index];
     sums.lines += edge->nearness == NEAR_CHANGED_LINE ? focus->counters[edge->index] : 0;

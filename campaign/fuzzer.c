@@ -68,7 +68,7 @@ static const Case *pick_donor(Fuzzer *fuzzer) {
   const GPtrArray *known = fuzzer->campaign->known;
   return known->len && random_percent(&fuzzer->random, 25)
              ? known->pdata[random_below(&fuzzer->random, known->len)]
-             : NULL;
+             : nullptr;
 }
 
 // A variant of a seed or of the --around case; NULL if a generated case should run.
@@ -77,10 +77,10 @@ static Case *next_variant(Fuzzer *fuzzer) {
   const SeedPool *seeds = &fuzzer->state->seeds;
   Random *random = &fuzzer->random;
   if (!around && (!seeds->count || !random_percent(random, VARIANT_PERCENT)))
-    return NULL;
+    return nullptr;
   g_autoptr(Case) seed =
-      around && random_percent(random, ORIGINAL_PERCENT) ? NULL : seeds_pick(seeds, random);
-  return seed || around ? case_vary(seed ? seed : around, pick_donor(fuzzer), random) : NULL;
+      around && random_percent(random, ORIGINAL_PERCENT) ? nullptr : seeds_pick(seeds, random);
+  return seed || around ? case_vary(seed ? seed : around, pick_donor(fuzzer), random) : nullptr;
 }
 
 // Against a baseline the known cases run first, to show what is fixed and which reach the patch.
@@ -91,7 +91,7 @@ static Case *next_known(Fuzzer *fuzzer) {
     if (campaign_target(campaign, SUBJECT)->passes || !case_has_passes(known))
       return case_copy(known);
   }
-  return NULL;
+  return nullptr;
 }
 
 // --- Following up
@@ -139,7 +139,7 @@ static bool is_wanted(Fuzzer *fuzzer, const Hit *hit) {
 static Hit find_hit(Fuzzer *fuzzer, bool compares, Scrutiny scrutiny) {
   WorkerState *shared = fuzzer->shared;
   if (!compares || shared->memory_fault)
-    return sampling_hit(fuzzer->campaign, shared->target, &shared->verdict, NULL);
+    return sampling_hit(fuzzer->campaign, shared->target, &shared->verdict, nullptr);
   fuzzer->subject = shared->verdict;
   replay(fuzzer, BASELINE, scrutiny,
          shared->verdict.outcome == OUTCOME_PASS ? GUARD_QUARANTINE : shared->policy);
@@ -156,7 +156,7 @@ static void follow_up(Fuzzer *fuzzer, GuardReport report, bool compares) {
   fuzzer->state->totals.invalid += outcome != OUTCOME_PASS && outcome != OUTCOME_FINDING;
   if ((outcome != OUTCOME_FINDING && !report.fault && !compares) || !current_case(fuzzer))
     return;
-  fuzzer->execution.observer = NULL;
+  fuzzer->execution.observer = nullptr;
   // Most heap faults are tables that LLVM builds once, which leak only in the first run.
   if (report.fault)
     replay(fuzzer, target, scrutiny, policy);
@@ -243,7 +243,7 @@ static void run_on_other_targets(Fuzzer *fuzzer, unsigned leader, Scrutiny scrut
     fuzzer->execution.observer = observe;
     replay(fuzzer, (leader + i) % count, scrutiny, GUARD_QUARANTINE);
     if (fuzzer->shared->verdict.outcome == OUTCOME_FINDING)
-      follow_up(fuzzer, (GuardReport){0}, false);
+      follow_up(fuzzer, (GuardReport){}, false);
   }
 }
 
@@ -264,7 +264,7 @@ static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
     return;
   state->totals.programs++;
   feedback_begin(&fuzzer->feedback, target);
-  fuzzer->sums = (FocusSums){0};
+  fuzzer->sums = (FocusSums){};
   fuzzer->execution.observer = observe;
   GuardReport report = genome ? case_generator_run(&fuzzer->generator, genome, target, shared,
                                                    SCRUTINY_QUICK, transcript)
@@ -275,7 +275,7 @@ static void run_case(Fuzzer *fuzzer, const Genome *genome, bool is_known) {
     steering_note_case(&state->learning.steering, &transcript->track);
   else if (genome && shared->verdict.outcome == OUTCOME_PASS) // or the engine would chase defects
     engine_channel_report(lane, fuzzer->feedback.of_case);
-  Approach approach = lane->focus ? focus_note_case(lane->focus) : (Approach){0};
+  Approach approach = lane->focus ? focus_note_case(lane->focus) : (Approach){};
   state->totals.near_cases += approach.nearness != NEAR_NOTHING;
   keep_if_useful(fuzzer, genome, approach, is_known);
 
@@ -296,12 +296,12 @@ static void run_next_case(Fuzzer *fuzzer) {
   fuzzer->shared->progress++; // choosing a case, or waiting for one, is no hang
   Genome genome;
   if ((fuzzer->test_case = next_known(fuzzer))) {
-    run_case(fuzzer, NULL, true);
+    run_case(fuzzer, nullptr, true);
   } else if (fuzzer->campaign->engine.kind != ENGINE_BUILTIN) {
     if (engine_channel_next(fuzzer->lane, &genome))
       run_case(fuzzer, &genome, false);
   } else if ((fuzzer->test_case = next_variant(fuzzer))) {
-    run_case(fuzzer, NULL, false);
+    run_case(fuzzer, nullptr, false);
   } else {
     genome = next_genome(fuzzer);
     run_case(fuzzer, &genome, false);

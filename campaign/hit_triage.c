@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const double longest_reduction_s = 20;
+static constexpr double longest_reduction_s = 20;
 // How long the reduction of what may be a new defect goes on after the campaign's end.
-static const double overtime_s = 3;
+static constexpr double overtime_s = 3;
 
 struct HitTriage {
   const Lane *lane;
@@ -41,7 +41,7 @@ HitTriage *hit_triage_new(const Lane *lane, GError **error) {
     triage->runners[i] = runner_new(campaign_target(campaign, i));
   triage->builds = (Builds){triage->runners[SUBJECT], triage->runners[BASELINE],
                             campaign_compares_one_release(campaign)};
-  return triage->store ? g_steal_pointer(&triage) : NULL;
+  return triage->store ? g_steal_pointer(&triage) : nullptr;
 }
 
 void hit_triage_free(HitTriage *triage) {
@@ -65,10 +65,11 @@ static Patience patience_for(const Verdict *verdict) {
 
 static void note_own_fault(const HitTriage *triage, const Case *test_case) {
   triage->lane->state->totals.own_faults++;
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   case_print(test_case, text);
-  g_autofree char *path = g_strconcat(triage->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX, NULL);
-  g_file_set_contents(path, text->str, (gssize)text->len, NULL);
+  g_autofree char *path =
+      g_strconcat(triage->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX, nullptr);
+  g_file_set_contents(path, text->str, (gssize)text->len, nullptr);
 }
 
 // Counts a case that has given no verdict on LLVM.
@@ -89,14 +90,14 @@ static void note_no_verdict(const HitTriage *triage, const Case *test_case, unsi
 static void run_into(HitTriage *triage, unsigned target, const Case *test_case, Patience patience,
                      Verdict *verdict) {
   runner_stop_when(triage->runners[target],
-                   triage->lane->state->holds_regression ? NULL : lane_is_stopping,
+                   triage->lane->state->holds_regression ? nullptr : lane_is_stopping,
                    (void *)triage->lane);
   *verdict = *runner_run(triage->runners[target], test_case, patience);
 }
 
 static Hit current_hit(const HitTriage *triage, unsigned target) {
   return sampling_hit(triage->campaign, target, &triage->verdict,
-                      triage->campaign->has_baseline ? &triage->baseline_verdict : NULL);
+                      triage->campaign->has_baseline ? &triage->baseline_verdict : nullptr);
 }
 
 // Runs the case alone, in fresh processes.
@@ -112,7 +113,7 @@ static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Pa
     return current_hit(triage, target);
   note_no_verdict(triage, test_case, is_bad ? target : BASELINE,
                   is_bad ? &triage->verdict : &triage->baseline_verdict);
-  return (Hit){0};
+  return (Hit){};
 }
 
 // --- Storing
@@ -121,7 +122,7 @@ static Hit confirm(HitTriage *triage, const Case *test_case, unsigned target, Pa
 static bool store_unreproduced(HitTriage *triage, const Case *test_case, unsigned target,
                                const Verdict *suspicion, Bucket *bucket, GError **error) {
   g_autoptr(GPtrArray) history = lane_history(triage->lane);
-  g_autoptr(GString) earlier = g_string_new(NULL);
+  g_autoptr(GString) earlier = g_string_new(nullptr);
   Runner *runner = triage->runners[target];
   runner_restart(runner);
   for (unsigned i = 0; i < history->len; i++) {
@@ -138,7 +139,7 @@ static bool store_unreproduced(HitTriage *triage, const Case *test_case, unsigne
                          &triage->verdict,
                          lane_elapsed(triage->lane),
                          {.reproducibility = needs_history ? REPRO_NEEDS_HISTORY : REPRO_FLAKY,
-                          .history = earlier->len ? earlier->str : NULL},
+                          .history = earlier->len ? earlier->str : nullptr},
                          false};
   return publish_finding(triage->lane, triage->store, triage->runners, &sample, bucket, error);
 }
@@ -150,8 +151,8 @@ static bool store_unreproduced(HitTriage *triage, const Case *test_case, unsigne
 static bool judge_change(HitTriage *triage, Sample *sample) {
   Catalog *const *catalogs = triage->campaign->catalogs;
   Verdict *verdict = sample->verdict;
-  runner_stop_when(triage->builds.subject, NULL, NULL);
-  runner_stop_when(triage->builds.baseline, NULL, NULL);
+  runner_stop_when(triage->builds.subject, nullptr, nullptr);
+  runner_stop_when(triage->builds.baseline, nullptr, nullptr);
   ChangeKind change =
       compare_builds(&triage->builds, sample->test_case, patience_for(verdict)).change;
   if (change && !compare_is_steady(&triage->builds, sample->test_case, change)) {
@@ -167,7 +168,7 @@ static bool judge_change(HitTriage *triage, Sample *sample) {
   // The baseline has the known defect and yet passes this case, so this is another defect.
   if (change == CHANGE_REGRESSION && *verdict->known &&
       catalog_is_live(catalogs[BASELINE], verdict->known))
-    identify(NULL, sample->test_case, verdict);
+    identify(nullptr, sample->test_case, verdict);
   if (change == CHANGE_FIXED || change == CHANGE_REGRESSION)
     return true;
   // The patch may have fixed the corpus's case of this defect, and not this one.
@@ -186,10 +187,10 @@ static Reduction reduce_hit(HitTriage *triage, const Case *test_case, const Hit 
   if (strcmp(hit->symptom, SYMPTOM_OF_CHANGE) == 0) {
     Reduction reduction = compare_reduce(&triage->builds, test_case, &options, verdict);
     if (reduction.finished)
-      identify(NULL, reduction.best, verdict);
+      identify(nullptr, reduction.best, verdict);
     return reduction;
   }
-  Witnesses witnesses = {triage->runners[hit->target], NULL, patience_for(verdict)};
+  Witnesses witnesses = {triage->runners[hit->target], nullptr, patience_for(verdict)};
   if (hit->change == CHANGE_REGRESSION || hit->change == CHANGE_FIXED)
     witnesses.passing = triage->runners[hit->target == SUBJECT ? BASELINE : SUBJECT];
   return identify_by_reduction(&witnesses, triage->campaign->catalogs[hit->target], test_case,
@@ -263,8 +264,8 @@ static Hit suspected_hit(HitTriage *triage, const Case *test_case, unsigned targ
     triage->verdict = *suspicion;
     return current_hit(triage, target);
   }
-  Verdict *const verdicts[] = {
-      [SUBJECT] = &triage->verdict, [BASELINE] = &triage->baseline_verdict};
+  Verdict *const verdicts[] = {[SUBJECT] = &triage->verdict,
+                               [BASELINE] = &triage->baseline_verdict};
   for (unsigned side = SUBJECT; side <= BASELINE; side++)
     if (side == target && suspicion->outcome == OUTCOME_FINDING)
       *verdicts[side] = *suspicion;
@@ -278,7 +279,7 @@ static bool sort_and_confirm(HitTriage *triage, const Case *test_case, unsigned 
   const Campaign *campaign = triage->campaign;
   const IngredientFilter filter = ingredient_filter_of_case(test_case);
   Hit hit = suspected_hit(triage, test_case, target, suspicion);
-  Sorting first = {0};
+  Sorting first = {};
   if (suspicion->outcome != OUTCOME_BAD_CASE &&
       (!hit.symptom || !sampling_selects(triage->lane, &hit, &filter, &first)))
     return true;
@@ -306,7 +307,7 @@ static bool sort_and_confirm(HitTriage *triage, const Case *test_case, unsigned 
 bool hit_triage_suspicion(HitTriage *triage, const Case *test_case, unsigned target,
                           const Verdict *suspicion, GError **error) {
   if (!test_case)
-    return note_no_verdict(triage, NULL, target, suspicion), true;
+    return note_no_verdict(triage, nullptr, target, suspicion), true;
   const double start = lane_elapsed(triage->lane);
   LaneState *state = triage->lane->state;
   const uint64_t samples = state->totals.samples;
@@ -325,7 +326,7 @@ bool hit_triage_case(HitTriage *triage, const Case *test_case, GError **error) {
     if (!hit.symptom)
       continue;
     // The user has asked for this case, so it is stored even if it cannot be reduced in time.
-    Sorting sorting = {scoreboard_sort(triage->lane->scoreboard, &hit, &filter).bucket, NULL};
+    Sorting sorting = {scoreboard_sort(triage->lane->scoreboard, &hit, &filter).bucket, nullptr};
     triage->lane->state->holds_regression = hit.change == CHANGE_REGRESSION;
     bool fine = sample_hit(triage, test_case, &hit, &sorting, error);
     triage->lane->state->holds_regression = false;

@@ -32,7 +32,7 @@ double lane_elapsed(const Lane *lane) {
   return (double)g_get_monotonic_time() / G_USEC_PER_SEC - lane->start_time;
 }
 
-double cpu_seconds_used(void) {
+double cpu_seconds_used() {
   struct tms times_used;
   times(&times_used);
   return (double)(times_used.tms_utime + times_used.tms_stime + times_used.tms_cutime +
@@ -49,7 +49,7 @@ uint64_t lane_case_seed(const Lane *lane) {
 }
 
 Steering *lane_steering(const Lane *lane) {
-  return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->state->learning.steering : NULL;
+  return lane->campaign->engine.kind == ENGINE_BUILTIN ? &lane->state->learning.steering : nullptr;
 }
 
 static bool triage_last_case(const Lane *lane, HitTriage *triage, const WorkerState *shared,

@@ -22,8 +22,8 @@ typedef struct Learning {
   uint8_t counters[FEEDBACK_COUNTERS];
   GenomePool pool; // genomes that have reached new coverage
 } Learning;
-_Static_assert(sizeof(Learning) - offsetof(Learning, pool) == 8 + 2048 * 240,
-               "every release has stored this pool at the end, where load_learning looks for it");
+static_assert(sizeof(Learning) - offsetof(Learning, pool) == 8 + 2048 * 240,
+              "every release has stored this pool at the end, where load_learning looks for it");
 
 // In memory that the campaign, the lane and its worker share.
 typedef struct LaneState {
@@ -38,12 +38,12 @@ typedef struct LaneState {
   unsigned slow_cases; // suspected hangs that finished when given time
   uint64_t next_case;
   uint64_t first_case_of_worker;
-  double lane_cpu_seconds;         // with those of its workers that have ended
-  double worker_cpu_seconds;       // of the worker that is running
-  char error[1024];                // why the lane has given up
-  Answer answer;                   // to the engine, for the running case
-  uint32_t findings_sent;          // how many of the scoreboard's findings the engine knows of
-  _Alignas(64) char transcripts[]; // the last HISTORY_CASES cases
+  double lane_cpu_seconds;        // with those of its workers that have ended
+  double worker_cpu_seconds;      // of the worker that is running
+  char error[1024];               // why the lane has given up
+  Answer answer;                  // to the engine, for the running case
+  uint32_t findings_sent;         // how many of the scoreboard's findings the engine knows of
+  alignas(64) char transcripts[]; // the last HISTORY_CASES cases
 } LaneState;
 
 typedef struct Lane {
@@ -66,7 +66,7 @@ Transcript *lane_transcript(const Lane *lane, unsigned age);
 // Of Case: what the worker ran before the running case, oldest first.
 GPtrArray *lane_history(const Lane *lane);
 // The CPU time of this process, and of the children that it has reaped.
-double cpu_seconds_used(void);
+double cpu_seconds_used();
 double lane_elapsed(const Lane *lane);
 // The next case's seed. The lanes of all shards take turns in one sequence, so none runs twice.
 uint64_t lane_case_seed(const Lane *lane);

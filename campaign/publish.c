@@ -11,7 +11,7 @@ typedef struct OtherTargets {
 
 static OtherTargets try_other_targets(const Lane *lane, Runner *const *runners,
                                       const Sample *sample) {
-  OtherTargets others = {0};
+  OtherTargets others = {};
   for (unsigned i = 0; i < lane->campaign->targets->len; i++) {
     if (i == sample->hit.target || sample->hit.change == CHANGE_CHANGED)
       continue;
@@ -64,7 +64,7 @@ static bool record(const Lane *lane, Store *store, const Sample *sample, OtherTa
 // One defect may be met on several targets at once, and has one signature on all.
 static void settle_signature(const Lane *lane, const Sample *sample) {
   Verdict *verdict = sample->verdict;
-  const Pattern *pattern = *verdict->known ? NULL
+  const Pattern *pattern = *verdict->known ? nullptr
                                            : scoreboard_find_pattern(lane->scoreboard, &sample->hit,
                                                                      verdict->ingredients);
   if (pattern)
@@ -84,7 +84,7 @@ bool publish_finding(const Lane *lane, Store *store, Runner *const *runners, con
   if (is_identified(sample->verdict))
     settle_signature(lane, sample);
   identify_in_header(sample->test_case, sample->verdict);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   case_print(sample->test_case, text);
   Reproducer reproducer = sample->reproducer;
   reproducer.text = text->str;

@@ -29,11 +29,11 @@ static const IndexedCase *case_for(const IndexedFinding *finding, const Target *
 
 static bool identify_stored(Store *store, int64_t id, int64_t case_id, const Target *target,
                             Catalog *catalog, GError **error) {
-  g_autoptr(Finding) finding = store_fetch_case(store, id, case_id, NULL, error);
+  g_autoptr(Finding) finding = store_fetch_case(store, id, case_id, nullptr, error);
   if (!finding)
     return false;
   const char *text = finding->best.text;
-  g_autoptr(Case) test_case = case_parse("a stored case", text, strlen(text), NULL);
+  g_autoptr(Case) test_case = case_parse("a stored case", text, strlen(text), nullptr);
   if (!test_case || (case_has_passes(test_case) && !target->passes))
     return true;
   g_autoptr(Runner) runner = runner_new(target);

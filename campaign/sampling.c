@@ -4,9 +4,9 @@
 
 // A bucket gets its first sample while reduction has taken under `first_share` of the lane's time,
 // and further ones under `further_share`. The advance gives a short campaign some samples.
-static const double first_share = 0.4;
-static const double further_share = 0.1;
-static const double advance_s = 2;
+static constexpr double first_share = 0.4;
+static constexpr double further_share = 0.1;
+static constexpr double advance_s = 2;
 
 Hit sampling_hit(const Campaign *campaign, unsigned target, const Verdict *verdict,
                  const Verdict *baseline) {
@@ -17,7 +17,7 @@ Hit sampling_hit(const Campaign *campaign, unsigned target, const Verdict *verdi
     return (Hit){change, BASELINE, baseline->symptom, baseline->place};
   if (verdict->outcome == OUTCOME_FINDING)
     return (Hit){change, target, verdict->symptom, verdict->place};
-  return (Hit){change, target, change ? SYMPTOM_OF_CHANGE : NULL, ""};
+  return (Hit){change, target, change ? SYMPTOM_OF_CHANGE : nullptr, ""};
 }
 
 static bool has_time(const Lane *lane, double share) {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-Scoreboard *scoreboard_new(void) {
+Scoreboard *scoreboard_new() {
   Scoreboard *scoreboard = shared_memory_new(sizeof(Scoreboard));
   pthread_mutexattr_t attributes;
   pthread_mutexattr_init(&attributes);
@@ -45,7 +45,7 @@ static uint64_t kind_of(const Hit *hit) {
 // In a crowded table, unlike hits share a bucket.
 static Bucket *bucket_of(Scoreboard *scoreboard, uint64_t key) {
   enum { MOST_PROBES = 64 };
-  Bucket *bucket = NULL;
+  Bucket *bucket = nullptr;
   for (uint64_t i = 0; i < MOST_PROBES; i++) {
     bucket = &scoreboard->buckets[((key >> 1) + i) % SCOREBOARD_BUCKETS];
     uint64_t found = 0;
@@ -58,7 +58,7 @@ static Bucket *bucket_of(Scoreboard *scoreboard, uint64_t key) {
 Sorting scoreboard_sort(Scoreboard *scoreboard, const Hit *hit, const IngredientFilter *filter) {
   const uint64_t kind = kind_of(hit);
   uint64_t key = XXH3_64bits_withSeed(hit->place, strlen(hit->place), kind);
-  const Pattern *largest = NULL;
+  const Pattern *largest = nullptr;
   FOR_PATTERNS(pattern, scoreboard, kind) {
     if (!ingredient_filter_includes(filter, &pattern->filter))
       continue;
@@ -88,7 +88,7 @@ bool scoreboard_has_symptom(const Scoreboard *scoreboard, const Hit *hit) {
 const Pattern *scoreboard_find_pattern(const Scoreboard *scoreboard, const Hit *hit,
                                        const char *ingredients) {
   const uint64_t kind = kind_of(hit);
-  const Pattern *wider = NULL;
+  const Pattern *wider = nullptr;
   FOR_PATTERNS(pattern, scoreboard, kind) {
     if (!pattern->is_known && ingredients_match(ingredients, pattern->ingredients))
       return pattern;
@@ -105,7 +105,7 @@ StoredFinding *scoreboard_find_finding(Scoreboard *scoreboard, const Hit *hit,
     if (finding->target == hit->target && finding->change == hit->change &&
         strcmp(finding->signature, signature) == 0)
       return finding;
-  return NULL;
+  return nullptr;
 }
 
 void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *signature,
@@ -135,7 +135,7 @@ void scoreboard_add_pattern(Scoreboard *scoreboard, const Hit *hit, const char *
 
 StoredFinding *scoreboard_add_finding(Scoreboard *scoreboard, const StoredFinding *finding) {
   if (scoreboard->finding_count == SCOREBOARD_FINDINGS)
-    return NULL;
+    return nullptr;
   StoredFinding *added =
       memcpy(&scoreboard->findings[scoreboard->finding_count], finding, sizeof *finding);
   scoreboard->finding_count++;

@@ -69,7 +69,7 @@ typedef struct Scoreboard {
   Bucket buckets[SCOREBOARD_BUCKETS];
 } Scoreboard;
 
-Scoreboard *scoreboard_new(void);
+Scoreboard *scoreboard_new();
 void scoreboard_free(Scoreboard *scoreboard);
 
 // The lock is released when its holder dies.

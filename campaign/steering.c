@@ -2,12 +2,12 @@
 
 // A choice whose mean cost equals its tolerance is tried half as often, and none falls below
 // `lowest_share`. Features have the lower tolerance, since the step still runs on other IR.
-static const float feature_tolerance = 2;
-static const float situation_tolerance = 12;
-static const float lowest_share = 0.01F;
-static const float prior_tries = 20;
+static constexpr float feature_tolerance = 2;
+static constexpr float situation_tolerance = 12;
+static constexpr float lowest_share = 0.01F;
+static constexpr float prior_tries = 20;
 // Added to the weight of the step that comes nearest to a patch; about a third of all weights.
-static const float nearest_bonus = 2500;
+static constexpr float nearest_bonus = 2500;
 
 static float share_of(const Experience *experience, float tolerance) {
   float mean_cost = experience->cost / (experience->tries + prior_tries);
@@ -20,7 +20,7 @@ static bool draw(Random *random, float share) {
 
 // Old experience fades, which also keeps a float's precision.
 static void add(Experience *experience, float tries, float cost) {
-  static const float memory = 1 << 18;
+  static constexpr float memory = 1 << 18;
   experience->tries += tries;
   experience->cost += cost;
   if (experience->tries > memory)

@@ -20,7 +20,7 @@ bool around_begin(Around *around, const Subject *subject, const Target *target, 
       subject->finding ? subject->finding->verdict.symptom : case_field(test_case, "symptom");
   *around = (Around){subject, verdict->outcome == OUTCOME_PASS,
                      signature ? g_strdup(signature) : catalog_defect_name(test_case),
-                     g_strstrip(g_strjoin(" ", verdict->symptom, recorded, NULL))};
+                     g_strstrip(g_strjoin(" ", verdict->symptom, recorded, nullptr))};
   return true;
 }
 
@@ -36,7 +36,7 @@ bool around_has_defect(const Around *around, const StoredFinding *finding) {
 }
 
 void around_print(const Around *around, const GPtrArray *findings) {
-  g_autoptr(GString) ids = g_string_new(NULL);
+  g_autoptr(GString) ids = g_string_new(nullptr);
   for (unsigned i = 0; i < findings->len; i++) {
     const StoredFinding *finding = findings->pdata[i];
     if (around_has_defect(around, finding))

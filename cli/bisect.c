@@ -16,8 +16,8 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
     return given;
   }
   g_autoptr(Target) any =
-      target_find(NULL, error); // if there is none, its error says what to install
-  GPtrArray *found = any ? target_list(error) : NULL;
+      target_find(nullptr, error); // if there is none, its error says what to install
+  GPtrArray *found = any ? target_list(error) : nullptr;
   for (unsigned i = found ? found->len : 0; i-- > 0;)
     if (((const Target *)found->pdata[i])->added)
       g_ptr_array_remove_index(found, i);
@@ -27,7 +27,7 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
 // A target that does not build is skipped.
 static bool load_target(Trial *trial, Target *target) {
   trial->target = target;
-  g_autoptr(GError) problem = NULL;
+  g_autoptr(GError) problem = nullptr;
   if (traits_load_target(target, &problem))
     return true;
   output_error(problem->message);
@@ -38,8 +38,8 @@ static bool load_target(Trial *trial, Target *target) {
 
 static void print_trial(const Trial *trial, const char *origin, bool json) {
   const Verdict *verdict = &trial->verdict;
-  const char *signature = verdict->outcome == OUTCOME_FINDING ? verdict->signature : NULL;
-  const char *reason = trial->standing == STANDING_SKIPPED ? verdict->rule : NULL;
+  const char *signature = verdict->outcome == OUTCOME_FINDING ? verdict->signature : nullptr;
+  const char *reason = trial->standing == STANDING_SKIPPED ? verdict->rule : nullptr;
   if (json) {
     output_json(json_pack("{s:o, s:o, s:s, s:o, s:o}", "case", output_string(origin), "llvm",
                           output_string(trial->target->name), "result",
@@ -112,7 +112,7 @@ static bool store_results(const char *db, int64_t id, const Trial *trials, unsig
          !store_set_verdict(store, id, target, stored[trial->standing], error)))
       return false;
   }
-  return store != NULL;
+  return store != nullptr;
 }
 
 static Status git_bisect_status(Standing standing) {
@@ -139,7 +139,7 @@ static Status run(const Invocation *invocation, GError **error) {
   const Case *test_case = subject->test_case;
   unsigned count = targets->len;
   g_autofree Trial *trials = g_new0(Trial, count);
-  g_auto(Known) known = {0};
+  g_auto(Known) known = {};
   if (!known_read(invocation, &known, error))
     return STATUS_ERROR;
   for (unsigned i = count; i-- > 0;) {

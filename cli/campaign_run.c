@@ -16,8 +16,8 @@ static bool read_shard(const Invocation *invocation, Campaign *campaign, GError 
   guint64 index = 0;
   guint64 count = 0;
   if (g_strv_length(parts) != 2 ||
-      !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, NULL) ||
-      !g_ascii_string_to_unsigned(parts[0], 10, 0, count, &index, NULL))
+      !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, nullptr) ||
+      !g_ascii_string_to_unsigned(parts[0], 10, 0, count, &index, nullptr))
     return fail(error, "--shard takes I/N, such as 3/8, with I at most N; not '%s'", text);
   // Job arrays count from 0 or from 1, so 0/N and N/N are the same shard.
   campaign->shard = (unsigned)(index % count);
@@ -62,10 +62,10 @@ static bool read_engine(const Invocation *invocation, Campaign *campaign, GError
   return true;
 }
 
-static char *own_command_line(void) {
-  char *line = NULL;
+static char *own_command_line() {
+  char *line = nullptr;
   gsize length = 0;
-  if (!g_file_get_contents("/proc/self/cmdline", &line, &length, NULL))
+  if (!g_file_get_contents("/proc/self/cmdline", &line, &length, nullptr))
     return g_strdup("");
   for (gsize i = 0; i + 1 < length; i++)
     if (!line[i])
@@ -131,7 +131,7 @@ bool campaign_run_read(CampaignRun *run, const Invocation *invocation, double de
 }
 
 void campaign_run_equip(const CampaignRun *run, Target *target) {
-  passes_prepare(run->invocation, NULL, target);
+  passes_prepare(run->invocation, nullptr, target);
   for (unsigned i = 0; i < run->corpus->len; i++)
     passes_prepare(run->invocation, run->corpus->pdata[i], target);
 }
@@ -150,7 +150,7 @@ bool campaign_run_aim(CampaignRun *run, const GPtrArray *targets, GError **error
     campaign->catalogs[i] = known_catalog(&run->known, targets->pdata[i]);
   if (!material_read(run->invocation, targets, &campaign->recipe, error))
     return false;
-  campaign->recipe.around = run->around ? run->around->test_case : NULL;
+  campaign->recipe.around = run->around ? run->around->test_case : nullptr;
   return !run->around ||
          around_begin(&run->display.around, run->around, targets->pdata[SUBJECT], error);
 }

@@ -16,10 +16,10 @@
   OPTIONS_KNOWN, \
   {"engine", "E", "What chooses the cases: builtin (default), libfuzzer or afl", 0}, \
   {"shard", "I/N", "Run the I-th of N disjoint parts of the sequence", 0}, \
-  {"nfc", NULL, "Exit with 1 for any change against the baseline, not only for a regression", 0}, \
-  {"fail-on-new", NULL, "Exit with 1 for a finding that neither the database nor the corpus has", 0}, \
-  {"fail-fast", NULL, "Stop at the first finding that makes the exit status 1", 0}, \
-  {"no-reduce", NULL, "Store findings by their symptoms alone; 'irshake reduce' can follow", 0}, \
+  {"nfc", nullptr, "Exit with 1 for any change against the baseline, not only for a regression", 0}, \
+  {"fail-on-new", nullptr, "Exit with 1 for a finding that neither the database nor the corpus has", 0}, \
+  {"fail-fast", nullptr, "Stop at the first finding that makes the exit status 1", 0}, \
+  {"no-reduce", nullptr, "Store findings by their symptoms alone; 'irshake reduce' can follow", 0}, \
   OPTION_DB, OPTION_JSON
 // clang-format on
 

@@ -13,7 +13,7 @@ static int by_name(const FTSENT **first, const FTSENT **second) {
 // In any letter case, so that no file is passed over in silence.
 static bool has_suffix(const char *name, const char *const *suffixes) {
   const char *suffix = strrchr(name, '.');
-  g_autofree char *lower = suffix ? g_ascii_strdown(suffix, -1) : NULL;
+  g_autofree char *lower = suffix ? g_ascii_strdown(suffix, -1) : nullptr;
   return lower && g_strv_contains(suffixes, lower);
 }
 
@@ -38,7 +38,7 @@ static bool visit(GPtrArray *paths, const FTSENT *entry, const char *const *suff
 }
 
 bool paths_add(GPtrArray *paths, const char *path, const char *const *suffixes, GError **error) {
-  char *roots[] = {(char *)path, NULL};
+  char *roots[] = {(char *)path, nullptr};
   FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
   if (!walk)
     return fail(error, "'%s': %s", path, g_strerror(errno));
@@ -52,7 +52,7 @@ bool paths_add(GPtrArray *paths, const char *path, const char *const *suffixes, 
 }
 
 bool case_files_list(GPtrArray *paths, const char *path, GError **error) {
-  return paths_add(paths, path, (const char *const[]){".case", NULL}, error);
+  return paths_add(paths, path, (const char *const[]){".case", nullptr}, error);
 }
 
 bool case_files_read(GPtrArray *cases, const char *path, GError **error) {
@@ -72,15 +72,15 @@ bool case_files_read(GPtrArray *cases, const char *path, GError **error) {
 char *case_files_bundled(GError **error) {
   g_autofree char *executable = g_file_read_link("/proc/self/exe", error);
   if (!executable)
-    return NULL;
+    return nullptr;
   // The build folder has a link to the checkout's corpus.
   static const char *const places[] = {"../" IRSHAKE_INSTALLED_CORPUS, "../share/irshake/corpus"};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
     g_autofree char *folder = g_canonicalize_filename(places[i], executable);
     if (g_file_test(folder, G_FILE_TEST_IS_DIR))
-      return realpath(folder, NULL);
+      return realpath(folder, nullptr);
   }
   g_autofree char *installed = g_canonicalize_filename(places[0], executable);
   fail(error, "the bundled corpus is not at %s", installed);
-  return NULL;
+  return nullptr;
 }

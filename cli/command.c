@@ -49,16 +49,16 @@ static void parse_arguments(Invocation *invocation, int argc, char **argv) {
     g_hash_table_insert(invocation->options, (char *)option->name, g_ptr_array_new());
   }
   g_autofree char *help =
-      g_strconcat(command->summary, command->details ? ".\v" : ".", command->details, NULL);
+      g_strconcat(command->summary, command->details ? ".\v" : ".", command->details, nullptr);
   // Given an empty list, argp's help leaks.
-  const struct argp parser = {.options = rows->len ? (struct argp_option *)rows->data : NULL,
+  const struct argp parser = {.options = rows->len ? (struct argp_option *)rows->data : nullptr,
                               .parser = parse_option,
                               .args_doc = command->usage,
                               .doc = help};
   // argp takes the name for its messages from argv[0], and keeps it.
-  g_autofree char *name = g_strconcat("irshake ", command->name, NULL);
+  g_autofree char *name = g_strconcat("irshake ", command->name, nullptr);
   argv[0] = (char *)g_intern_string(name);
-  argp_parse(&parser, argc, argv, 0, NULL, invocation);
+  argp_parse(&parser, argc, argv, 0, nullptr, invocation);
 }
 
 static bool read_shared_options(Invocation *invocation, GError **error) {
@@ -66,7 +66,7 @@ static bool read_shared_options(Invocation *invocation, GError **error) {
   invocation->db = db ? db : STORE_DEFAULT_PATH;
   invocation->json = option_given(invocation, "json");
   const char *output = option_text(invocation, "output");
-  invocation->output = g_strcmp0(output, "-") == 0 ? NULL : output;
+  invocation->output = g_strcmp0(output, "-") == 0 ? nullptr : output;
   uint64_t jobs = MIN(processors_available(), MAX_JOBS);
   if (!option_number(invocation, "jobs", 1, MAX_JOBS, &jobs, error) ||
       !monitor_memory_limit_mib(error))
@@ -75,7 +75,7 @@ static bool read_shared_options(Invocation *invocation, GError **error) {
   return true;
 }
 
-Status command_error_status(void) {
+Status command_error_status() {
   return (Status)argp_err_exit_status;
 }
 
@@ -84,11 +84,11 @@ Status command_run(const Command *command, int argc, char **argv) {
     argp_err_exit_status = command->error_status;
   g_autoptr(GPtrArray) arguments = g_ptr_array_new();
   g_autoptr(GHashTable) options =
-      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+      g_hash_table_new_full(g_str_hash, g_str_equal, nullptr, (GDestroyNotify)g_ptr_array_unref);
   Invocation invocation = {.command = command, .arguments = arguments, .options = options};
   parse_arguments(&invocation, argc, argv);
 
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   Status status = STATUS_ERROR;
   if (read_shared_options(&invocation, &error))
     status = command->run(&invocation, &error);
@@ -109,13 +109,13 @@ bool option_given(const Invocation *invocation, const char *name) {
 
 const char *option_text(const Invocation *invocation, const char *name) {
   const GPtrArray *values = option_values(invocation, name);
-  return values->len ? values->pdata[values->len - 1] : NULL;
+  return values->len ? values->pdata[values->len - 1] : nullptr;
 }
 
 bool option_number(const Invocation *invocation, const char *name, uint64_t min, uint64_t max,
                    uint64_t *value, GError **error) {
   const char *text = option_text(invocation, name);
-  if (!text || g_ascii_string_to_unsigned(text, 10, min, max, value, NULL))
+  if (!text || g_ascii_string_to_unsigned(text, 10, min, max, value, nullptr))
     return true;
   return fail(error,
               "--%s: '%s' is not a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT,
@@ -129,7 +129,7 @@ static double parse_seconds(const char *text) {
   double total = 0;
   for (const char *rest = text; *rest;) {
     size_t digits = strspn(rest, "0123456789.");
-    char *end = NULL;
+    char *end = nullptr;
     double amount = g_ascii_strtod(rest, &end);
     if (!digits || end != rest + digits)
       return 0;
@@ -145,7 +145,7 @@ static double parse_seconds(const char *text) {
 }
 
 bool option_seconds(const Invocation *invocation, const char *name, double *value, GError **error) {
-  static const double longest = 1e9; // fits any count of nanoseconds
+  static constexpr double longest = 1e9; // fits any count of nanoseconds
   const char *text = option_text(invocation, name);
   if (!text)
     return true;

@@ -27,12 +27,12 @@ typedef struct Option {
 // The shared options. A command lists those that it takes; their values arrive in Invocation.
 // clang-format off
 #define OPTION_DB {"db", "FILE", "The database of findings (default irshake.db)", 0}
-#define OPTION_JSON {"json", NULL, "Print one JSON object a line", 0}
+#define OPTION_JSON {"json", nullptr, "Print one JSON object a line", 0}
 #define OPTION_LLVM(more) \
   {"llvm", "T", "An LLVM build: a major version, an install prefix, a build tree or an added name. " more, 0}
 #define OPTION_OUTPUT(help) {"output", "FILE", help, 'o'}
 #define OPTION_JOBS {"jobs", "N", "Run N workers (default: one for each core)", 'j'}
-#define OPTIONS(...) (const Option[]){__VA_ARGS__, {0}}
+#define OPTIONS(...) (const Option[]){__VA_ARGS__, {}}
 // clang-format on
 
 #define ANY_NUMBER UINT_MAX
@@ -67,7 +67,7 @@ COMMAND_TABLE(COMMAND)
 Status command_run(const Command *command, int argc, char **argv);
 
 // The status for bad usage or input in the command that is running.
-Status command_error_status(void);
+Status command_error_status();
 
 // Options are asked for by their long name.
 bool option_given(const Invocation *invocation, const char *name);

@@ -27,7 +27,7 @@ static const Form *choose_form(const Invocation *invocation, GError **error) {
     fail(error, "--as takes case, cpp, lit or markdown, not '%s'", name);
   else
     fail(error, "export needs --as case, cpp, lit or markdown");
-  return NULL;
+  return nullptr;
 }
 
 // Without --llvm: the default target, and every stock release whose adapter is built already.
@@ -35,11 +35,11 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
                                  GError **error) {
   g_autoptr(GPtrArray) targets = inputs_find_targets(invocation, subject, error);
   if (!targets)
-    return NULL;
+    return nullptr;
   if (!option_given(invocation, "llvm")) {
     g_autoptr(GPtrArray) found = target_list(error);
     if (!found)
-      return NULL;
+      return nullptr;
     const Target *usual = targets->pdata[0];
     for (unsigned i = found->len; i-- > 0;) {
       Target *target = found->pdata[i];
@@ -55,7 +55,7 @@ static GPtrArray *choose_targets(const Invocation *invocation, const Subject *su
 
 // The finding's own target if it still fails, else the newest that does.
 static const Trial *choose_failing(const Trial *trials, unsigned count, const Finding *finding) {
-  const Trial *chosen = NULL;
+  const Trial *chosen = nullptr;
   for (const Trial *trial = trials; trial < trials + count; trial++) {
     if (trial->standing != STANDING_FAILS)
       continue;
@@ -80,7 +80,7 @@ static bool check_evidence(const Evidence *evidence, const Form *form, GError **
   if (!bisect_check_case(evidence->trials, evidence->count, origin, error))
     return false;
   bool ran = false;
-  g_autoptr(GString) names = g_string_new(NULL);
+  g_autoptr(GString) names = g_string_new(nullptr);
   for (const Trial *trial = evidence->trials; trial < evidence->trials + evidence->count; trial++) {
     ran |= trial->verdict.outcome != OUTCOME_SKIPPED;
     g_string_append_printf(names, "%s%s", names->len ? ", " : "", trial->target->name);
@@ -105,8 +105,8 @@ static Status run(const Invocation *invocation, GError **error) {
   if (strcmp(form->name, "case") != 0 && output_file_is(invocation->output, input))
     return fail(error, "%s: this is the case; choose another file for the result", input);
   g_autoptr(Subject) subject = subject_read(invocation, input, error);
-  g_autoptr(GPtrArray) targets = subject ? choose_targets(invocation, subject, error) : NULL;
-  g_auto(Known) known = {0};
+  g_autoptr(GPtrArray) targets = subject ? choose_targets(invocation, subject, error) : nullptr;
+  g_auto(Known) known = {};
   if (!targets || !known_read(invocation, &known, error))
     return STATUS_ERROR;
 
@@ -126,7 +126,7 @@ static Status run(const Invocation *invocation, GError **error) {
                              choose_failing(trials, targets->len, subject->finding)};
   mention_other_defects(&evidence);
 
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   if (!check_evidence(&evidence, form, error) || !form->write(&evidence, text, error))
     return STATUS_ERROR;
   if (invocation->output)

@@ -60,7 +60,7 @@ static void print_table(const GPtrArray *findings) {
   for (unsigned i = 0; i < findings->len; i++)
     add_row(cells, findings->pdata[i]);
 
-  long widths[COLUMN_COUNT] = {0};
+  long widths[COLUMN_COUNT] = {};
   for (unsigned i = 0; i < cells->len; i++) {
     long width = g_utf8_strlen(cells->pdata[i], -1);
     widths[i % COLUMN_COUNT] = MAX(widths[i % COLUMN_COUNT], width);
@@ -80,7 +80,7 @@ static void print_table(const GPtrArray *findings) {
 
 static Status run(const Invocation *invocation, GError **error) {
   g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
-  g_autoptr(FindingList) list = store ? store_list(store, error) : NULL;
+  g_autoptr(FindingList) list = store ? store_list(store, error) : nullptr;
   if (!list)
     return STATUS_ERROR;
   bool all = option_given(invocation, "all");
@@ -112,6 +112,6 @@ const Command findings_command = {
     .details = "Defects that the corpus knows come last, under its names for them. "
                "FIRST is how far into a campaign the finding first came. LLVM is the target of its "
                "best case, and CASE says whether that case fails again when run alone.",
-    .options = OPTIONS({"all", NULL, "Include ignored, fixed and duplicate findings", 'a'},
+    .options = OPTIONS({"all", nullptr, "Include ignored, fixed and duplicate findings", 'a'},
                        OPTION_DB, OPTION_JSON),
     .run = run};

@@ -18,8 +18,8 @@ static bool add_baseline(const Invocation *invocation, GPtrArray *targets, GErro
 }
 
 static Status run(const Invocation *invocation, GError **error) {
-  g_autoptr(GPtrArray) targets = NULL;
-  g_auto(CampaignRun) run = {0};
+  g_autoptr(GPtrArray) targets = nullptr;
+  g_auto(CampaignRun) run = {};
   bool has_baseline = option_given(invocation, "baseline");
   if (option_given(invocation, "nfc") && !has_baseline)
     return fail(error, "--nfc needs a --baseline to compare with");
@@ -49,6 +49,6 @@ const Command fuzz_command = {
     .options = OPTIONS(
         OPTION_LLVM("With several, each case runs on all. The default is the newest found"),
         {"baseline", "B", "Run each case on this build too, and report how --llvm differs", 0},
-        {"serve", NULL, "Run the inputs of the harness that has started this command", 0},
+        {"serve", nullptr, "Run the inputs of the harness that has started this command", 0},
         OPTIONS_CAMPAIGN("1m")),
     .run = run};

@@ -57,14 +57,14 @@ static void print_json(const Display *display, const StoredFinding *finding) {
                         "first_seen_s", finding->first_seen_s, "new", finding->is_new, "passes_on",
                         target_names(display, finding->passes_on), "symptom",
                         output_string(finding->symptom), "known",
-                        output_string(*finding->known ? finding->known : NULL), "report",
-                        output_string(*finding->report ? finding->report : NULL), "change",
+                        output_string(*finding->known ? finding->known : nullptr), "report",
+                        output_string(*finding->report ? finding->report : nullptr), "change",
                         change_name(finding->change)));
 }
 
 static void print_line(const Display *display, const StoredFinding *finding) {
   const Campaign *campaign = display->campaign;
-  g_autoptr(GString) line = g_string_new(NULL);
+  g_autoptr(GString) line = g_string_new(nullptr);
   g_string_printf(line, "%7.1fs  %-*s %3" PRId64 "  %s", finding->first_seen_s,
                   campaign->has_baseline ? (int)strlen("regression") : (int)strlen("known"),
                   finding->change   ? change_name(finding->change)
@@ -158,7 +158,7 @@ static void print_predicted_share(const Totals *totals) {
 }
 
 static void print_text_end(const Display *display, const CampaignStatus *status) {
-  g_autoptr(GString) new_ids = g_string_new(NULL);
+  g_autoptr(GString) new_ids = g_string_new(nullptr);
   for (unsigned i = 0; i < display->findings->len; i++) {
     const StoredFinding *finding = display->findings->pdata[i];
     if (waits_for_the_end(finding))
@@ -191,7 +191,7 @@ void display_end(const Display *display, const CampaignStatus *status, bool test
             totals->own_faults, display->campaign->database, CAMPAIGN_OWN_FAULT_SUFFIX);
   if (totals->unconfirmed)
     fprintf(stderr, "irshake: a step was slow or hung as the campaign ended, and was not judged\n");
-  json_t *end = display->json ? json_of_end(status) : NULL;
+  json_t *end = display->json ? json_of_end(status) : nullptr;
   if (!end)
     print_text_end(display, status);
   if (display->campaign->has_baseline && tested)

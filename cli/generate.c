@@ -11,8 +11,8 @@ static Status run(const Invocation *invocation, GError **error) {
     return fail(error, "generate needs --seed S, which decides the case");
   if (!option_number(invocation, "seed", 0, UINT64_MAX, &seed, error))
     return STATUS_ERROR;
-  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, NULL, error);
-  g_auto(Recipe) recipe = {0};
+  g_autoptr(GPtrArray) targets = inputs_load_targets(invocation, nullptr, error);
+  g_auto(Recipe) recipe = {};
   if (!targets || !material_read(invocation, targets, &recipe, error))
     return STATUS_ERROR;
   const Target *target = targets->pdata[0];
@@ -23,7 +23,7 @@ static Status run(const Invocation *invocation, GError **error) {
   g_autofree char *source =
       g_strdup_printf("irshake generate --seed %" PRIu64 ", on LLVM %s", seed, target->version);
   case_set_field(test_case, "source", source);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   case_print(test_case, text);
   if (invocation->json)
     output_json(json_pack("{s:o, s:o}", "llvm", output_string(target->name), "case",

@@ -7,7 +7,7 @@
 
 static bool copy_program(const char *from, const char *folder, const char *name, GError **error) {
   g_autoptr(GMappedFile) file = g_mapped_file_new(from, false, error);
-  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *path = g_build_filename(folder, name, nullptr);
   return file && g_file_set_contents_full(path, g_mapped_file_get_contents(file),
                                           (gssize)g_mapped_file_get_length(file),
                                           G_FILE_SET_CONTENTS_NONE, 0777, error);
@@ -15,7 +15,7 @@ static bool copy_program(const char *from, const char *folder, const char *name,
 
 static Status run(const Invocation *invocation, GError **error) {
   const char *folder = invocation->arguments->pdata[1];
-  g_auto(Engine) engine = {0};
+  g_auto(Engine) engine = {};
   if (!engine_parse(invocation->arguments->pdata[0], &engine.kind, error) ||
       !engine_build(&engine, error))
     return STATUS_ERROR;
@@ -25,7 +25,7 @@ static Status run(const Invocation *invocation, GError **error) {
     return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
   if (!copy_program(engine.harness, folder, "harness", error) ||
       (engine.mutator && !copy_program(engine.mutator, folder, "mutator.so", error)) ||
-      !engine_write_seeds(folder, NULL, 0, 0, error))
+      !engine_write_seeds(folder, nullptr, 0, 0, error))
     return STATUS_ERROR;
   printf("Wrote harness%s and seeds/ to %s\n", engine.mutator ? ", mutator.so" : "", folder);
   return STATUS_DONE;

@@ -37,7 +37,7 @@ GPtrArray *inputs_load_targets(const Invocation *invocation, const Subject *subj
                                GError **error);
 
 // inputs_load_targets, once for all subjects that need the same adapters. The cache owns them.
-GHashTable *target_cache_new(void);
+GHashTable *target_cache_new();
 const GPtrArray *target_cache_load(GHashTable *cache, const Invocation *invocation,
                                    const Subject *subject, GError **error);
 

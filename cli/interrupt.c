@@ -9,12 +9,12 @@ static void note_interrupt(int signal_number) {
   interrupted = signal_number;
 }
 
-void interrupt_catch(void) {
+void interrupt_catch() {
   const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
 }
 
-bool interrupt_came(void) {
+bool interrupt_came() {
   return interrupted;
 }

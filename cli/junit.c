@@ -12,7 +12,7 @@ struct Junit {
 };
 
 static bool holds_other_data(const char *path) {
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : nullptr;
   if (!file)
     return false;
   char opening[1024] = "";
@@ -23,16 +23,16 @@ static bool holds_other_data(const char *path) {
 
 Junit *junit_open(const char *path, GError **error) {
   if (strcmp(path, "-") == 0)
-    return fail(error, "--junit takes a file, since the verdicts go to standard output"), NULL;
+    return fail(error, "--junit takes a file, since the verdicts go to standard output"), nullptr;
   if (holds_other_data(path)) {
     fail(error, "%s exists and is not a JUnit report, so --junit will not overwrite it", path);
-    return NULL;
+    return nullptr;
   }
   g_autoptr(Junit) junit = g_new0(Junit, 1);
   junit->path = g_strdup(path);
   if (!(junit->file = fopen(path, "we")) || !(junit->spool = tmpfile())) {
     fail(error, "%s: %s", junit->file ? "a temporary file" : path, g_strerror(errno));
-    return NULL;
+    return nullptr;
   }
   return g_steal_pointer(&junit);
 }
@@ -40,7 +40,7 @@ Junit *junit_open(const char *path, GError **error) {
 // XML 1.0 has no way to write most control characters, not even as references.
 static char *escape(const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_autoptr(GString) allowed = g_string_new(NULL);
+  g_autoptr(GString) allowed = g_string_new(nullptr);
   for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
     gunichar code = g_utf8_get_char(next);
     bool forbidden = (code < ' ' && code != '\n' && code != '\t') || (code | 1) == 0xFFFF;

@@ -8,7 +8,7 @@
 
 bool known_read(const Invocation *invocation, Known *known, GError **error) {
   known->cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-  known->catalogs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)catalog_free);
+  known->catalogs = g_hash_table_new_full(nullptr, nullptr, nullptr, (GDestroyNotify)catalog_free);
   known->stock = g_ptr_array_new_with_free_func((GDestroyNotify)target_free);
   known->wants_bundled = !option_given(invocation, "no-bundled");
   const char *variable = g_getenv(KNOWN_VARIABLE);
@@ -31,9 +31,9 @@ void known_clear(Known *known) {
 }
 
 // Without the bundled corpus every defect is new, which is a nuisance and no reason to stop.
-static GPtrArray *read_bundled(void) {
+static GPtrArray *read_bundled() {
   GPtrArray *cases = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   g_autofree char *folder = case_files_bundled(&error);
   if (!folder || !case_files_read(cases, folder, &error)) {
     g_prefix_error(&error, "known defects of LLVM may count as new: ");
@@ -54,7 +54,7 @@ const GPtrArray *known_cases(Known *known) {
     known->cases = read_bundled();
     g_ptr_array_extend_and_steal(known->cases, own);
   }
-  known->defects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  known->defects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   for (unsigned i = 0; i < known->cases->len; i++)
     g_hash_table_add(known->defects, catalog_defect_name(known->cases->pdata[i]));
   return known->cases;
@@ -62,8 +62,8 @@ const GPtrArray *known_cases(Known *known) {
 
 static const Target *load_stock(Known *known, const Target *overlay) {
   if (!overlay->source || known->has_baseline || !known_cases(known)->len)
-    return NULL;
-  g_autoptr(GError) error = NULL;
+    return nullptr;
+  g_autoptr(GError) error = nullptr;
   Target *stock = target_find(overlay->prefix, &error);
   if (stock) {
     g_ptr_array_add(known->stock, stock);
@@ -73,7 +73,7 @@ static const Target *load_stock(Known *known, const Target *overlay) {
   }
   g_prefix_error(&error, "a fault of the overlay may be taken for a known defect: ");
   output_error(error->message);
-  return NULL;
+  return nullptr;
 }
 
 Catalog *known_catalog(Known *known, const Target *target) {

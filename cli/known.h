@@ -10,7 +10,7 @@
 #define OPTIONS_KNOWN \
   {"known", "PATH", "Count the defects of this case, or of those in this folder, as known; $" \
    KNOWN_VARIABLE " may list more, with colons between them", 0}, \
-  {"no-bundled", NULL, "Do not count the defects of the bundled corpus as known", 0}
+  {"no-bundled", nullptr, "Do not count the defects of the bundled corpus as known", 0}
 // clang-format on
 
 typedef struct Known {

@@ -58,13 +58,13 @@ static Choice choose_command(int argc, char **argv) {
   rows[COUNT + 1] = (struct argp_option){.doc = "Options:", .group = -1};
   const struct argp parser = {
       .options = rows, .parser = parse_command, .args_doc = "COMMAND [ARGUMENT...]", .doc = help};
-  Choice choice = {0};
-  argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &choice);
+  Choice choice = {};
+  argp_parse(&parser, argc, argv, ARGP_IN_ORDER, nullptr, &choice);
   return choice;
 }
 
 // Runs at exit, because argp exits by itself after --help.
-static void check_stdout(void) {
+static void check_stdout() {
   errno = 0;
   if (fflush(stdout) == 0 && !ferror(stdout))
     return;

@@ -21,7 +21,7 @@ static bool parse_mark(const char *name, const char *url, Mark *mark, GError **e
 
 static Status run(const Invocation *invocation, GError **error) {
   const GPtrArray *arguments = invocation->arguments;
-  const char *url = arguments->len > 2 ? arguments->pdata[2] : NULL;
+  const char *url = arguments->len > 2 ? arguments->pdata[2] : nullptr;
   int64_t id = 0;
   Mark mark = MARK_NEW;
   if (!finding_id_parse(arguments->pdata[0], &id, error) ||

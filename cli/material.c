@@ -20,19 +20,19 @@ static GString *read_module(Runner *runner, const char *path, GError **error) {
   out_of_memory_blame(path);
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
   if (!file)
-    return NULL;
+    return nullptr;
   const char *bytes = g_mapped_file_get_contents(file);
   size_t length = g_mapped_file_get_length(file);
   if (!length)
-    return fail(error, "the file is empty"), NULL;
+    return fail(error, "the file is empty"), nullptr;
   const char *start = encoding_skip_mark(bytes, length, error);
   if (!start)
-    return NULL;
-  g_autoptr(GString) text = NULL;
+    return nullptr;
+  g_autoptr(GString) text = nullptr;
   if (length <= LARGEST_MODULE)
     text = runner_print_module(runner, start, length - (size_t)(start - bytes), error);
   if (length > LARGEST_MODULE || (text && text->len > LARGEST_MODULE))
-    return fail(error, "a module may hold at most %d MiB of text", LARGEST_MODULE >> 20), NULL;
+    return fail(error, "a module may hold at most %d MiB of text", LARGEST_MODULE >> 20), nullptr;
   return g_steal_pointer(&text);
 }
 
@@ -40,11 +40,11 @@ static bool read_modules(const GPtrArray *arguments, const Target *target, GPtrA
                          GError **error) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   for (unsigned i = 0; i < arguments->len; i++)
-    if (!paths_add(paths, arguments->pdata[i], (const char *const[]){".ll", ".bc", NULL}, error))
+    if (!paths_add(paths, arguments->pdata[i], (const char *const[]){".ll", ".bc", nullptr}, error))
       return false;
   g_autoptr(Runner) runner = runner_new(target);
   for (unsigned i = 0; i < paths->len; i++) {
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     GString *text = read_module(runner, paths->pdata[i], &problem);
     if (text) {
       g_ptr_array_add(modules, text);

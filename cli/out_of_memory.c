@@ -22,9 +22,9 @@ static void report(const char *domain, GLogLevelFlags level, const char *message
   _exit(command_error_status());
 }
 
-void out_of_memory_catch(void) {
+void out_of_memory_catch() {
   first_process = getpid();
-  g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, report, NULL);
+  g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, report, nullptr);
 }
 
 void out_of_memory_blame(const char *input) {

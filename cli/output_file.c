@@ -11,12 +11,13 @@ static char *follow_links(const char *path) {
   enum { MOST_LINKS = 40 };
   char *file = g_strdup(path);
   for (int i = 0; i < MOST_LINKS; i++) {
-    g_autofree char *target = g_file_read_link(file, NULL);
+    g_autofree char *target = g_file_read_link(file, nullptr);
     if (!target)
       break;
     g_autofree char *folder = g_path_get_dirname(file);
     g_free(file);
-    file = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
+    file =
+        g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, nullptr);
   }
   return file;
 }

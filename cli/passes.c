@@ -33,14 +33,14 @@ static const char *const ready_made[] = {"cgscc(inline)",
 static void append_plugins(const Invocation *invocation, GString *line) {
   const GPtrArray *files = option_values(invocation, "load-pass-plugin");
   for (unsigned i = 0; i < files->len; i++) {
-    g_autofree char *path = g_canonicalize_filename(files->pdata[i], NULL);
+    g_autofree char *path = g_canonicalize_filename(files->pdata[i], nullptr);
     g_string_append(line, " plugin");
     step_append_text(path, line);
   }
 }
 
 static bool parse_passes(const CaseStep *line, Step *step) {
-  return strstr(line->text, step_row(STEP_PASSES)->name) && step_parse(line->text, step, NULL) &&
+  return strstr(line->text, step_row(STEP_PASSES)->name) && step_parse(line->text, step, nullptr) &&
          step->kind == STEP_PASSES;
 }
 
@@ -51,7 +51,7 @@ void passes_name_plugins(const Invocation *invocation, Case *test_case) {
     Step step;
     if (!parse_passes(line, &step))
       continue;
-    GString *text = g_string_new(NULL);
+    GString *text = g_string_new(nullptr);
     step.keywords = 0;
     step_print(&step, text);
     append_plugins(invocation, text);
@@ -105,7 +105,7 @@ void passes_cut_at_refused(const Invocation *invocation, Case *test_case) {
 // Tries the pipeline on an empty module.
 static bool check_pipeline(Runner *runner, const Target *target, const char *words,
                            GError **error) {
-  g_autofree char *line = g_strconcat("passes a", words, NULL);
+  g_autofree char *line = g_strconcat("passes a", words, nullptr);
   if (strlen(line) > LONGEST_STEP - 16 || strpbrk(line, "\r\n"))
     return fail(error, "it must be one line, of less than %d kB", LONGEST_STEP / 1000);
   g_autoptr(Case) test_case = case_new("--passes");
@@ -118,7 +118,7 @@ static bool check_pipeline(Runner *runner, const Target *target, const char *wor
 
 static bool add_pipeline(const Invocation *invocation, const GPtrArray *targets,
                          const char *pipeline, Transforms *transforms, GError **error) {
-  g_autoptr(GString) words = g_string_new(NULL);
+  g_autoptr(GString) words = g_string_new(nullptr);
   step_append_text(pipeline, words);
   append_plugins(invocation, words);
   for (unsigned i = 0; i < targets->len; i++) {
@@ -137,7 +137,7 @@ static bool add_pipeline(const Invocation *invocation, const GPtrArray *targets,
 void passes_add_usable(const Invocation *invocation, const GPtrArray *targets,
                        const GPtrArray *pipelines, Transforms *transforms) {
   for (unsigned i = 0; i < pipelines->len; i++)
-    add_pipeline(invocation, targets, pipelines->pdata[i], transforms, NULL);
+    add_pipeline(invocation, targets, pipelines->pdata[i], transforms, nullptr);
 }
 
 bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transforms *transforms,
@@ -150,7 +150,7 @@ bool passes_read(const Invocation *invocation, const GPtrArray *targets, Transfo
     bool is_ready_made = strcmp(given->pdata[i], ready_made_name) == 0;
     transforms->utilities |= is_ready_made;
     for (size_t j = 0; is_ready_made && j < G_N_ELEMENTS(ready_made); j++)
-      add_pipeline(invocation, targets, ready_made[j], transforms, NULL);
+      add_pipeline(invocation, targets, ready_made[j], transforms, nullptr);
     if (!is_ready_made && !add_pipeline(invocation, targets, given->pdata[i], transforms, error))
       return false;
   }

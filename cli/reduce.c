@@ -112,8 +112,9 @@ static Status run(const Invocation *invocation, GError **error) {
   if (option_values(invocation, "llvm")->len > 1)
     return fail(error, "reduce takes one --llvm");
   g_autoptr(Subject) subject = subject_read(invocation, invocation->arguments->pdata[0], error);
-  g_autoptr(GPtrArray) targets = subject ? inputs_load_targets(invocation, subject, error) : NULL;
-  g_auto(Known) known = {0};
+  g_autoptr(GPtrArray) targets =
+      subject ? inputs_load_targets(invocation, subject, error) : nullptr;
+  g_auto(Known) known = {};
   if (!targets || !known_read(invocation, &known, error))
     return STATUS_ERROR;
 
@@ -130,9 +131,10 @@ static Status run(const Invocation *invocation, GError **error) {
   bool is_same =
       finding && fails_as_stored(runner_run(runner, subject->test_case, PATIENCE_FULL), finding);
   runner_restart(runner);
-  Catalog *catalog =
-      !finding || corpus_may_name(finding->change, target) ? known_catalog(&known, target) : NULL;
-  Reduction reduction = identify_by_reduction(&(Witnesses){runner, NULL, PATIENCE_FULL}, catalog,
+  Catalog *catalog = !finding || corpus_may_name(finding->change, target)
+                         ? known_catalog(&known, target)
+                         : nullptr;
+  Reduction reduction = identify_by_reduction(&(Witnesses){runner, nullptr, PATIENCE_FULL}, catalog,
                                               subject->test_case, &options, verdict);
   g_autoptr(Case) best = reduction.best;
   clear_line(&watch);
@@ -142,7 +144,7 @@ static Status run(const Invocation *invocation, GError **error) {
   if (is_same)
     keep_stored_identity(&finding->verdict, verdict);
   identify_in_header(best, verdict);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   case_print(best, text);
   Reproducer result = {.text = text->str,
                        .verdict = verdict,

@@ -41,7 +41,7 @@ static bool read_history(const Invocation *invocation, Attempt *attempt, GError 
   const Subject *subject = attempt->subject;
   if (!subject->finding || !subject->finding->best.history)
     return true;
-  g_autofree char *origin = g_strconcat("the history of ", subject->test_case->origin, NULL);
+  g_autofree char *origin = g_strconcat("the history of ", subject->test_case->origin, nullptr);
   g_auto(GStrv) texts = g_strsplit(subject->finding->best.history, "\n" CASE_SEPARATOR, -1);
   for (char **text = texts; *text && **text; text++) {
     Case *earlier = case_parse(origin, *text, strlen(*text), error);
@@ -139,7 +139,7 @@ static void start_attempt(Replay *replay, Entry *entry) {
 }
 
 static void finish_attempt(Replay *replay) {
-  const Verdict *verdict = NULL;
+  const Verdict *verdict = nullptr;
   unsigned index = runner_wait(replay->runners, replay->pool_size, &verdict);
   Job *job = &replay->pool[index];
   // An earlier case may have corrupted the worker, so this one runs again in a fresh worker.
@@ -148,7 +148,7 @@ static void finish_attempt(Replay *replay) {
   job->attempt->verdict = g_memdup2(verdict, sizeof *verdict);
   job->attempt->seconds = (double)(g_get_monotonic_time() - job->start) / G_USEC_PER_SEC;
   job->entry->finished++;
-  job->entry = NULL;
+  job->entry = nullptr;
   replay->busy--;
 }
 
@@ -186,7 +186,7 @@ static bool replay_all(Replay *replay, GError **error) {
 }
 
 static void add_argument(Replay *replay, const char *argument) {
-  g_autoptr(GError) problem = NULL;
+  g_autoptr(GError) problem = nullptr;
   if (subject_is_id(argument))
     g_ptr_array_add(replay->names, g_strdup(argument));
   else if (!case_files_list(replay->names, argument, &problem))
@@ -205,15 +205,15 @@ static void clear_replay(Replay *replay) {
 }
 
 static Status run(const Invocation *invocation, GError **error) {
-  g_autofree char *bundled = NULL;
+  g_autofree char *bundled = nullptr;
   if (option_given(invocation, "bundled") && !(bundled = case_files_bundled(error)))
     return STATUS_ERROR;
   if (!bundled && !invocation->arguments->len)
     return fail(error, "replay needs a case file, a folder, a finding's id or --bundled");
-  g_auto(Known) known = {0};
+  g_auto(Known) known = {};
   if (!known_read(invocation, &known, error))
     return STATUS_ERROR;
-  g_autoptr(Junit) junit = NULL;
+  g_autoptr(Junit) junit = nullptr;
   const char *junit_path = option_text(invocation, "junit");
   if (junit_path && !(junit = junit_open(junit_path, error)))
     return STATUS_ERROR;
@@ -249,7 +249,7 @@ const Command replay_command = {
     .options = OPTIONS(
         OPTION_LLVM("Repeat it for several (default: a finding's own, else the newest found)"),
         {"junit", "FILE", "Also write a JUnit XML report", 0},
-        {"bundled", NULL, "Replay the corpus that comes with irshake", 0}, OPTIONS_ENGINE_MATERIAL,
-        OPTIONS_KNOWN, OPTION_JOBS, OPTION_DB, OPTION_JSON),
+        {"bundled", nullptr, "Replay the corpus that comes with irshake", 0},
+        OPTIONS_ENGINE_MATERIAL, OPTIONS_KNOWN, OPTION_JOBS, OPTION_DB, OPTION_JSON),
     .max_arguments = ANY_NUMBER,
     .run = run};

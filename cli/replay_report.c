@@ -78,7 +78,7 @@ static char *summarize(const Judgement *judgement) {
 static char *explain(const Judgement *judgement) {
   const Verdict *verdict = judgement->attempt->verdict;
   const Finding *finding = judgement->subject->finding;
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   if (finding && is_unexpected(judgement) && finding->best.reproducibility != REPRO_REPRODUCIBLE)
     g_string_append_printf(text, "note: the finding is recorded as %s\n",
                            reproducibility_name(finding->best.reproducibility));
@@ -111,13 +111,13 @@ static char *explain(const Judgement *judgement) {
 }
 
 static json_t *string_or_null(const char *text) {
-  return output_string(*text ? text : NULL);
+  return output_string(*text ? text : nullptr);
 }
 
 static void print_json(const Judgement *judgement) {
   const Verdict *verdict = judgement->attempt->verdict;
   const char *expected =
-      judgement->expected == OUTCOME_SKIPPED ? NULL : outcome_name(judgement->expected);
+      judgement->expected == OUTCOME_SKIPPED ? nullptr : outcome_name(judgement->expected);
   output_json(json_pack(
       "{s:o, s:o, s:s, s:o, s:o, s:s?, s:s, s:o, s:o, s:o, s:o, s:o}", "case",
       output_string(judgement->subject->test_case->origin), "llvm",
@@ -157,7 +157,7 @@ static void report_judgement(ReplayReport *report, const Judgement *judgement) {
   else
     print_text(report, judgement, summary, details);
   if (report->junit) {
-    g_autofree char *group = g_strconcat("llvm-", attempt->target->name, NULL);
+    g_autofree char *group = g_strconcat("llvm-", attempt->target->name, nullptr);
     junit_add(report->junit, &(JunitTest){group, origin, labels[judgement->label].junit, summary,
                                           details, attempt->seconds});
   }

@@ -10,7 +10,7 @@
 #define DEFAULT_OUTPUT "irshake-report.html"
 
 static bool is_report(const char *path) {
-  char opening[sizeof REPORT_OPENING] = {0};
+  char opening[sizeof REPORT_OPENING] = {};
   FILE *file = fopen(path, "rb");
   if (!file)
     return false;
@@ -33,7 +33,7 @@ static Status run(const Invocation *invocation, GError **error) {
   if (path && !check_replaceable(invocation, path, error))
     return STATUS_ERROR;
   g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
-  g_autoptr(GString) page = g_string_new(NULL);
+  g_autoptr(GString) page = g_string_new(nullptr);
   if (!store || !report_render(store, page, error))
     return STATUS_ERROR;
   if (!path) {
@@ -57,6 +57,6 @@ const Command report_command = {
                "never replaced.",
     .options = OPTIONS(OPTION_OUTPUT("Write to FILE, or with - to standard output "
                                      "(default " DEFAULT_OUTPUT ")"),
-                       {"force", NULL, "Replace FILE even if it is not a report", 0}, OPTION_DB,
+                       {"force", nullptr, "Replace FILE even if it is not a report", 0}, OPTION_DB,
                        OPTION_JSON),
     .run = run};

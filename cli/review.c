@@ -24,9 +24,9 @@ static bool review(CampaignRun *run, Patch *patch, GPtrArray *targets, GError **
 static Status run(const Invocation *invocation, GError **error) {
   if (option_values(invocation, "llvm")->len > 1)
     return fail(error, "review takes one --llvm");
-  g_autoptr(Patch) patch = NULL;
+  g_autoptr(Patch) patch = nullptr;
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
-  g_auto(CampaignRun) run = {0};
+  g_auto(CampaignRun) run = {};
   if (!campaign_run_read(&run, invocation, DEFAULT_SECONDS, error) ||
       !(patch = patch_read(invocation->arguments->pdata[0], option_text(invocation, "since"),
                            option_text(invocation, "llvm"), error)))

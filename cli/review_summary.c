@@ -19,7 +19,7 @@ typedef struct Summary {
 
 // A finding that both builds have, and that is the fixed defect or has its symptom; or NULL.
 static const StoredFinding *find_remainder(const Display *display, const StoredFinding *fixed) {
-  const StoredFinding *alike = NULL;
+  const StoredFinding *alike = nullptr;
   for (unsigned i = 0; i < display->findings->len; i++) {
     const StoredFinding *finding = display->findings->pdata[i];
     if (finding->target != SUBJECT || finding->change == CHANGE_REGRESSION)
@@ -121,7 +121,7 @@ static void print_text(const Summary *summary, const CampaignStatus *status) {
   const Patch *patch = summary->display->patch;
   const Target *subject = campaign_target(campaign, SUBJECT);
   const Target *baseline = campaign_target(campaign, BASELINE);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   g_string_printf(text, "irshake %s: %s\n%s", IRSHAKE_VERSION, verdict_of(summary),
                   summary->text->str);
   if (patch)
@@ -149,7 +149,7 @@ static void print_text(const Summary *summary, const CampaignStatus *status) {
 }
 
 void review_summary_print(const Display *display, const CampaignStatus *status, json_t *json) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   Summary summary = {display, text, .incomplete = json_array(), .unreached = json_object(),
                      .untested = json_array()};
   for (ChangeKind change = CHANGE_REGRESSION; change <= CHANGE_CHANGED; change++)

@@ -11,7 +11,7 @@ static void set_text(json_t *object, const char *key, const char *text) {
 }
 
 static const char *or_null(const char *text) {
-  return text[0] ? text : NULL;
+  return text[0] ? text : nullptr;
 }
 
 // A release fails if any version of it does.
@@ -58,7 +58,7 @@ static void print_json(const Finding *finding, const GArray *results, const char
   json_object_set_new(object, "releases", releases_json(results));
   json_object_set_new(object, "targets", targets_json(results));
   json_object_set_new(object, "line", json_integer(verdict->line));
-  set_text(object, "baseline", finding->change ? finding->change_baseline : NULL);
+  set_text(object, "baseline", finding->change ? finding->change_baseline : nullptr);
   set_text(object, "ingredients", verdict->ingredients);
   set_text(object, "version", finding->target.version);
   set_text(object, "step", verdict->step);
@@ -93,10 +93,10 @@ static void print_text(const Finding *finding, const GArray *results, const char
   g_autoptr(GArray) facts = describe_finding(finding, results);
   for (unsigned i = 0; i < facts->len; i++)
     print_field(g_array_index(facts, Fact, i).label, g_array_index(facts, Fact, i).text);
-  g_autofree char *status = g_strjoin(" ", mark_name(finding->mark), finding->url, NULL);
+  g_autofree char *status = g_strjoin(" ", mark_name(finding->mark), finding->url, nullptr);
   print_field("Status", status);
 
-  g_autoptr(GString) diff = g_string_new(NULL);
+  g_autoptr(GString) diff = g_string_new(nullptr);
   diff_lines(finding->verdict.expected, finding->verdict.actual, diff);
   print_section("Expected (-) against actual (+)", diff->str);
   print_section("Stack", finding->verdict.stack);
@@ -110,8 +110,8 @@ static Status run(const Invocation *invocation, GError **error) {
   if (!finding_id_parse(invocation->arguments->pdata[0], &id, error))
     return STATUS_ERROR;
   g_autoptr(Store) store = store_open(invocation->db, STORE_READ, error);
-  g_autoptr(Finding) finding = store ? inputs_fetch(invocation, store, id, error) : NULL;
-  g_autoptr(GArray) results = finding ? store_verdicts(store, id, error) : NULL;
+  g_autoptr(Finding) finding = store ? inputs_fetch(invocation, store, id, error) : nullptr;
+  g_autoptr(GArray) results = finding ? store_verdicts(store, id, error) : nullptr;
   if (!results)
     return STATUS_ERROR;
   g_autofree char *replay = describe_replay(finding, invocation->db);

@@ -2,7 +2,7 @@
 #include "cli/output.h"
 #include "core/step.h"
 
-static void print_operands(void) {
+static void print_operands() {
   static const char *const names[] = {
 #define OPERAND(ID, description) #ID,
       OPERAND_TABLE(OPERAND)
@@ -16,7 +16,7 @@ static void print_operands(void) {
   }
 }
 
-static Status run(const Invocation *invocation, G_GNUC_UNUSED GError **error) {
+static Status run(const Invocation *invocation, GError **) {
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
     const StepRow *row = step_row(kind);
     if (invocation->json)

@@ -31,7 +31,8 @@ static bool list_targets(const Invocation *invocation, GError **error) {
   if (!targets)
     return false;
   if (!targets->len) {
-    g_autoptr(Target) none = target_find(NULL, error); // fails, and its error says what to install
+    g_autoptr(Target) none =
+        target_find(nullptr, error); // fails, and its error says what to install
     return none;
   }
   int name_width = (int)strlen("NAME");
@@ -55,7 +56,7 @@ static bool build_target(const Invocation *invocation, const char *specification
 static bool build_targets(const Invocation *invocation, GError **error) {
   const GPtrArray *arguments = invocation->arguments;
   if (arguments->len == 1)
-    return build_target(invocation, NULL, error);
+    return build_target(invocation, nullptr, error);
   for (unsigned i = 1; i < arguments->len; i++)
     if (!build_target(invocation, arguments->pdata[i], error))
       return false;
@@ -87,7 +88,7 @@ static bool add_target(const Invocation *invocation, const char *name, GError **
 static bool run_action(const Invocation *invocation, GError **error) {
   static const char *const only_for_add[] = {"llvm", "source", "assertions", "coverage"};
   const GPtrArray *arguments = invocation->arguments;
-  const char *action = arguments->len ? arguments->pdata[0] : NULL;
+  const char *action = arguments->len ? arguments->pdata[0] : nullptr;
   bool adding = g_strcmp0(action, "add") == 0;
   for (size_t i = 0; i < G_N_ELEMENTS(only_for_add) && !adding; i++)
     if (option_given(invocation, only_for_add[i]))
@@ -124,7 +125,8 @@ const Command targets_command = {
     .options = OPTIONS(
         {"llvm", "MAJOR|PREFIX", "add: the release, install prefix or build tree to start from", 0},
         {"source", "DIR", "add: LLVM's monorepo, or its llvm/ folder", 0},
-        {"assertions", NULL, "add: compile the files from --source with assertions", 0},
-        {"coverage", NULL, "add: compile them with edge counters (needs clang)", 0}, OPTION_JSON),
+        {"assertions", nullptr, "add: compile the files from --source with assertions", 0},
+        {"coverage", nullptr, "add: compile them with edge counters (needs clang)", 0},
+        OPTION_JSON),
     .max_arguments = ANY_NUMBER,
     .run = run};

@@ -24,8 +24,8 @@ static void print_result(const Upgrade *upgrade, const char *name, const char *b
   g_autofree char *line = !after
                               ? g_strdup_printf("%s: no finding here, so it is left as it is", name)
                           : g_strcmp0(before, after) != 0 ? g_strdup_printf("%s: %s", name, after)
-                                                          : NULL;
-  g_autofree char *printable = line ? printable_line(line) : NULL;
+                                                          : nullptr;
+  g_autofree char *printable = line ? printable_line(line) : nullptr;
   if (printable)
     puts(printable);
 }
@@ -63,8 +63,9 @@ static void run_case(Upgrade *upgrade, const Case *test_case, const Target *targ
     return;
   g_autoptr(Runner) runner = runner_new(target);
   g_autofree Verdict *verdict = g_new(Verdict, 1);
-  case_free(identify_by_reduction(&(Witnesses){runner, NULL, PATIENCE_FULL},
-                                  known_catalog(&upgrade->known, target), test_case, NULL, verdict)
+  case_free(identify_by_reduction(&(Witnesses){runner, nullptr, PATIENCE_FULL},
+                                  known_catalog(&upgrade->known, target), test_case, nullptr,
+                                  verdict)
                 .best);
   if (verdict->outcome == OUTCOME_FINDING)
     add_to_record(record, verdict);
@@ -90,7 +91,7 @@ static void keep_other_releases(const Case *test_case, const GPtrArray *targets,
 
 static bool write_record(const char *path, const Case *test_case, const Record *record,
                          GError **error) {
-  g_autofree char *bytes = NULL;
+  g_autofree char *bytes = nullptr;
   gsize length = 0;
   if (!g_file_get_contents(path, &bytes, &length, error))
     return false;
@@ -98,7 +99,7 @@ static bool write_record(const char *path, const Case *test_case, const Record *
   if (case_field(test_case, "signature"))
     case_text_set_field(text, "signature", record->signature);
   case_text_set_field(text, "symptom", record->symptoms->str);
-  g_ptr_array_add(record->ingredients, NULL);
+  g_ptr_array_add(record->ingredients, nullptr);
   g_autofree char *ingredients = g_strjoinv(" | ", (char **)record->ingredients->pdata);
   if (record->ingredients->len > 1)
     case_text_set_field(text, "ingredients", ingredients);
@@ -116,9 +117,9 @@ static bool upgrade_file(Upgrade *upgrade, const char *path, GError **error) {
       target_cache_load(upgrade->targets, upgrade->invocation, subject, error);
   if (!targets)
     return false;
-  g_autoptr(GString) symptoms = g_string_new(NULL);
+  g_autoptr(GString) symptoms = g_string_new(nullptr);
   g_autoptr(GPtrArray) ingredients = g_ptr_array_new_with_free_func(g_free);
-  Record record = {symptoms, ingredients, NULL};
+  Record record = {symptoms, ingredients, nullptr};
   keep_other_releases(test_case, targets, &record);
   for (unsigned i = 0; i < targets->len; i++)
     run_case(upgrade, test_case, targets->pdata[i], &record);
@@ -149,11 +150,12 @@ static bool upgrade_finding(Upgrade *upgrade, Store *store, const IndexedFinding
   g_autoptr(Subject) subject = g_new0(Subject, 1);
   if (!(subject->finding = inputs_fetch(upgrade->invocation, store, finding->id, error)))
     return false;
-  g_autoptr(GError) problem = NULL;
+  g_autoptr(GError) problem = nullptr;
   const char *text = subject->finding->best.text;
   subject->test_case = case_parse(name, text, strlen(text), &problem);
   const GPtrArray *targets =
-      problem ? NULL : target_cache_load(upgrade->targets, upgrade->invocation, subject, &problem);
+      problem ? nullptr
+              : target_cache_load(upgrade->targets, upgrade->invocation, subject, &problem);
   if (!targets)
     return output_error(problem->message), true;
   const Target *target = targets->pdata[targets->len - 1];
@@ -163,13 +165,13 @@ static bool upgrade_finding(Upgrade *upgrade, Store *store, const IndexedFinding
   g_autoptr(Finding) now = store_fetch(store, finding->id, error);
   if (now)
     print_result(upgrade, name, finding->signature,
-                 *now->verdict.symptom ? now->verdict.signature : NULL);
+                 *now->verdict.symptom ? now->verdict.signature : nullptr);
   return now;
 }
 
 static bool upgrade_database(Upgrade *upgrade, GError **error) {
   g_autoptr(Store) store = store_open(upgrade->invocation->db, STORE_EDIT, error);
-  g_autoptr(FindingIndex) index = store ? store_index(store, error) : NULL;
+  g_autoptr(FindingIndex) index = store ? store_index(store, error) : nullptr;
   for (unsigned i = 0; index && i < index->findings->len; i++)
     if (!upgrade_finding(upgrade, store, &g_array_index(index->findings, IndexedFinding, i), error))
       return false;
@@ -177,7 +179,7 @@ static bool upgrade_database(Upgrade *upgrade, GError **error) {
 }
 
 static Status run(const Invocation *invocation, GError **error) {
-  Upgrade upgrade = {invocation, target_cache_new(), {0}};
+  Upgrade upgrade = {invocation, target_cache_new(), {}};
   bool has_paths = invocation->arguments->len;
   bool done = known_read(invocation, &upgrade.known, error) &&
               (!has_paths || upgrade_files(&upgrade, error)) &&

@@ -51,9 +51,9 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_free(Arena *arena) {
-  for (ArenaChunk *chunk = arena->chunks, *older = NULL; chunk; chunk = older) {
+  for (ArenaChunk *chunk = arena->chunks, *older = nullptr; chunk; chunk = older) {
     older = chunk->older;
     g_free(chunk);
   }
-  *arena = (Arena){0};
+  *arena = (Arena){};
 }

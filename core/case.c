@@ -84,7 +84,7 @@ CaseModule *case_find_module(const Case *test_case, const char *name) {
     if (strcmp(module->name, name) == 0)
       return module;
   }
-  return NULL;
+  return nullptr;
 }
 
 CaseStep *case_add_step(Case *test_case, const char *text) {
@@ -111,7 +111,7 @@ bool case_runs_same(const Case *first, const Case *second) {
 bool case_has_passes(const Case *test_case) {
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     Step step;
-    if (step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) &&
+    if (step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, nullptr) &&
         step.kind == STEP_PASSES)
       return true;
   }
@@ -124,12 +124,12 @@ static CaseField *find_field(const Case *test_case, const char *key) {
     if (strcmp(field->key, key) == 0)
       return field;
   }
-  return NULL;
+  return nullptr;
 }
 
 const char *case_field(const Case *test_case, const char *key) {
   const CaseField *field = find_field(test_case, key);
-  return field ? field->value : NULL;
+  return field ? field->value : nullptr;
 }
 
 void case_set_field(Case *test_case, const char *key, const char *value) {
@@ -152,7 +152,7 @@ void case_set_field(Case *test_case, const char *key, const char *value) {
 static bool parse_releases(const char *list, uint64_t *releases) {
   *releases = 0;
   for (list += strspn(list, ", \t"); *list; list += strspn(list, ", \t")) {
-    char *end = NULL;
+    char *end = nullptr;
     if (!g_ascii_isdigit(*list))
       return false;
     uint64_t first = g_ascii_strtoull(list, &end, 10);
@@ -232,7 +232,7 @@ static bool read_header_line(Case *test_case, char *line, GError **error) {
   if (!*key || strpbrk(key, " \t"))
     return true; // prose that happens to hold a colon
   if (strcmp(key, "format") == 0 &&
-      !g_ascii_string_to_unsigned(value, 10, 1, CASE_FORMAT_VERSION, NULL, NULL))
+      !g_ascii_string_to_unsigned(value, 10, 1, CASE_FORMAT_VERSION, nullptr, nullptr))
     return fail(error, "this irshake reads case format %d, not '%s'", CASE_FORMAT_VERSION, value);
   if (test_case->header->len == MAX_HEADER_FIELDS)
     return fail(error, "a header may have at most %d fields", MAX_HEADER_FIELDS);
@@ -243,7 +243,7 @@ static bool read_header_line(Case *test_case, char *line, GError **error) {
 }
 
 static bool begin_part(Reader *reader, char *name, GError **error) {
-  reader->module = NULL;
+  reader->module = nullptr;
   reader->in_steps = strcmp(name, "steps") == 0;
   if (reader->in_steps) {
     bool repeated = reader->seen_steps;
@@ -316,7 +316,7 @@ static bool read_lines(Reader *reader, const char *text, const char *end, GError
 }
 
 void case_text_set_field(GString *text, const char *key, const char *value) {
-  const size_t start = (size_t)(encoding_skip_mark(text->str, text->len, NULL) - text->str);
+  const size_t start = (size_t)(encoding_skip_mark(text->str, text->len, nullptr) - text->str);
   const char *first_end = text->str + strcspn(text->str, "\r\n");
   g_autofree char *line_end = g_strndup(first_end, g_str_has_prefix(first_end, "\r\n") ? 2 : 1);
   g_autofree char *line = g_strchomp(g_strdup_printf("; %s: %s", key, value));
@@ -343,12 +343,12 @@ Case *case_parse(const char *origin, const char *text, size_t length, GError **e
     return reader.test_case;
   g_prefix_error(error, "%s:%u: ", origin, MAX(reader.line, 1));
   case_free(reader.test_case);
-  return NULL;
+  return nullptr;
 }
 
 Case *case_read(const char *path, GError **error) {
   // Read in pieces, so that a pipe works and an endless one is refused at the limit.
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   FILE *file = fopen(path, "rb");
   char piece[1 << 16];
   for (size_t count = 1; file && count && text->len <= CASE_MAX_BYTES;) {
@@ -364,7 +364,7 @@ Case *case_read(const char *path, GError **error) {
     fail(error, "%s: a case may hold at most %d MiB", path, CASE_MAX_BYTES >> 20);
   else
     return case_parse(path, text->str, text->len, error);
-  return NULL;
+  return nullptr;
 }
 
 void case_print(const Case *test_case, GString *out) {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 const char *change_name(ChangeKind change) {
-  static const char *const names[] = {NULL, "regression", "fixed", "changed"};
+  static const char *const names[] = {nullptr, "regression", "fixed", "changed"};
   return names[change];
 }
 

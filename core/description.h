@@ -5,7 +5,6 @@
 // it passes through one.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -32,7 +32,7 @@ static uint64_t add_node(const Numbering *numbering, const Node *node, uint64_t 
 }
 
 uint64_t digest_graph(const NodeList *roots, uint64_t seed) {
-  g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) numbers = g_hash_table_new(nullptr, nullptr);
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   const Numbering numbering = {numbers, nodes};
   FOR_NODES(root, *roots)

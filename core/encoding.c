@@ -34,7 +34,7 @@ const char *encoding_skip_mark(const char *bytes, size_t length, GError **error)
     if (starts_like(bytes, length, wide[i].start)) {
       fail(error, "the file is %s, not UTF-8; 'iconv -f %s -t UTF-8' converts it", wide[i].encoding,
            wide[i].encoding);
-      return NULL;
+      return nullptr;
     }
   return bytes + (starts_like(bytes, length, utf8_mark) ? strlen(utf8_mark) : 0);
 }

@@ -78,7 +78,7 @@ void graph_free(Graph *graph) {
 // A constant or node that no root reaches is not compared with LLVM, so a new operand of it stays
 // without a ref. It is still in the table, where a later step may find it.
 static void flag_users_of_unbound(Graph *graph) {
-  NodeList beneath = {0};
+  NodeList beneath = {};
   FOR_NODES(node, graph->changed) {
     if (!node->ref && node->uses)
       list_push(&graph->scratch, &beneath, node);
@@ -99,9 +99,9 @@ void graph_end_step(Graph *graph) {
   FOR_NODES(node, graph->changed) {
     node->marks = 0;
     node->open_fields = 0;
-    node->rule = NULL;
+    node->rule = nullptr;
   }
-  graph->changed = (NodeList){0};
+  graph->changed = (NodeList){};
   arena_reset(&graph->scratch);
 }
 
@@ -116,8 +116,8 @@ static RefEntry *find_entry(const Graph *graph, Ref ref) {
 // Entries are not removed when a node dies or is unbound, so an entry counts only if its node still
 // has that ref.
 Node *graph_find(const Graph *graph, Ref ref) {
-  Node *node = graph->refs ? find_entry(graph, ref)->node : NULL;
-  return node && node->ref == ref ? node : NULL;
+  Node *node = graph->refs ? find_entry(graph, ref)->node : nullptr;
+  return node && node->ref == ref ? node : nullptr;
 }
 
 static void grow_refs(Graph *graph) {
@@ -172,11 +172,11 @@ static Node **bucket_of(const Graph *graph, uint32_t hash) {
 
 Node *graph_find_twin(const Graph *graph, Node *node) {
   uint32_t hash = hash_content(node);
-  for (Node *other = graph->buckets ? *bucket_of(graph, hash) : NULL; other;
+  for (Node *other = graph->buckets ? *bucket_of(graph, hash) : nullptr; other;
        other = other->next_in_bucket)
     if (other->hash == hash && other != node && same_content(other, node))
       return other;
-  return NULL;
+  return nullptr;
 }
 
 static void grow_buckets(Graph *graph) {
@@ -185,13 +185,13 @@ static void grow_buckets(Graph *graph) {
   graph->bucket_count = old ? 4 * old_count : FIRST_TABLE_SIZE / 2;
   graph->buckets = arena_allocate_zeroed(&graph->arena, graph->bucket_count * sizeof(Node *));
   for (uint32_t i = 0; old && i < old_count; i++)
-    for (Node *node = old[i], *next = NULL; node; node = next) {
+    for (Node *node = old[i], *next = nullptr; node; node = next) {
       next = node->next_in_bucket;
       Node **last = bucket_of(graph, node->hash);
       while (*last)
         last = &(*last)->next_in_bucket;
       *last = node;
-      node->next_in_bucket = NULL;
+      node->next_in_bucket = nullptr;
     }
 }
 
@@ -264,7 +264,7 @@ void node_kill(Graph *graph, Node *node) {
   node->kind = KIND_DEAD;
   node->storage = STORAGE_UNIQUED;
   node->ref = 0;
-  node->parent = NULL;
+  node->parent = nullptr;
 }
 
 void node_set_text(Graph *graph, Node *node, const char *text, size_t length) {
@@ -283,7 +283,7 @@ static void unlink_edge(const Edge *edge) {
 
 static void link_edge(Edge *edge, Node *value) {
   edge->value = value;
-  edge->previous_use = NULL;
+  edge->previous_use = nullptr;
   if (!value || !role_is_tracked(edge->role))
     return;
   edge->next_use = value->uses;
@@ -354,7 +354,7 @@ void node_remove_edges(Graph *graph, Node *node, uint32_t first, uint32_t count)
   node_mark(graph, node, 0);
   for (uint32_t i = first; i < first + count; i++) {
     unlink_edge(&node->edges[i]);
-    node->edges[i].value = NULL; // a saved pointer to the edge then sees that it is gone
+    node->edges[i].value = nullptr; // a saved pointer to the edge then sees that it is gone
   }
   for (uint32_t i = first + count; count && i < node->edge_count; i++)
     move_edge(&node->edges[i - count], &node->edges[i]);
@@ -373,14 +373,14 @@ void node_detach(Graph *graph, Node *node) {
   while (parent->edges[index].value != node || !role_owns(parent->edges[index].role))
     index++;
   node_remove_edges(graph, parent, index, 1);
-  node->parent = NULL;
+  node->parent = nullptr;
 }
 
 Edge *node_edge(const Node *node, Role role) {
   FOR_EDGES(edge, node)
     if (edge->role == role)
       return edge;
-  return NULL;
+  return nullptr;
 }
 
 EdgeRange node_edges(const Node *node, Role role) {
@@ -396,21 +396,21 @@ EdgeRange node_edges(const Node *node, Role role) {
 
 Node *node_value(const Node *node, Role role) {
   const Edge *edge = node_edge(node, role);
-  return edge ? edge->value : NULL;
+  return edge ? edge->value : nullptr;
 }
 
 Edge *node_operand_edge(const Node *node, uint32_t index) {
   FOR_EDGES(edge, node)
     if (role_is_operand(edge->role) && !index--)
       return edge;
-  return NULL;
+  return nullptr;
 }
 
 Node *node_attachment(const Node *node, uint32_t tag) {
   FOR_ROLE(edge, node, ROLE_ATTACHMENT)
     if (edge->tag == tag)
       return edge->value;
-  return NULL;
+  return nullptr;
 }
 
 Node *node_enclosing(const Node *node, Kind kind) {

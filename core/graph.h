@@ -99,7 +99,7 @@ typedef struct Graph {
 
 // The list may grow during the loop.
 #define FOR_NODES(node, list)                                                                      \
-  for (Node * (node) = NULL, **node##_at = NULL; list_step(&(list), &node##_at, &(node));)
+  for (Node * (node) = nullptr, **node##_at = nullptr; list_step(&(list), &node##_at, &(node));)
 
 // `position` counts, in the guise of a pointer, since one `for` declares only one base type.
 static inline bool list_step(const NodeList *list, Node ***position, Node **node) {
@@ -196,7 +196,7 @@ typedef struct EdgeRange {
 } EdgeRange;
 EdgeRange node_edges(const Node *node, Role role);
 #define FOR_ROLE(edge, node, role)                                                                 \
-  for (Edge *edge##_end = NULL, *(edge) = role_bounds(node, role, &edge##_end);                    \
+  for (Edge *edge##_end = nullptr, *(edge) = role_bounds(node, role, &edge##_end);                 \
        (edge) != edge##_end; (edge)++)
 static inline Edge *role_bounds(const Node *node, Role role, Edge **end) {
   EdgeRange range = node_edges(node, role);

@@ -65,7 +65,7 @@ static bool is_current(const Node *node, const Description *seen) {
 }
 
 static Node *node_or_null(Graph *graph, Ref ref) {
-  return ref ? mirror_node(graph, ref) : NULL;
+  return ref ? mirror_node(graph, ref) : nullptr;
 }
 
 static void overwrite(Graph *graph, Node *node, const Description *seen) {

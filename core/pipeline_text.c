@@ -11,6 +11,6 @@ static const char outside[] = "(^|[,(])((dot|view)-(cfg|dom|post-?dom|callgraph|
 bool pipeline_reaches_outside(const char *text) {
   static GRegex *pattern;
   if (!pattern)
-    pattern = g_regex_new(outside, G_REGEX_RAW, 0, NULL);
-  return g_regex_match(pattern, text, 0, NULL);
+    pattern = g_regex_new(outside, G_REGEX_RAW, 0, nullptr);
+  return g_regex_match(pattern, text, 0, nullptr);
 }

@@ -1,7 +1,6 @@
 #include "core/printable.h"
 
 #include <glib.h>
-#include <stdbool.h>
 #include <string.h>
 
 static bool is_printable(gunichar c) {

@@ -3,7 +3,6 @@
 
 #include "core/trait_table.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum Trait {

@@ -166,11 +166,11 @@ static bool has_shape(Word word, OperandType type) {
   case OPERAND_REPLACEMENT:
     if (word_is(word, "undef") || word_is(word, "poison"))
       return true;
-    G_GNUC_FALLTHROUGH;
+    [[fallthrough]];
   case OPERAND_METADATA:
     if (word_is(word, "null"))
       return true;
-    G_GNUC_FALLTHROUGH;
+    [[fallthrough]];
   default:
     return in_module || held || (*word.text == '$' && word.length > 1);
   }
@@ -180,7 +180,7 @@ static const Clause *find_clause(const StepRow *row, Word word) {
   for (unsigned i = 1; i < row->clause_count; i++)
     if (word_is(word, keyword_names[row->clauses[i].keyword]))
       return &row->clauses[i];
-  return NULL;
+  return nullptr;
 }
 
 // Reads a clause's operands, and leaves the word after them in *word.
@@ -240,7 +240,7 @@ static void print_word(const char *text, size_t length, GString *out) {
 }
 
 char *step_read_text(const StepOperand *operand) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   bool quoted = false;
   for (const char *at = operand->text; at < operand->text + operand->length; at++)
     if (*at == '"')

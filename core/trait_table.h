@@ -210,7 +210,7 @@
       ";--- a.ll\nsource_filename = \"a\"\n;--- steps\nload a\nnew b\nmove-module a b") \
   TRAIT(BLOCK_ADDRESS_USES_FUNCTION, UNTIL(20), \
       "A blockaddress is a user of its function; later it refers to the block alone.", \
-      NULL) \
+      nullptr) \
   TRAIT(BLOCK_ADDRESS_USES_BLOCK, UNTIL(22), \
       "A blockaddress is a user of its block; later it has no operand, and only RAUW updates it.", \
       ";--- a.ll\ndefine void @f() {\nret void\nb:\nret void\nc:\nret void\n}\n" \

@@ -30,7 +30,7 @@ void verdict_set_finding(Verdict *verdict, const char *oracle, const char *sympt
 }
 
 bool verdict_is_fatal(const Verdict *verdict) {
-  static const char *const oracles[] = {"crash", "hang", "assertion", "memory", NULL};
+  static const char *const oracles[] = {"crash", "hang", "assertion", "memory", nullptr};
   return g_strv_contains(oracles, verdict->oracle);
 }
 

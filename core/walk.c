@@ -9,7 +9,7 @@ static void visit(Graph *graph, NodeList *list, Node *node) {
 }
 
 NodeList walk_owned(Graph *graph, Node *root) {
-  NodeList list = {0};
+  NodeList list = {};
   graph_begin_walk(graph);
   visit(graph, &list, root);
   FOR_NODES(node, list)
@@ -31,8 +31,8 @@ NodeList walk_reached(Graph *graph, Node *root) {
 }
 
 NodeList walk_roots(Graph *graph, const NodeList *nodes) {
-  NodeList above = {0};
-  NodeList roots = {0};
+  NodeList above = {};
+  NodeList roots = {};
   graph_begin_walk(graph);
   FOR_NODES(node, *nodes)
     visit(graph, &above, node);
@@ -49,9 +49,9 @@ NodeList walk_roots(Graph *graph, const NodeList *nodes) {
 }
 
 NodeList walk_constant_users(Graph *graph, Node *value) {
-  NodeList list = {0};
+  NodeList list = {};
   graph_begin_walk(graph);
-  for (uint32_t i = 0; value; value = i < list.count ? list.items[i++] : NULL)
+  for (uint32_t i = 0; value; value = i < list.count ? list.items[i++] : nullptr)
     FOR_USES(use, value)
       if (is_compound(use->user))
         visit(graph, &list, use->user);
@@ -79,12 +79,12 @@ NameIndex name_index_build(Graph *graph, const Node *module, Role role) {
 
 Node *name_index_find(const NameIndex *index, const Node *namesake) {
   Node *found = *find_slot(index, namesake);
-  return is_kind(found, KIND_DEAD) ? NULL : found;
+  return is_kind(found, KIND_DEAD) ? nullptr : found;
 }
 
 Node *find_child(const Node *parent, Role role, const char *name, size_t length) {
   FOR_ROLE(edge, parent, role)
     if (length && has_text(edge->value, name, length))
       return edge->value;
-  return NULL;
+  return nullptr;
 }

@@ -3,7 +3,6 @@
 // codes, roles and fields are those of core/description.h.
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef enum ClaimKind {

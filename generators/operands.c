@@ -37,13 +37,13 @@ static Node *pick_from(const Draft *draft, const NodeList *list, Filter *fits) {
     if (!fits || fits(draft, node))
       return node;
   }
-  return NULL;
+  return nullptr;
 }
 
 static Node *pick_child(const Draft *draft, const Node *parent, Role role, Filter *fits) {
   enum { LONGEST_SEARCH = 32 };
   if (!parent)
-    return NULL;
+    return nullptr;
   EdgeRange range = node_edges(parent, role);
   uint32_t index = random_below(draft->random, range.edge_count);
   for (uint32_t i = 0; i < MIN(range.edge_count, LONGEST_SEARCH); i++) {
@@ -52,11 +52,10 @@ static Node *pick_child(const Draft *draft, const Node *parent, Role role, Filte
       return node;
     index = index + 1 == range.edge_count ? 0 : index + 1;
   }
-  return NULL;
+  return nullptr;
 }
 
-static bool is_read(const Draft *draft, const Node *module) {
-  (void)draft;
+static bool is_read(const Draft *, const Node *module) {
   return !module->standing;
 }
 
@@ -72,23 +71,20 @@ static bool is_other(const Draft *draft, const Node *module) {
   return module != draft->first && (module->edge_count || draft->kind == STEP_MOVE_MODULE);
 }
 
-static bool has_body(const Draft *draft, const Node *global) {
-  (void)draft;
+static bool has_body(const Draft *, const Node *global) {
   return global->kind == KIND_FUNCTION && !is_declaration(global);
 }
 
-static bool is_defined(const Draft *draft, const Node *global) {
-  (void)draft;
+static bool is_defined(const Draft *, const Node *global) {
   return !is_declaration(global);
 }
 
-static bool is_used(const Draft *draft, const Node *value) {
-  (void)draft;
+static bool is_used(const Draft *, const Node *value) {
   return value->uses && !is_reserved(value);
 }
 
 static bool is_erasable(const Draft *draft, const Node *value) {
-  return !is_terminator(value) && !find_live_user(draft->world, value, NULL);
+  return !is_terminator(value) && !find_live_user(draft->world, value, nullptr);
 }
 
 static bool is_inlinable(const Draft *draft, const Node *instruction) {
@@ -108,11 +104,11 @@ static Node *pick_global(const Draft *draft, Filter *fits) {
 }
 
 static Node *pick_instruction(const Draft *draft, const Node *function, Filter *fits) {
-  Node *instruction = NULL;
+  Node *instruction = nullptr;
   for (unsigned i = 0; i < TRIES && !instruction; i++) {
     const Node *home = function ? function : pick_global(draft, has_body);
     instruction =
-        pick_child(draft, pick_child(draft, home, ROLE_BLOCK, NULL), ROLE_INSTRUCTION, fits);
+        pick_child(draft, pick_child(draft, home, ROLE_BLOCK, nullptr), ROLE_INSTRUCTION, fits);
   }
   return instruction;
 }
@@ -136,7 +132,7 @@ static Node *descend(const Draft *draft, const Node *node, Filter *fits) {
       return edge->value;
     }
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool is_node(const Draft *draft, const Node *node) {
@@ -144,8 +140,7 @@ static bool is_node(const Draft *draft, const Node *node) {
          (draft->kind != STEP_MD_SET || draft->first || node->code == CODE_TUPLE);
 }
 
-static bool is_built(const Draft *draft, const Node *node) {
-  (void)draft;
+static bool is_built(const Draft *, const Node *node) {
   return is_compound(node);
 }
 
@@ -154,17 +149,17 @@ static Node *pick_path(const Draft *draft, Filter *fits) {
   size_t mark = draft->line->len;
   for (unsigned i = 0; i < TRIES; i++) {
     Node *node = fits == is_node && chance(draft, 50)
-                     ? pick_child(draft, pick_module(draft), ROLE_NAMED, NULL)
-                 : chance(draft, 65) ? pick_global(draft, NULL)
-                                     : pick_instruction(draft, NULL, NULL);
-    node = write_name(draft, node) ? descend(draft, node, fits) : NULL;
+                     ? pick_child(draft, pick_module(draft), ROLE_NAMED, nullptr)
+                 : chance(draft, 65) ? pick_global(draft, nullptr)
+                                     : pick_instruction(draft, nullptr, nullptr);
+    node = write_name(draft, node) ? descend(draft, node, fits) : nullptr;
     for (Node *deeper = node; deeper && chance(draft, 40);)
       node = (deeper = descend(draft, node, fits)) ? deeper : node;
     if (node)
       return node;
     g_string_truncate(draft->line, mark);
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool holds_node(const Draft *draft, const Node *slot) {
@@ -175,8 +170,7 @@ static bool holds_unresolved(const Draft *draft, const Node *slot) {
   return holds_node(draft, slot) && first_operand(slot)->storage == STORAGE_UNRESOLVED;
 }
 
-static bool owns_temporary(const Draft *draft, const Node *slot) {
-  (void)draft;
+static bool owns_temporary(const Draft *, const Node *slot) {
   return slot->code == CODE_OWNS_TEMPORARY;
 }
 
@@ -212,7 +206,7 @@ static bool closes_cycle(const Draft *draft, const Node *slot) {
 
 // Cycles come from a chain of nodes over a temporary, which the last then replaces or joins.
 static Node *pick_link_of_chain(const Draft *draft) {
-  Node *slot = NULL;
+  Node *slot = nullptr;
   if (draft->kind == STEP_MD_REPLACE)
     slot = pick_slot(draft, closes_cycle);
   bool wants_temporary = draft->kind == STEP_MD_SET && !draft->first;
@@ -224,28 +218,28 @@ static Node *pick_link_of_chain(const Draft *draft) {
 static Node *pick_node(const Draft *draft) {
   Node *slot = step_row(draft->kind)->group == GROUP_METADATA && chance(draft, 75)
                    ? pick_link_of_chain(draft)
-                   : NULL;
+                   : nullptr;
   if (!slot && chance(draft, 60))
     slot = pick_slot(draft, holds_node);
   return slot ? first_operand(slot) : pick_path(draft, is_node);
 }
 
 static Node *pick_value(const Draft *draft) {
-  Filter *fits = chance(draft, 90) ? is_used : NULL;
+  Filter *fits = chance(draft, 90) ? is_used : nullptr;
   uint32_t roll = random_below(draft->random, 100);
   if (roll < 10)
     return pick_path(draft, is_built);
   if (roll < 60)
     return write_name(draft, pick_global(draft, fits));
   if (roll < 85)
-    return write_name(draft, pick_instruction(draft, NULL, fits));
+    return write_name(draft, pick_instruction(draft, nullptr, fits));
   return write_name(draft, pick_child(draft, pick_global(draft, has_body),
                                       roll < 94 ? ROLE_ARGUMENT : ROLE_BLOCK, fits));
 }
 
 // A pointer to a global, as a constant of the wanted type: cast, or moved along.
 static bool write_expression(const Draft *draft, const Node *type) {
-  const Node *global = type->code == CODE_POINTER ? pick_global(draft, NULL) : NULL;
+  const Node *global = type->code == CODE_POINTER ? pick_global(draft, nullptr) : nullptr;
   if (!global || !global->text_length || is_reserved(global))
     return false;
   g_autoptr(GString) text = g_string_sized_new(128);
@@ -279,7 +273,7 @@ static bool pick_replacement(const Draft *draft) {
   const Node *old = draft->previous;
   // A clone cannot use the locals of its original.
   const Node *function =
-      !step_has_effect(draft->kind, CLONES) ? node_enclosing(old->parent, KIND_FUNCTION) : NULL;
+      !step_has_effect(draft->kind, CLONES) ? node_enclosing(old->parent, KIND_FUNCTION) : nullptr;
   if (old->kind == KIND_BLOCK)
     return write_name(draft, pick_child(draft, old->parent, ROLE_BLOCK, can_replace));
   if (function && chance(draft, 50) &&
@@ -292,7 +286,7 @@ static bool pick_replacement(const Draft *draft) {
        write_expression(draft, old->type)))
     return true;
   size_t mark = draft->line->len;
-  const Node *constant = chance(draft, 25) ? pick_path(draft, is_built) : NULL;
+  const Node *constant = chance(draft, 25) ? pick_path(draft, is_built) : nullptr;
   if (constant && can_replace(draft, constant))
     return true;
   g_string_truncate(draft->line, mark);
@@ -304,11 +298,11 @@ static bool pick_replacement(const Draft *draft) {
 static Node *pick_used(const Draft *draft) {
   NodeList reached = walk_reached(&draft->world->graph, draft->first);
   for (unsigned i = 0; i < 4 * TRIES; i++) {
-    Node *node = pick_from(draft, &reached, NULL);
+    Node *node = pick_from(draft, &reached, nullptr);
     if ((is_global(node) || node->kind == KIND_ARGUMENT) && node->ref)
       return node;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool names_type(const Node *node, const Node *type) {
@@ -341,9 +335,9 @@ static bool pick_metadata(Draft *draft) {
   static const char *const plain[] = {"null", "!\"s\"", "!\"t\""};
   uint32_t roll = random_below(draft->random, 100);
   Node *node = roll < 50   ? pick_node(draft)
-               : roll < 78 ? write_name(draft, pick_global(draft, NULL))
+               : roll < 78 ? write_name(draft, pick_global(draft, nullptr))
                : roll < 85 ? pick_path(draft, is_built)
-                           : NULL;
+                           : nullptr;
   if (!node)
     write_word(draft, RANDOM_ELEMENT(draft->random, plain));
   if (is_global(node))
@@ -385,7 +379,7 @@ static Node *pick_destination(const Draft *draft) {
 
 static Node *pick_existing(Draft *draft, OperandType type) {
   const NodeList *modules = &draft->world->modules;
-  Node *node = NULL;
+  Node *node = nullptr;
   switch (type) {
   case OPERAND_MODULE:
     return draft->module = write_name(draft, pick_destination(draft));
@@ -393,7 +387,7 @@ static Node *pick_existing(Draft *draft, OperandType type) {
   case OPERAND_SOURCE:
     return draft->module = write_name(draft, pick_from(draft, modules, is_other));
   case OPERAND_ANY_MODULE:
-    return modules->count > 1 ? write_name(draft, pick_from(draft, modules, NULL)) : NULL;
+    return modules->count > 1 ? write_name(draft, pick_from(draft, modules, nullptr)) : nullptr;
   case OPERAND_LAZY:
     return write_name(draft, pick_from(draft, modules, is_lazy));
   case OPERAND_SYMBOL:
@@ -404,7 +398,7 @@ static Node *pick_existing(Draft *draft, OperandType type) {
     return pick_value(draft);
   case OPERAND_UNUSED:
     return write_name(draft, chance(draft, 50)   ? pick_global(draft, is_erasable)
-                             : chance(draft, 85) ? pick_instruction(draft, NULL, is_erasable)
+                             : chance(draft, 85) ? pick_instruction(draft, nullptr, is_erasable)
                                                  : pick_child(draft, pick_global(draft, has_body),
                                                               ROLE_BLOCK, is_erasable));
   case OPERAND_USED:
@@ -415,7 +409,7 @@ static Node *pick_existing(Draft *draft, OperandType type) {
                : pick_path(draft, is_built);
   case OPERAND_GLOBAL:
     if (!draft->first)
-      return write_name(draft, pick_global(draft, NULL));
+      return write_name(draft, pick_global(draft, nullptr));
     node = pick_child(draft, draft->first->parent, ROLE_GLOBAL,
                       draft->retypes ? extends_previous : has_struct_to_retype);
     if (!node)
@@ -425,16 +419,16 @@ static Node *pick_existing(Draft *draft, OperandType type) {
   case OPERAND_FUNCTION:
     return write_name(draft, pick_global(draft, has_body));
   case OPERAND_ARGUMENT:
-    return write_name(draft, pick_child(draft, draft->first, ROLE_ARGUMENT, NULL));
+    return write_name(draft, pick_child(draft, draft->first, ROLE_ARGUMENT, nullptr));
   case OPERAND_BLOCK:
-    return write_name(draft, pick_child(draft, pick_global(draft, has_body), ROLE_BLOCK, NULL));
+    return write_name(draft, pick_child(draft, pick_global(draft, has_body), ROLE_BLOCK, nullptr));
   case OPERAND_CALL:
-    return write_name(draft, pick_instruction(draft, NULL, is_inlinable));
+    return write_name(draft, pick_instruction(draft, nullptr, is_inlinable));
   case OPERAND_OWNER:
-    return write_name(draft, chance(draft, 50) ? pick_global(draft, NULL)
-                                               : pick_instruction(draft, NULL, NULL));
+    return write_name(draft, chance(draft, 50) ? pick_global(draft, nullptr)
+                                               : pick_instruction(draft, nullptr, nullptr));
   case OPERAND_SLOT:
-    return pick_slot(draft, NULL);
+    return pick_slot(draft, nullptr);
   case OPERAND_MAP:
     return pick_slot(draft, is_map);
   case OPERAND_TEMPORARY:

@@ -32,12 +32,12 @@ Taste taste_from_seed(uint16_t seed, const Transforms *transforms) {
 }
 
 const char *taste_opening(const Taste *taste, unsigned index) {
-  static const char *const plain[] = {"load a", NULL};
+  static const char *const plain[] = {"load a", nullptr};
   static const char *const into_empty[] = {"new out", "load a",     "link out a",
-                                           "load b",  "link out b", NULL};
+                                           "load b",  "link out b", nullptr};
   // Single steps seldom add up to a cycle, and md-resolve needs one.
   static const char *const cycle[] = {"load a",        "md-temp !t",       "md-node !u !t",
-                                      "md-node !v !u", "md-replace !t !v", NULL};
+                                      "md-node !v !u", "md-replace !t !v", nullptr};
   if (taste->odr_types && index-- == 0)
     return "odr-types";
   if (taste->closes_cycle)
@@ -81,7 +81,7 @@ static bool draft_clause(Draft *draft, const Clause *clause) {
 
 bool step_draft(Draft *draft, const Transforms *transforms) {
   const StepRow *row = step_row(draft->kind);
-  draft->first = draft->previous = draft->module = NULL;
+  draft->first = draft->previous = draft->module = nullptr;
   draft->retypes = false;
   g_string_assign(draft->line, row->name);
   if (draft->kind == STEP_PASSES) {

@@ -13,12 +13,12 @@ static bool elements_fit(const Node *aggregate) {
 }
 
 static bool initializer_fits(const Node *variable) {
-  const Node *initializer = is_declaration(variable) ? NULL : first_operand(variable);
+  const Node *initializer = is_declaration(variable) ? nullptr : first_operand(variable);
   return !initializer || initializer->type == value_type_of(variable);
 }
 
 static const Trail *trail_to(const Observation *observation, const Node *node) {
-  return trail_find(observation->actual, observation->actual_roots, node, NULL);
+  return trail_find(observation->actual, observation->actual_roots, node, nullptr);
 }
 
 bool oracle_constants(const Observation *observation, const NodeList *walked) {

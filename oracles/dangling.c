@@ -8,8 +8,8 @@ static const char foreign_rule[] =
 static const char parent_rule[] = "Whatever a module holds names that module as its parent.";
 
 static bool report(Graph *graph, Node *root, const Edge *edge, const char *rule, Fault *fault) {
-  const Trail *holder = trail_find(graph, &(NodeList){&root, 1, 1}, edge->user, NULL);
-  const Trail *trail = trail_extend(graph, holder, edge, NULL, edge->value);
+  const Trail *holder = trail_find(graph, &(NodeList){&root, 1, 1}, edge->user, nullptr);
+  const Trail *trail = trail_extend(graph, holder, edge, nullptr, edge->value);
   // A reference into another module becomes a reference to freed memory once that module is
   // dropped, so both get one symptom.
   fault_report(fault, "dangling", rule, trail, "dangling%s", rule == parent_rule ? " parent" : "");

@@ -63,20 +63,20 @@ static const Rule *rule_within(const Node *constant, unsigned depth) {
     if (rule)
       return rule;
   }
-  return NULL;
+  return nullptr;
 }
 
 const Rule *trail_rule(const Graph *model, const Trail *trail) {
   enum { DEEPEST_PART = 8 };
-  const Node *end = trail ? trail->expected : NULL;
+  const Node *end = trail ? trail->expected : nullptr;
   if (trail && !end && is_compound(trail->actual))
     end = graph_find(model, trail->actual->ref);
-  const Rule *nearest = NULL; // used if no rule names the role of an edge on the trail
-  for (const Trail *below = NULL; trail; below = trail, trail = trail->up) {
+  const Rule *nearest = nullptr; // used if no rule names the role of an edge on the trail
+  for (const Trail *below = nullptr; trail; below = trail, trail = trail->up) {
     const Node *expected = trail->expected ? trail->expected
                            : trail->actual ? graph_find(model, trail->actual->ref)
-                                           : NULL;
-    const Rule *rule = expected ? expected->rule : NULL;
+                                           : nullptr;
+    const Rule *rule = expected ? expected->rule : nullptr;
     if (rule && below && rule->roles >> below->role & 1)
       return rule;
     if (rule && !rule->roles && !nearest)
@@ -96,17 +96,17 @@ const Trail *trail_find(Graph *graph, const NodeList *roots, const Node *node,
     node_visit(graph, avoided->actual);
   FOR_NODES(root, *roots)
     if (node_visit(graph, root))
-      g_ptr_array_add(queue, trail_extend(graph, NULL, NULL, NULL, root));
+      g_ptr_array_add(queue, trail_extend(graph, nullptr, nullptr, nullptr, root));
   for (unsigned i = 0; i < queue->len; i++) {
     const Trail *trail = queue->pdata[i];
     if (trail->actual == node)
       return trail;
     if (trail->actual->type && node_visit(graph, trail->actual->type))
-      g_ptr_array_add(queue, trail_extend(graph, trail, NULL, NULL, trail->actual->type));
+      g_ptr_array_add(queue, trail_extend(graph, trail, nullptr, nullptr, trail->actual->type));
     FOR_EDGES(edge, trail->actual)
       if (edge->value && (role_owns(edge->role) || !is_owned(edge->value)) &&
           node_visit(graph, edge->value))
-        g_ptr_array_add(queue, trail_extend(graph, trail, edge, NULL, edge->value));
+        g_ptr_array_add(queue, trail_extend(graph, trail, edge, nullptr, edge->value));
   }
-  return NULL;
+  return nullptr;
 }

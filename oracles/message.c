@@ -6,7 +6,7 @@ void message_essence(const char *message, char *essence, size_t size) {
   for (const char *at = message; *at && *at != '\n' && length + 1 < size; at++) {
     // The name in 'name' may hold quotes itself, so the last one that ends a word closes it.
     bool opens_name = *at == '\'' && (at == message || at[-1] == ' ');
-    const char *close = opens_name ? strstr(at + 1, "':") : NULL;
+    const char *close = opens_name ? strstr(at + 1, "':") : nullptr;
     if (opens_name && !close)
       close = strchr(at + 1, '\'');
     if (close && (close[1] == ':' || !g_ascii_isalpha(at[1]) || close - at < 4 || at != message))

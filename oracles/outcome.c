@@ -4,7 +4,7 @@
 
 bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fault) {
   if (prediction->error && !message && !prediction_lacks(prediction, EXTENT_ALL)) {
-    fault_report(fault, "difference", prediction->error->rule, NULL, "accepts %s",
+    fault_report(fault, "difference", prediction->error->rule, nullptr, "accepts %s",
                  prediction->error->name);
     return FAULT_CLAIM(fault, CLAIM_FAILS);
   }
@@ -13,7 +13,7 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
   char essence[100];
   message_essence(message, essence, sizeof essence);
   fault_report(fault, "difference", "The call must succeed on this input, but reports an error.",
-               NULL, "error: %s", essence);
+               nullptr, "error: %s", essence);
   fault->report = message;
   return FAULT_CLAIM(fault, CLAIM_SUCCEEDS);
 }
@@ -21,6 +21,6 @@ bool oracle_outcome(const Prediction *prediction, const char *message, Fault *fa
 bool oracle_returns(const Prediction *prediction, unsigned listed, Fault *fault) {
   return listed == prediction->listed_returns ||
          fault_report(fault, "difference",
-                      "CloneFunctionInto lists each return instruction that it clones.", NULL,
+                      "CloneFunctionInto lists each return instruction that it clones.", nullptr,
                       "returns not listed");
 }

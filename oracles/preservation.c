@@ -13,7 +13,7 @@ static Node *survivor(const Observation *observation, const NameIndex *names, co
 
 static Trail *trail_to_global(const Observation *observation, const Trail *module, Node *before,
                               Node *after) {
-  Trail *trail = trail_extend(observation->actual, module, NULL, before, after);
+  Trail *trail = trail_extend(observation->actual, module, nullptr, before, after);
   trail->role = ROLE_GLOBAL;
   return trail;
 }
@@ -37,7 +37,7 @@ static bool keeps_comdats_whole(const Observation *observation, const Trail *mod
     fault_report(observation->fault, "difference",
                  "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
                  "allowed but discarding a subset is not.\"",
-                 trail_to_global(observation, module, member, NULL), "comdat member missing");
+                 trail_to_global(observation, module, member, nullptr), "comdat member missing");
     return FAULT_CLAIM(observation->fault, CLAIM_PRESENT);
   }
   return true;
@@ -55,10 +55,10 @@ static Node *operand_now(const Observation *observation, const Edge *use) {
   const Node *user = use->user;
   const Node *now = ref_is_alive(observation->world->probe.heap, user->ref)
                         ? graph_find(observation->actual, user->ref)
-                        : NULL;
+                        : nullptr;
   return is_kind(now, user->kind) && now->edge_count == user->edge_count
              ? now->edges[use - user->edges].value
-             : NULL;
+             : nullptr;
 }
 
 // A variable is gone, and its uses have gone to another. Operands may also have been swapped, so
@@ -67,7 +67,7 @@ static bool keeps_alignment(const Observation *observation, const Trail *module,
   if (before->kind != KIND_VARIABLE || ref_is_alive(observation->world->probe.heap, before->ref))
     return true;
   FOR_USES(use, before) {
-    Node *after = use->role == ROLE_OPERAND ? operand_now(observation, use) : NULL;
+    Node *after = use->role == ROLE_OPERAND ? operand_now(observation, use) : nullptr;
     if (!is_kind(after, KIND_VARIABLE) || !after->fields[GLOBAL_ALIGNMENT] ||
         after->fields[GLOBAL_ALIGNMENT] >= before->fields[GLOBAL_ALIGNMENT] ||
         has_operand(use->user, after->ref))
@@ -85,7 +85,7 @@ static bool keeps_alignment(const Observation *observation, const Trail *module,
 // The parts of a split share their locals, but the program that they make exports no more than
 // the module did.
 static bool keeps_local_hidden(const Observation *observation, const Trail *module, Node *local) {
-  Node *now = has_local_linkage(local) ? graph_find(observation->actual, local->ref) : NULL;
+  Node *now = has_local_linkage(local) ? graph_find(observation->actual, local->ref) : nullptr;
   if (!is_global(now) || !ref_is_alive(observation->world->probe.heap, local->ref) ||
       has_local_linkage(now) || now->fields[GLOBAL_VISIBILITY] == VISIBILITY_HIDDEN)
     return true;
@@ -103,7 +103,7 @@ bool oracle_preservation(const Observation *observation, StepKind kind) {
     return true;
   for (uint32_t i = 0; i < observation->expected_roots->count; i++) {
     const Trail *module =
-        trail_extend(observation->actual, NULL, NULL, observation->expected_roots->items[i],
+        trail_extend(observation->actual, nullptr, nullptr, observation->expected_roots->items[i],
                      observation->actual_roots->items[i]);
     if (module->expected->kind != KIND_MODULE)
       continue;

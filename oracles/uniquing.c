@@ -16,13 +16,13 @@ bool oracle_uniquing(const Probe *probe, Graph *graph, const NodeList *roots,
     Ref canonical = probe->inspector->canonical(probe->session, node->ref);
     if (canonical == node->ref)
       continue;
-    const Node *rebuilt = canonical ? mirror_read_ref(graph, probe, canonical) : NULL;
+    const Node *rebuilt = canonical ? mirror_read_ref(graph, probe, canonical) : nullptr;
     if (is_mere_folding(graph, node, rebuilt))
       continue;
     fault_report(fault, "uniquing",
                  "A uniqued constant or node must be the one that its factory returns for its "
                  "present operands; else one value has two identities.",
-                 trail_find(graph, roots, node, NULL), "%s %s", kind_name(node->kind),
+                 trail_find(graph, roots, node, nullptr), "%s %s", kind_name(node->kind),
                  !rebuilt                      ? "not in its table"
                  : rebuilt->kind == node->kind ? "has a twin"
                                                : "not folded");

@@ -23,7 +23,7 @@ bool oracle_unresolved(const Observation *observation, const NodeList *walked) {
     fault_report(observation->fault, "unresolved",
                  "Every temporary has been replaced and every cycle resolved, so no node may be "
                  "temporary or unresolved.",
-                 trail_find(observation->actual, observation->actual_roots, node, NULL), "%s",
+                 trail_find(observation->actual, observation->actual_roots, node, nullptr), "%s",
                  node->storage == STORAGE_TEMPORARY ? "temporary left" : "unresolved node left");
     return FAULT_CLAIM(observation->fault, CLAIM_STORAGE, .value = STORAGE_UNIQUED);
   }

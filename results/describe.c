@@ -50,11 +50,11 @@ static void append_shell_word(GString *out, const char *word) {
 
 // Only the command line can load a plugin, so it names those of the case.
 static void append_plugins(GString *command, const char *text) {
-  g_autoptr(Case) test_case = case_parse("", text, strlen(text), NULL);
-  g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(Case) test_case = case_parse("", text, strlen(text), nullptr);
+  g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   for (unsigned i = 0; test_case && i < test_case->steps->len; i++) {
     Step step;
-    if (!step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) ||
+    if (!step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, nullptr) ||
         step.kind != STEP_PASSES)
       continue;
     for (unsigned j = 2; j < step.operand_count; j++) {
@@ -68,7 +68,7 @@ static void append_plugins(GString *command, const char *text) {
 }
 
 char *describe_replay(const Finding *finding, const char *database) {
-  GString *command = g_string_new(NULL);
+  GString *command = g_string_new(nullptr);
   // A mere change fails on neither build, so only the two together show it.
   bool compares = finding->change && strcmp(finding->verdict.oracle, "baseline") == 0;
   g_string_printf(command, "irshake %s %" G_GINT64_FORMAT " --llvm ",
@@ -100,7 +100,7 @@ static void add_fact(GArray *facts, const char *label, char *text) {
 
 // "fails on 14, 15; passes on 22, patched (build 1f0c22ab)"
 static char *describe_verdicts(const GArray *results) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   for (int verdict = VERDICT_FAILS; verdict >= VERDICT_SKIPPED; verdict--) {
     bool named = false;
     for (unsigned i = 0; i < results->len; i++) {

@@ -3,8 +3,6 @@
 #include "core/diff.h"
 #include "core/printable.h"
 
-#include <stdbool.h>
-
 void html_text(GString *out, const char *text) {
   g_autofree char *printable = printable_lines(text);
   g_autofree char *escaped = g_markup_escape_text(printable, -1);
@@ -29,7 +27,7 @@ void html_link(GString *out, const char *url, const char *label) {
 }
 
 void html_diff(GString *out, const char *before, const char *after) {
-  g_autoptr(GString) diff = g_string_new(NULL);
+  g_autoptr(GString) diff = g_string_new(nullptr);
   diff_lines(before, after, diff);
   g_auto(GStrv) lines = g_strsplit(diff->str, "\n", -1);
   g_string_append(out, "<pre class=\"diff\">");

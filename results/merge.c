@@ -99,7 +99,8 @@ static const char finding_rules[] =
 static void apply_rules(Store *store) {
   sql_script(store, campaign_rules);
   sql_script(store, renamed_rules);
-  sqlite3_stmt *rows = sql_query(store, "SELECT ours, signature FROM renames ORDER BY ours", NULL);
+  sqlite3_stmt *rows =
+      sql_query(store, "SELECT ours, signature FROM renames ORDER BY ours", nullptr);
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     int64_t id = row_int(&row);
@@ -115,8 +116,8 @@ static void apply_rules(Store *store) {
 static MergeTotals count_rows(Store *store) {
   return (MergeTotals){
       .findings = (uint64_t)sql_run(
-          store, "SELECT count(*) FROM main.findings WHERE duplicate_of IS NULL", NULL),
-      .campaigns = (uint64_t)sql_run(store, "SELECT count(*) FROM main.campaigns", NULL)};
+          store, "SELECT count(*) FROM main.findings WHERE duplicate_of IS NULL", nullptr),
+      .campaigns = (uint64_t)sql_run(store, "SELECT count(*) FROM main.campaigns", nullptr)};
 }
 
 // Works from a temporary copy, so that no two databases are ever locked together and a campaign
@@ -145,10 +146,10 @@ static bool gather_one(Store *gathered, const char *path, bool is_first, GError 
   g_free(gathered->path);
   gathered->path = g_strdup(path);
   if (!is_first)
-    return absorb(gathered, source, &(MergeTotals){0}, error);
+    return absorb(gathered, source, &(MergeTotals){}, error);
   sql_copy(gathered, "main", source);
   sql_begin_read(gathered);
-  if (!sql_run(gathered, "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", NULL))
+  if (!sql_run(gathered, "SELECT quick_check = 'ok' FROM pragma_quick_check LIMIT 1", nullptr))
     sql_fail(gathered, "the database is damaged");
   return sql_end(gathered, error);
 }
@@ -161,7 +162,7 @@ static int compare_paths(const void *first, const void *second) {
 // destination is touched, and the ids of new findings do not depend on the order of the sources.
 bool store_merge(const char *destination, const char *const *sources, size_t source_count,
                  MergeTotals *totals, GError **error) {
-  g_autoptr(Store) gathered = sql_connect(NULL, "the temporary database", SQLITE_OPEN_READWRITE);
+  g_autoptr(Store) gathered = sql_connect(nullptr, "the temporary database", SQLITE_OPEN_READWRITE);
   // Whether a renamed finding is recognized can depend on what has been merged before it.
   g_autofree const char **sorted = g_memdup2(sources, source_count * sizeof *sources);
   qsort(sorted, source_count, sizeof *sorted, compare_paths);

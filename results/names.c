@@ -42,7 +42,7 @@ const char *target_verdict_name(TargetVerdict verdict) {
 }
 
 bool finding_id_parse(const char *text, int64_t *id, GError **error) {
-  if (g_ascii_string_to_signed(text, 10, 0, INT64_MAX, id, NULL))
+  if (g_ascii_string_to_signed(text, 10, 0, INT64_MAX, id, nullptr))
     return true;
   g_autofree char *printable = printable_line(text);
   return fail(error, "'%s' is not a finding's id; `irshake findings` lists them", printable);

@@ -68,8 +68,8 @@ static void check_header(Store *store) {
   size_t size = (size_t)MIN(file_size(store), HEADER_BYTES);
   if (store->failure || size == 0)
     return;
-  sqlite3_file *file = NULL;
-  char header[HEADER_BYTES] = {0};
+  sqlite3_file *file = nullptr;
+  char header[HEADER_BYTES] = {};
   sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
   int status = file->pMethods->xRead(file, header, (int)size, 0);
   uint32_t id = 0;
@@ -88,9 +88,9 @@ static void check_header(Store *store) {
 static bool read_version(Store *store, StoreAccess access, const Schema *schema, int64_t *version,
                          GError **error) {
   sql_begin_read(store);
-  *version = sql_run(store, "PRAGMA user_version", NULL);
+  *version = sql_run(store, "PRAGMA user_version", nullptr);
   int64_t bytes =
-      sql_run(store, "PRAGMA page_count", NULL) * sql_run(store, "PRAGMA page_size", NULL);
+      sql_run(store, "PRAGMA page_count", nullptr) * sql_run(store, "PRAGMA page_size", nullptr);
   if (*version > schema->version)
     sql_fail(store,
              "the database is from a newer irshake (schema version %" G_GINT64_FORMAT
@@ -108,22 +108,22 @@ static bool read_version(Store *store, StoreAccess access, const Schema *schema,
 Store *store_open_as(const char *path, StoreAccess access, const Schema *schema, GError **error) {
   int flags = 0;
   if (!choose_flags(path, access, &flags, error))
-    return NULL;
+    return nullptr;
   g_autoptr(Store) store = sql_connect(path, path, flags);
   check_header(store);
   int64_t version = 0;
   if (!read_version(store, access, schema, &version, error))
-    return NULL;
+    return nullptr;
 
   if (version < schema->version) {
     if (access == STORE_READ) { // readers change nothing, so they migrate a temporary copy
-      Store *copy = sql_connect(NULL, path, SQLITE_OPEN_READWRITE);
+      Store *copy = sql_connect(nullptr, path, SQLITE_OPEN_READWRITE);
       sql_copy(copy, "main", store);
       store_close(store);
       store = copy;
     }
     if (!schema_upgrade(store, schema, error))
-      return NULL;
+      return nullptr;
   }
   sql_script(store, access == STORE_READ ? "PRAGMA query_only = ON" : "PRAGMA foreign_keys = ON");
   return g_steal_pointer(&store);

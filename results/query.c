@@ -24,7 +24,7 @@ static const char *row_copy(SqlRow *row, GStringChunk *strings) {
 
 static const char *row_copy_or_null(SqlRow *row, GStringChunk *strings) {
   const char *text = row_text(row);
-  return text[0] ? g_string_chunk_insert(strings, text) : NULL;
+  return text[0] ? g_string_chunk_insert(strings, text) : nullptr;
 }
 
 #define ROW_INTO(row, array) g_strlcpy(array, row_text(row), sizeof(array))
@@ -81,7 +81,7 @@ FindingIndex *store_index(Store *store, GError **error) {
       store,
       "SELECT id, signature, known, change FROM findings LEFT JOIN changes ON finding = id "
       "WHERE id IN (SELECT finding FROM cases) ORDER BY id",
-      NULL);
+      nullptr);
   while (sql_next(store, rows)) {
     SqlRow row = {.rows = rows};
     IndexedFinding finding;
@@ -92,7 +92,7 @@ FindingIndex *store_index(Store *store, GError **error) {
     index_cases(store, &finding, index->strings);
     g_array_append_val(index->findings, finding);
   }
-  return sql_end(store, error) ? g_steal_pointer(&index) : NULL;
+  return sql_end(store, error) ? g_steal_pointer(&index) : nullptr;
 }
 
 void finding_index_free(FindingIndex *index) {
@@ -153,7 +153,7 @@ Finding *read_finding(Store *store, int64_t id, int64_t case_id, const char *tar
           SQL_ARGS(sql_int(id), sql_int(original), sql_int(case_id), sql_text(target)))};
   if (!sql_next(store, row.rows)) {
     sql_fail(store, "the database is damaged: finding %" G_GINT64_FORMAT " has no case", id);
-    return NULL;
+    return nullptr;
   }
   Finding *finding = g_new0(Finding, 1);
   finding->id = id;
@@ -179,11 +179,11 @@ Finding *store_fetch_case(Store *store, int64_t id, int64_t case_id, const char 
                           GError **error) {
   sql_begin_read(store);
   g_autoptr(Finding) finding = read_finding(store, id, case_id, target);
-  return sql_end(store, error) ? g_steal_pointer(&finding) : NULL;
+  return sql_end(store, error) ? g_steal_pointer(&finding) : nullptr;
 }
 
 Finding *store_fetch(Store *store, int64_t id, GError **error) {
-  return store_fetch_case(store, id, 0, NULL, error);
+  return store_fetch_case(store, id, 0, nullptr, error);
 }
 
 void finding_free(Finding *finding) {
@@ -228,7 +228,7 @@ FindingList *read_finding_list(Store *store, bool with_duplicates) {
 FindingList *store_list(Store *store, GError **error) {
   sql_begin_read(store);
   g_autoptr(FindingList) list = read_finding_list(store, true);
-  return sql_end(store, error) ? g_steal_pointer(&list) : NULL;
+  return sql_end(store, error) ? g_steal_pointer(&list) : nullptr;
 }
 
 void finding_list_free(FindingList *list) {
@@ -264,7 +264,7 @@ GArray *read_verdicts(Store *store, int64_t id) {
     TargetResult result;
     result.name = g_strdup(row_text(&row));
     const char *build = row_text(&row);
-    result.build = build[0] ? g_strdup(build) : NULL;
+    result.build = build[0] ? g_strdup(build) : nullptr;
     result.stock = row_int(&row);
     result.verdict = row_verdict(&row);
     g_array_append_val(results, result);
@@ -275,11 +275,11 @@ GArray *read_verdicts(Store *store, int64_t id) {
 GArray *store_verdicts(Store *store, int64_t id, GError **error) {
   sql_begin_read(store);
   g_autoptr(GArray) results = read_verdicts(store, id);
-  return sql_end(store, error) ? g_steal_pointer(&results) : NULL;
+  return sql_end(store, error) ? g_steal_pointer(&results) : nullptr;
 }
 
 bool store_load_state(Store *store, const char *key, GBytes **state, GError **error) {
-  g_autoptr(GBytes) saved = NULL;
+  g_autoptr(GBytes) saved = nullptr;
   sql_begin_read(store);
   sqlite3_stmt *rows =
       sql_query(store, "SELECT value FROM state WHERE key = ifnull(?, key) ORDER BY rowid DESC",
@@ -289,6 +289,6 @@ bool store_load_state(Store *store, const char *key, GBytes **state, GError **er
     saved = g_bytes_new(bytes, (size_t)sqlite3_column_bytes(rows, 0));
   }
   bool ok = sql_end(store, error);
-  *state = ok ? g_steal_pointer(&saved) : NULL;
+  *state = ok ? g_steal_pointer(&saved) : nullptr;
   return ok;
 }

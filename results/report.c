@@ -58,7 +58,7 @@ static void append_summary(const Report *report) {
   unsigned reproducible = 0;
   for (unsigned i = 0; i < report->count; i++) {
     fresh += report->findings[i].mark == MARK_NEW && !report->findings[i].known;
-    known += report->findings[i].known != NULL;
+    known += report->findings[i].known != nullptr;
     reproducible += report->findings[i].reproducibility == REPRO_REPRODUCIBLE;
   }
   g_string_append(out, "<div class=\"tiles\">\n");
@@ -69,7 +69,7 @@ static void append_summary(const Report *report) {
   SqlRow row = {.rows = sql_query(report->store,
                                   "SELECT count(*), total(programs), total(steps), "
                                   "  total(cpu_seconds) FROM campaigns",
-                                  NULL)};
+                                  nullptr)};
   if (sql_next(report->store, row.rows)) {
     append_tile(out, "campaigns", describe_number(row_real(&row)));
     append_tile(out, "programs", describe_number(row_real(&row)));
@@ -95,7 +95,7 @@ static void append_status(GString *out, const FindingSummary *finding) {
   if (finding->known)
     append_pill(out, "known", finding->report);
   if (finding->change)
-    append_pill(out, change_name(finding->change), NULL);
+    append_pill(out, change_name(finding->change), nullptr);
 }
 
 static void begin_row(GString *out, const FindingSummary *finding) {
@@ -176,7 +176,7 @@ static void append_matrix(const Report *report) {
   g_autoptr(GPtrArray) targets = g_ptr_array_new_with_free_func(g_free);
   sqlite3_stmt *rows = sql_query(
       report->store,
-      "SELECT name FROM targets GROUP BY name ORDER BY max(release), NOT stock, name", NULL);
+      "SELECT name FROM targets GROUP BY name ORDER BY max(release), NOT stock, name", nullptr);
   while (sql_next(report->store, rows)) {
     const char *name = row_text(&(SqlRow){.rows = rows});
     g_ptr_array_add(targets, g_strdup(name));
@@ -206,7 +206,7 @@ static void append_listing(GString *out, const char *title, const char *text) {
 static void append_reproducer(const Report *report, const FindingSummary *summary) {
   GString *out = report->out;
   int64_t id = summary->id;
-  g_autoptr(Finding) finding = read_finding(report->store, id, 0, NULL);
+  g_autoptr(Finding) finding = read_finding(report->store, id, 0, nullptr);
   if (!finding)
     return;
   const Verdict *verdict = &finding->verdict;

@@ -74,7 +74,7 @@ static void append_campaign(GString *out, unsigned position, SqlRow *row) {
 
 void report_campaigns(Store *store, GString *out) {
   g_string_append(out, "<h2 id=\"campaigns\">Campaigns</h2>\n");
-  if (sql_run(store, "SELECT count(*) FROM campaigns", NULL) > MAX_CAMPAIGNS)
+  if (sql_run(store, "SELECT count(*) FROM campaigns", nullptr) > MAX_CAMPAIGNS)
     g_string_append_printf(out, "<p>The table and the plots show the latest %d.</p>\n",
                            MAX_CAMPAIGNS);
   g_string_append(out, "<div class=\"card\"><table><tr><th>Started (UTC)<th>Engine<th>Seed<th>Shard"

@@ -240,7 +240,7 @@ const Schema current_schema = {migrations, G_N_ELEMENTS(migrations)};
 bool schema_upgrade(Store *store, const Schema *schema, GError **error) {
   sql_begin_write(store);
   // Read under the lock: another process may have done the work meanwhile.
-  for (int64_t version = sql_run(store, "PRAGMA user_version", NULL); version < schema->version;
+  for (int64_t version = sql_run(store, "PRAGMA user_version", nullptr); version < schema->version;
        version++) {
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                              SCHEMA_APPLICATION_ID, (int)version + 1);

@@ -41,14 +41,14 @@ static void finalize_statement(void *statement) {
 Store *sql_connect(const char *path, const char *name, int flags) {
   Store *store = g_new0(Store, 1);
   store->path = g_strdup(name);
-  store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
+  store->statements = g_hash_table_new_full(nullptr, nullptr, nullptr, finalize_statement);
   // To SQLite, ":memory:" and "file:..." are not the names of files; "./:memory:" is.
   g_autofree char *file =
-      !path ? g_strdup("") : g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
-  check(store, sqlite3_open_v2(file, &store->db, flags | SQLITE_OPEN_EXRESCODE, NULL));
+      !path ? g_strdup("") : g_strconcat(g_path_is_absolute(path) ? "" : "./", path, nullptr);
+  check(store, sqlite3_open_v2(file, &store->db, flags | SQLITE_OPEN_EXRESCODE, nullptr));
   if (!store->failure) {
     sqlite3_busy_timeout(store->db, LOCK_TIMEOUT_MS);
-    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
   }
   return store;
 }
@@ -80,7 +80,7 @@ SqlValue sql_blob(const void *bytes, size_t size) {
   return (SqlValue){.type = SQLITE_BLOB, .bytes = size > 0 ? bytes : "", .size = size};
 }
 
-SqlValue sql_now(void) {
+SqlValue sql_now() {
   return sql_int(g_get_real_time());
 }
 
@@ -102,12 +102,12 @@ static int bind_value(sqlite3_stmt *statement, int index, const SqlValue *value)
 
 sqlite3_stmt *sql_query(Store *store, const char *sql, const SqlValue *args) {
   if (store->failure)
-    return NULL;
+    return nullptr;
   sqlite3_stmt *statement = g_hash_table_lookup(store->statements, sql);
   if (!statement) {
-    check(store, sqlite3_prepare_v2(store->db, sql, -1, &statement, NULL));
+    check(store, sqlite3_prepare_v2(store->db, sql, -1, &statement, nullptr));
     if (!statement)
-      return NULL;
+      return nullptr;
     g_hash_table_insert(store->statements, (void *)sql, statement);
   }
   sqlite3_reset(statement);
@@ -134,7 +134,7 @@ int64_t sql_run(Store *store, const char *sql, const SqlValue *args) {
 
 void sql_script(Store *store, const char *sql) {
   if (!store->failure)
-    check(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
+    check(store, sqlite3_exec(store->db, sql, nullptr, nullptr, nullptr));
 }
 
 void sql_copy(Store *to, const char *schema, Store *from) {
@@ -152,29 +152,29 @@ void sql_copy(Store *to, const char *schema, Store *from) {
 }
 
 void sql_begin_read(Store *store) {
-  sql_run(store, "BEGIN", NULL);
+  sql_run(store, "BEGIN", nullptr);
 }
 
 // Takes the lock at once: a transaction that asks for it after reading fails instead of waiting.
 void sql_begin_write(Store *store) {
-  sql_run(store, "BEGIN IMMEDIATE", NULL);
+  sql_run(store, "BEGIN IMMEDIATE", nullptr);
 }
 
 void sql_reset(Store *store) {
   GHashTableIter statements;
-  void *statement = NULL;
+  void *statement = nullptr;
   g_hash_table_iter_init(&statements, store->statements);
-  while (g_hash_table_iter_next(&statements, NULL, &statement))
+  while (g_hash_table_iter_next(&statements, nullptr, &statement))
     sqlite3_reset(statement);
 }
 
 bool sql_end(Store *store, GError **error) {
   sql_reset(store); // a statement that was not read to its end would keep its lock
-  sql_run(store, "COMMIT", NULL);
+  sql_run(store, "COMMIT", nullptr);
   if (!store->failure)
     return true;
   if (store->db && !sqlite3_get_autocommit(store->db))
-    sqlite3_exec(store->db, "ROLLBACK", NULL, NULL, NULL);
+    sqlite3_exec(store->db, "ROLLBACK", nullptr, nullptr, nullptr);
   g_propagate_error(error, g_steal_pointer(&store->failure));
   return false;
 }

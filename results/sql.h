@@ -31,9 +31,9 @@ SqlValue sql_int(int64_t value);
 SqlValue sql_real(double value);
 SqlValue sql_text(const char *text); // NULL gives NULL
 SqlValue sql_blob(const void *bytes, size_t size);
-SqlValue sql_now(void); // microseconds since 1970
+SqlValue sql_now(); // microseconds since 1970
 // The values of ?1, ?2, ...
-#define SQL_ARGS(...) ((const SqlValue[]){__VA_ARGS__, {0}})
+#define SQL_ARGS(...) ((const SqlValue[]){__VA_ARGS__, {}})
 
 void sql_begin_read(Store *store);
 void sql_begin_write(Store *store);

@@ -22,13 +22,13 @@ char *blame_pass_scope(const StartedPass *pass) {
   for (size_t i = 0; !pass->plugin && i < G_N_ELEMENTS(drivers); i++)
     if (strcmp(pass->name, drivers[i].name) == 0)
       return g_strdup(step_family(drivers[i].step));
-  return g_strconcat(pass->plugin ? "plugin/" : "passes/", unqualified(pass->name), NULL);
+  return g_strconcat(pass->plugin ? "plugin/" : "passes/", unqualified(pass->name), nullptr);
 }
 
 void blame_explain(const StartedPass *pass, const WorkerState *shared, Verdict *verdict) {
   if (!*pass->name)
     return;
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   const StartedPass *earlier = &shared->last_plugin_pass;
   if (pass->plugin)
     g_string_printf(text, "\nThe fault is in the plugin %s, in %s or in a call that it makes.",

@@ -158,7 +158,7 @@ static bool conclude_from_log(WorkerState *shared, const Stack *stack, const cha
     const char *words = found + strlen(messages[i].marker);
     // An assertion's message changes less between releases than its condition, so it names the
     // symptom.
-    const char *quote = i == ASSERTION ? strchr(words, '"') : NULL;
+    const char *quote = i == ASSERTION ? strchr(words, '"') : nullptr;
     char essence[64];
     message_essence(i == UNREACHABLE ? "unreachable"
                     : quote          ? quote

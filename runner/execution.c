@@ -20,10 +20,10 @@ void execution_begin(Execution *execution, const Target *target, WorkerState *sh
                      const Case *parts, Scrutiny scrutiny, GuardPolicy policy) {
   verdict_clear(&shared->verdict);
   shared->memory_fault = GUARD_CLEAN;
-  shared->doubted_rule = NULL;
+  shared->doubted_rule = nullptr;
   shared->policy = policy;
   shared->progress++;
-  Heap *heap = guard_begin(policy, shared->trace.report.fault ? &shared->trace : NULL);
+  Heap *heap = guard_begin(policy, shared->trace.report.fault ? &shared->trace : nullptr);
   execution->adapter = target->adapter;
   execution->plugins = target->plugins;
   execution->shared = shared;
@@ -31,7 +31,7 @@ void execution_begin(Execution *execution, const Target *target, WorkerState *sh
   execution->scrutiny = scrutiny;
   execution->steps_done = 0;
   execution->abandoned = false;
-  execution->unverified = (NodeList){0};
+  execution->unverified = (NodeList){};
   graph_reset(&execution->actual);
   world_begin(&execution->world, &(Probe){&target->adapter->inspector, target->adapter->open(heap),
                                           heap, &target->traits});
@@ -47,14 +47,14 @@ static void announce(Execution *execution, const char *line) {
   execution->shared->progress++;
   execution->passes_started = 0;
   execution->shared->last_pass.name[0] = '\0';
-  execution->shared->last_pass.plugin = execution->shared->last_plugin_pass.plugin = NULL;
+  execution->shared->last_pass.plugin = execution->shared->last_plugin_pass.plugin = nullptr;
 }
 
 bool execution_prepare(Execution *execution, const char *line, Action *action) {
   World *world = &execution->world;
   announce(execution, line);
   graph_end_step(&world->graph);
-  if (!step_parse(line, &execution->step, NULL)) {
+  if (!step_parse(line, &execution->step, nullptr)) {
     world->refusal = (Refusal){.outcome = OUTCOME_BAD_CASE, .rule = "this is not a step"};
     return false;
   }
@@ -190,7 +190,7 @@ static bool finish_load(Execution *execution, const Action *action, const Call *
   Ref eager = module->ref;
   module = module_make_lazy(world, module);
   CallResult reloaded = execution->adapter->reload_lazily(session_of(execution), eager);
-  if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : NULL, &fault))
+  if (!oracle_outcome(&world->prediction, reloaded.failed ? reloaded.message : nullptr, &fault))
     return judge_condemn(execution, STEP_ROUND_TRIP, &fault);
   graph_bind(&world->graph, module, reloaded.made);
   // The bitcode reader upgrades the data layout at once, even for a lazy module.
@@ -208,7 +208,7 @@ static void finish_failed_link(World *world, Node *destination, NodeList *touche
   NodeList owned = walk_owned(&world->graph, destination);
   FOR_NODES(node, owned)
     node_kill(&world->graph, node);
-  *touched = (NodeList){0};
+  *touched = (NodeList){};
   give_up(world, GAP_FAILED_LINK);
 }
 
@@ -238,7 +238,7 @@ bool execution_perform(Execution *execution, const Action *action) {
   guard_watch(action->kind != STEP_LOAD); // parsing would use up the fenced pages
   execution->shared->doubted_rule = doubted_rule;
   CallResult result = execution->adapter->apply(session_of(execution), &call);
-  execution->shared->doubted_rule = NULL;
+  execution->shared->doubted_rule = nullptr;
   execution->shared->progress++;
   Verdict *verdict = &execution->shared->verdict;
   if (result.failed) {
@@ -252,7 +252,8 @@ bool execution_perform(Execution *execution, const Action *action) {
       return false;
   } else if (action->kind == STEP_PASSES && result.failed) {
     return skip(execution, GAP_UNKNOWN_PIPELINE, result.message, 0);
-  } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : NULL, &fault) ||
+  } else if (!oracle_outcome(&world->prediction, result.failed ? result.message : nullptr,
+                             &fault) ||
              !oracle_returns(&world->prediction, result.listed_returns, &fault)) {
     return judge_condemn(execution, action->kind, &fault);
   } else if (result.failed && step_has_effect(action->kind, MERGES)) {
@@ -272,7 +273,7 @@ bool execution_perform(Execution *execution, const Action *action) {
 
 // LLVM has not read a lazy module yet, and one that was moved from holds nothing.
 static NodeList readable_modules(World *world) {
-  NodeList modules = {0};
+  NodeList modules = {};
   FOR_NODES(module, world->modules)
     if (!module->standing)
       list_push(&world->graph.scratch, &modules, module);
@@ -294,7 +295,7 @@ GuardReport execution_end(Execution *execution) {
     execution->adapter->close(session_of(execution));
   execution->shared->progress++;
   GuardReport report = guard_end();
-  return passing ? report : (GuardReport){0};
+  return passing ? report : (GuardReport){};
 }
 
 // A failed link has dropped its destination already.
@@ -368,12 +369,12 @@ void execution_print_modules(Execution *execution, const Target *target, WorkerS
                              const Case *test_case, GString *out) {
   execution_begin(execution, target, shared, test_case, SCRUTINY_FULL, GUARD_QUARANTINE);
   g_autoptr(Case) result = case_new(test_case->origin);
-  NodeList modules = {0};
+  NodeList modules = {};
   if (execution_run_steps(execution, test_case))
     modules = readable_modules(&execution->world);
   FOR_NODES(module, modules) {
     const char *text = execution->adapter->print(session_of(execution), module->ref);
-    g_autofree char *step = g_strconcat("load ", module->label, NULL);
+    g_autofree char *step = g_strconcat("load ", module->label, nullptr);
     case_add_module(result, module->label, text, strlen(text));
     case_add_step(result, step);
   }

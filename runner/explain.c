@@ -21,7 +21,7 @@ static void append_object(const Node *node, GString *out) {
 }
 
 void explain_refusal(const Refusal *refusal, Verdict *verdict) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   const StepOperand *word = refusal->word;
   if (word)
     g_string_append_printf(text, "'%.*s'%s", (int)word->length, word->text,
@@ -72,7 +72,7 @@ static uint32_t index_in_role(const Trail *trail) {
 }
 
 static Sort sort_of(const Node *node, Witness *witness) {
-  return node ? (Sort){node->kind, node->code, witness_keep(witness, node->label)} : (Sort){0};
+  return node ? (Sort){node->kind, node->code, witness_keep(witness, node->label)} : (Sort){};
 }
 
 static void add_path(const Probe *probe, const Trail *trail, Path *path, Witness *witness) {
@@ -92,7 +92,7 @@ static void add_path(const Probe *probe, const Trail *trail, Path *path, Witness
   if (trail->role == ROLE_MAPPED && is_owned(trail->up->actual->edges[trail->index - 1].value))
     name_append(trail->up->actual->edges[trail->index - 1].value, name);
   Hop *hop = &witness->hops[path->first + path->length++];
-  *hop = (Hop){trail->role, witness_keep(witness, name->str), index_in_role(trail), {0}};
+  *hop = (Hop){trail->role, witness_keep(witness, name->str), index_in_role(trail), {}};
   hop->found = sort_of(trail->actual, witness);
 }
 
@@ -103,7 +103,7 @@ static void add_expected(const World *world, const Node *node, Witness *witness)
     witness->text = witness_keep(witness, node->text);
   if (witness->claim.kind != CLAIM_TYPE)
     return;
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   print_type(node, text);
   witness->text = witness_keep(witness, g_string_truncate(text, LONGEST_TYPE)->str);
   witness->type.size = node->fields[TYPE_SIZE];
@@ -123,7 +123,7 @@ static void write_witness(const World *world, const Observation *observation, co
   if (observation && fault->other && fault->claim.kind != CLAIM_CANONICAL) {
     // A node that is wrongly shared is reached a second way, from its original owner.
     const Trail *other = trail_find(observation->actual, observation->actual_roots, fault->other,
-                                    fault->claim.kind == CLAIM_DIFFERS ? fault->trail : NULL);
+                                    fault->claim.kind == CLAIM_DIFFERS ? fault->trail : nullptr);
     if (other)
       add_path(&world->probe, other, &witness.other, &witness);
   }
@@ -138,7 +138,7 @@ typedef struct Scene {
 } Scene;
 
 static Scene scene_of(const Trail *trail, bool expected) {
-  Scene scene = {0};
+  Scene scene = {};
   bool lost = false; // the trail ends at a global that one side lacks
   for (const Trail *end = trail; trail; trail = trail->up) {
     const Node *node = expected ? trail->expected : trail->actual;
@@ -157,24 +157,24 @@ static Scene scene_of(const Trail *trail, bool expected) {
 // An oracle that did not ask the model leaves its side of the trail empty.
 static const Node *predicted_entity(const World *world, const Node *actual) {
   const Node *known = graph_find(&world->graph, actual->ref);
-  const Node *module = actual->parent ? graph_find(&world->graph, actual->parent->ref) : NULL;
+  const Node *module = actual->parent ? graph_find(&world->graph, actual->parent->ref) : nullptr;
   if (known || !module)
     return known;
   FOR_EDGES(edge, module)
     if (edge->value->kind == actual->kind && same_text(edge->value, actual))
       return edge->value;
-  return NULL;
+  return nullptr;
 }
 
 static void print_scene(const Probe *probe, Scene scene, char *out, size_t size) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   if (scene.entity)
     print_entity(probe, scene.entity, scene.near, scene.focus, text);
   g_strlcpy(out, text->str, size);
 }
 
 static void print_twins(const Fault *fault, Verdict *verdict) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   g_string_append(text, "the factory returns ");
   if (fault->other)
     print_value(fault->other, text);

@@ -13,8 +13,8 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
   const WorkerState *shared = execution->shared;
   const StartedPass *pass = strcmp(fault->oracle, "verifier") == 0 ? &shared->last_pass
                             : shared->last_plugin_pass.plugin      ? &shared->last_plugin_pass
-                                                                   : &(StartedPass){0};
-  g_autofree char *scope = *pass->name ? blame_pass_scope(pass) : NULL;
+                                                                   : &(StartedPass){};
+  g_autofree char *scope = *pass->name ? blame_pass_scope(pass) : nullptr;
   verdict_set_finding(verdict, fault->oracle, "%s/%s",
                       scope                ? scope
                       : fault->of_any_step ? fault->oracle
@@ -34,7 +34,7 @@ static bool condemn(Execution *execution, StepKind kind, const Fault *fault,
 }
 
 bool judge_condemn(Execution *execution, StepKind kind, const Fault *fault) {
-  return condemn(execution, kind, fault, NULL);
+  return condemn(execution, kind, fault, nullptr);
 }
 
 // LLVM has not read a lazy module yet, so there is nothing to compare.
@@ -45,7 +45,7 @@ static void add_readable(Graph *graph, NodeList *roots, const NodeList *candidat
 }
 
 static NodeList all_roots(World *world) {
-  NodeList roots = {0};
+  NodeList roots = {};
   add_readable(&world->graph, &roots, &world->modules);
   add_readable(&world->graph, &roots, &world->slots);
   return roots;
@@ -63,7 +63,7 @@ static bool judge_closely(Execution *execution, StepKind kind, const NodeList *r
   World *world = &execution->world;
   Graph *actual = &execution->actual;
   graph_end_step(actual);
-  NodeList actual_roots = {0};
+  NodeList actual_roots = {};
   FOR_NODES(root, *roots) {
     Node *counterpart = mirror_node(actual, root->ref);
     counterpart->label = root->label;
@@ -114,7 +114,7 @@ static bool changes_are_exact(Execution *execution, const NodeList *roots) {
 
 static bool has_open_nodes(World *world, Node *module) {
   NodeList reached =
-      world->has_made_temporaries ? walk_reached(&world->graph, module) : (NodeList){0};
+      world->has_made_temporaries ? walk_reached(&world->graph, module) : (NodeList){};
   FOR_NODES(node, reached)
     if (is_unresolved(node))
       return true;
@@ -169,7 +169,7 @@ static bool judge_validity(Execution *execution, StepKind kind, const NodeList *
 
 bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
   World *world = &execution->world;
-  NodeList roots = {0};
+  NodeList roots = {};
   if ((execution->scrutiny == SCRUTINY_FULL && !execution->shared->defers) ||
       prediction_lacks(&world->prediction, EXTENT_RESULT))
     roots = all_roots(world);
@@ -191,7 +191,7 @@ bool judge_step(Execution *execution, StepKind kind, const NodeList *touched) {
 bool judge_everything(Execution *execution) {
   World *world = &execution->world;
   graph_end_step(&world->graph);
-  world->prediction = (Prediction){0};
+  world->prediction = (Prediction){};
   NodeList roots = all_roots(world);
   return judge_roots(execution, STEP_KIND_COUNT, &roots);
 }

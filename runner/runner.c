@@ -51,7 +51,7 @@ struct Runner {
 // This and serve_case replace the request's text by the reply's.
 static bool serve_module(Execution *execution, const Target *target, WorkerState *shared,
                          GString *text) {
-  execution_begin(execution, target, shared, NULL, SCRUTINY_FULL, GUARD_REUSE);
+  execution_begin(execution, target, shared, nullptr, SCRUTINY_FULL, GUARD_REUSE);
   CallResult result =
       target->adapter->print_alone(execution->world.probe.session, text->str, text->len);
   g_string_assign(text, result.message);
@@ -62,7 +62,7 @@ static bool serve_module(Execution *execution, const Target *target, WorkerState
 
 static void serve_case(Execution *execution, const Target *target, WorkerState *shared,
                        const Request *request, GString *text) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   g_autoptr(Case) test_case = case_parse("the case", text->str, text->len, &error);
   g_string_truncate(text, 0);
   if (!test_case) {
@@ -80,11 +80,11 @@ static void serve_case(Execution *execution, const Target *target, WorkerState *
 static void serve(Worker *worker, void *context) {
   const Target *target = context;
   static Execution execution;
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   Request request;
   while (worker_receive(worker, &request, sizeof request) &&
          worker_receive(worker, g_string_set_size(text, request.length)->str, request.length)) {
-    Reply reply = {0};
+    Reply reply = {};
     if (request.task == TASK_PRINT_ALONE)
       reply.failed = !serve_module(&execution, target, worker->shared, text);
     else
@@ -100,8 +100,8 @@ Runner *runner_new(const Target *target) {
   Runner *runner = g_new0(Runner, 1);
   runner->target = target;
   runner->last_policy = GUARD_FENCE;
-  runner->sent = g_string_new(NULL);
-  runner->received = g_string_new(NULL);
+  runner->sent = g_string_new(nullptr);
+  runner->received = g_string_new(nullptr);
   runner->places = g_array_new(false, false, sizeof(Place));
   worker_init(&runner->worker);
   return runner;
@@ -174,8 +174,8 @@ static Case *ask_for_case(Runner *runner, Request request, const Case *test_case
   Reply reply;
   send_case(runner, request, test_case, PATIENCE_FULL);
   return receive_reply(runner, &reply)
-             ? case_parse(test_case->origin, runner->received->str, runner->received->len, NULL)
-             : NULL;
+             ? case_parse(test_case->origin, runner->received->str, runner->received->len, nullptr)
+             : nullptr;
 }
 
 Case *runner_print_modules(Runner *runner, const Case *test_case) {
@@ -185,9 +185,9 @@ Case *runner_print_modules(Runner *runner, const Case *test_case) {
 // The module that a step loads, or NULL.
 static char *loaded_module(const char *line) {
   Step step;
-  return g_str_has_prefix(line, "load") && step_parse(line, &step, NULL)
+  return g_str_has_prefix(line, "load") && step_parse(line, &step, nullptr)
              ? g_strndup(step.operands[0].text, step.operands[0].length)
-             : NULL;
+             : nullptr;
 }
 
 void runner_start(Runner *runner, const Case *test_case, Patience patience) {
@@ -195,7 +195,7 @@ void runner_start(Runner *runner, const Case *test_case, Patience patience) {
   for (unsigned i = 0; i < test_case->steps->len; i++) {
     const CaseStep *line = test_case->steps->pdata[i];
     g_autofree char *name = loaded_module(line->text);
-    const CaseModule *module = name ? case_find_module(test_case, name) : NULL;
+    const CaseModule *module = name ? case_find_module(test_case, name) : nullptr;
     Place place = {line->line, module ? module->line : 0};
     g_array_append_val(runner->places, place);
   }
@@ -247,12 +247,12 @@ static void rule_out_other_causes(Runner *runner) {
   WorkerState *shared = runner->worker.shared;
   bool was_inspecting = died_inspecting(runner);
   g_autofree char *loaded =
-      *shared->verdict.stack || was_inspecting ? loaded_module(shared->verdict.step) : NULL;
+      *shared->verdict.stack || was_inspecting ? loaded_module(shared->verdict.step) : nullptr;
   if (!loaded && !was_inspecting)
     return;
   g_autofree WorkerState *death = g_memdup2(shared, sizeof *shared);
   Verdict *verdict = &death->verdict;
-  g_autoptr(Case) test_case = case_parse("the case", runner->sent->str, runner->sent->len, NULL);
+  g_autoptr(Case) test_case = case_parse("the case", runner->sent->str, runner->sent->len, nullptr);
   if (loaded && !reads_alone(runner, case_find_module(test_case, loaded)->text))
     withdraw_finding(verdict, OUTCOME_SKIPPED, MISHAP_NONE, "This release dies reading the module");
   else if (was_inspecting && inspector_is_at_fault(runner, test_case, verdict->step_index))
@@ -291,7 +291,7 @@ static const Verdict *finish(Runner *runner) {
 unsigned runner_wait(Runner *const *runners, unsigned count, const Verdict **verdict) {
   g_autofree Worker **workers = g_new(Worker *, count);
   for (unsigned i = 0; i < count; i++)
-    workers[i] = runners[i]->busy ? &runners[i]->worker : NULL;
+    workers[i] = runners[i]->busy ? &runners[i]->worker : nullptr;
   unsigned done = worker_wait(workers, count);
   *verdict = finish(runners[done]);
   return done;
@@ -306,7 +306,7 @@ GString *runner_print_module(Runner *runner, const char *bytes, size_t length, G
   send_request(runner, (Request){TASK_PRINT_ALONE, .length = length}, bytes, PATIENCE_FULL);
   Reply reply;
   const Verdict *verdict = &runner->worker.shared->verdict;
-  const char *text = NULL;
+  const char *text = nullptr;
   if (!receive_reply(runner, &reply))
     fail(error, "LLVM %s cannot read it: %s", runner->target->version,
          *verdict->symptom ? verdict->symptom : verdict->rule);
@@ -316,5 +316,5 @@ GString *runner_print_module(Runner *runner, const char *bytes, size_t length, G
     fail(error, "%.*s", (int)strcspn(text, "\n"), text);
   else
     return g_string_new_len(text, (gssize)runner->received->len);
-  return NULL;
+  return nullptr;
 }

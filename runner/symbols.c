@@ -17,16 +17,16 @@ static Dwfl_Module *find_module(const void *address) {
                                            .find_debuginfo = dwfl_build_id_find_debuginfo};
   static GHashTable *modules; // by the address at which each is loaded
   if (!modules)
-    modules = g_hash_table_new(NULL, NULL);
+    modules = g_hash_table_new(nullptr, nullptr);
   Dl_info object;
   if (!dladdr(address, &object))
-    return NULL;
+    return nullptr;
   Dwfl_Module *module = g_hash_table_lookup(modules, object.dli_fbase);
   if (module)
     return module;
   Dwfl *process = dwfl_begin(&callbacks);
   dwfl_linux_proc_report(process, getpid());
-  dwfl_report_end(process, NULL, NULL);
+  dwfl_report_end(process, nullptr, nullptr);
   module = dwfl_addrmodule(process, (uintptr_t)address);
   g_hash_table_insert(modules, object.dli_fbase, module);
   return module;
@@ -39,14 +39,15 @@ typedef struct Symbol {
 
 // libdw's own look-up decodes the whole symbol table each time, so it is decoded once here.
 static const char *find_symbol(Dwfl_Module *module, uintptr_t address) {
-  void **cache = NULL;
-  dwfl_module_info(module, &cache, NULL, NULL, NULL, NULL, NULL, NULL);
+  void **cache = nullptr;
+  dwfl_module_info(module, &cache, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
   if (!*cache) {
     *cache = g_array_new(false, false, sizeof(Symbol));
     for (int i = dwfl_module_getsymtab(module); i-- > 0;) {
       GElf_Sym entry;
       GElf_Addr start = 0;
-      const char *name = dwfl_module_getsym_info(module, i, &entry, &start, NULL, NULL, NULL);
+      const char *name =
+          dwfl_module_getsym_info(module, i, &entry, &start, nullptr, nullptr, nullptr);
       if (name && GELF_ST_TYPE(entry.st_info) == STT_FUNC)
         g_array_append_vals(*cache, &(Symbol){start, entry.st_size, name}, 1);
     }
@@ -57,7 +58,7 @@ static const char *find_symbol(Dwfl_Module *module, uintptr_t address) {
     if (address - symbol->start < symbol->size)
       return symbol->name;
   }
-  return NULL;
+  return nullptr;
 }
 
 // Leaves out what differs between builds: template arguments, and the compiler's suffixes.
@@ -92,8 +93,9 @@ static Origin origin_of(const char *name, Dwfl_Module *module) {
   for (size_t i = 0; i < G_N_ELEMENTS(reporters); i++)
     if (g_str_has_prefix(name, reporters[i]))
       return ORIGIN_RUNTIME;
-  const char *file =
-      module ? dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL) : "";
+  const char *file = module ? dwfl_module_info(module, nullptr, nullptr, nullptr, nullptr, nullptr,
+                                               nullptr, nullptr)
+                            : "";
   return !module || strstr(file, "/libc.") || strstr(file, "/libstdc++.") ||
                  strstr(file, "/libasan") || strstr(file, "/libgcc_s.") || *file == '['
              ? ORIGIN_RUNTIME
@@ -103,13 +105,13 @@ static Origin origin_of(const char *name, Dwfl_Module *module) {
 const Frame *symbols_name_frame(const Target *target, const void *address, bool is_return_address) {
   static GHashTable *frames;
   if (!frames)
-    frames = g_hash_table_new(NULL, NULL);
+    frames = g_hash_table_new(nullptr, nullptr);
   const char *inside = (const char *)address - is_return_address;
   Frame *frame = g_hash_table_lookup(frames, inside);
   if (frame)
     return frame;
   Dwfl_Module *module = find_module(inside);
-  const char *found = module ? find_symbol(module, (uintptr_t)inside) : NULL;
+  const char *found = module ? find_symbol(module, (uintptr_t)inside) : nullptr;
   g_autofree char *symbol = found ? g_strndup(found, strcspn(found, ".@")) : g_strdup("?");
   char name[LONGEST_NAME];
   target->adapter->demangle(symbol, name, sizeof name);

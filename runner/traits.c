@@ -24,11 +24,11 @@ static void flip(Prober *prober, Trait trait) {
 static void run_probe(Prober *prober, Trait trait) {
   const char *text = trait_probe(trait);
   if (trait_is_syntax(trait)) {
-    g_autoptr(GString) printed = runner_print_module(prober->runner, text, strlen(text), NULL);
+    g_autoptr(GString) printed = runner_print_module(prober->runner, text, strlen(text), nullptr);
     prober->target.traits.has[trait] = printed;
     return;
   }
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   g_autoptr(Case) probe = case_parse(trait_reason(trait), text, strlen(text), &error);
   g_assert_no_error(error);
   if (!has_finding(prober, probe))
@@ -51,7 +51,7 @@ Traits traits_probe(const Target *target, const Traits *doubtful) {
 // The main branch is N.0.0 until release N branches off. From 18 on, releases start at N.1.0.
 static bool is_development(const Target *target) {
   return target->release >= 18 ? g_str_has_prefix(strchr(target->version, '.'), ".0.")
-                               : strstr(target->version, "git") != NULL;
+                               : strstr(target->version, "git") != nullptr;
 }
 
 // Chooses the traits to probe. In a snapshot of a past release these are the ones that the release

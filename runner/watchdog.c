@@ -29,7 +29,7 @@ static void become_reporter(int signal_number) {
     sigset_t none;
     sigemptyset(&none);
     signal(signal_number, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     raise(signal_number);
   }
   while (atomic_flag_test_and_set(&has_reporter))
@@ -37,7 +37,7 @@ static void become_reporter(int signal_number) {
 }
 
 // Not inlined, since crash_report.c skips a fixed number of frames.
-__attribute__((noinline)) static _Noreturn void record_and_exit(Ending ending, int signal) {
+[[noreturn]] __attribute__((noinline)) static void record_and_exit(Ending ending, int signal) {
   watched->on_other_thread = gettid() != worker; // irshake starts no threads
   watched->in_llvm = guard_is_serving() || watched->on_other_thread;
   watched->signal = signal;
@@ -70,7 +70,7 @@ static void on_crash(int signal, siginfo_t *information, void *context) {
 
 // Only consecutive ticks count against LLVM. So the many short calls that read back a large module
 // count as irshake's time.
-static bool is_out_of_patience(void) {
+static bool is_out_of_patience() {
   static _Atomic uint32_t last_progress, own_ticks, llvm_ticks;
   uint32_t progress = watched->progress;
   if (atomic_exchange(&last_progress, progress) != progress) {
@@ -102,8 +102,8 @@ void watchdog_demand_report(pid_t process) {
   tgkill(process, process, DEMAND_SIGNAL);
 }
 
-void watchdog_prepare(void) {
-  void *frame = NULL;
+void watchdog_prepare() {
+  void *frame = nullptr;
   backtrace(&frame, 1);
 }
 
@@ -113,15 +113,15 @@ void watchdog_start(WorkerState *shared) {
   watched = shared;
   worker = getpid();
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
+  sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, nullptr);
   struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   sigfillset(&action.sa_mask);
   for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
-    sigaction(fatal[i], &action, NULL);
+    sigaction(fatal[i], &action, nullptr);
   action.sa_handler = on_tick;
   action.sa_flags = SA_RESTART | SA_ONSTACK;
-  sigaction(SIGPROF, &action, NULL);
-  sigaction(DEMAND_SIGNAL, &action, NULL);
+  sigaction(SIGPROF, &action, nullptr);
+  sigaction(DEMAND_SIGNAL, &action, nullptr);
   const struct timeval tick = {.tv_usec = WORKER_TICK_MS * 1000L};
-  setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
+  setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, nullptr);
 }

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 // Loads the unwinder, which a signal handler could not do. Call it before forking.
-void watchdog_prepare(void);
+void watchdog_prepare();
 
 void watchdog_start(WorkerState *shared);
 

@@ -18,14 +18,14 @@ enum { STOP_GRACE_MS = 1000 };
 enum { WORN_BYTES = 48 << 20, LOG_TAIL_BYTES = 1 << 14, BYTES_FOR_AS_MUCH_AGAIN = 20000 };
 
 // For a failure to get a process or memory, without which no case can run.
-static _Noreturn void give_up(const char *what) {
+[[noreturn]] static void give_up(const char *what) {
   fprintf(stderr, "irshake: cannot %s: %s\n", what, g_strerror(errno));
   _exit(argp_err_exit_status); // the command's status for errors, which is not 2 for `bisect`
 }
 
 void *shared_memory_new(size_t size) {
-  void *memory =
-      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
     give_up("map memory for a worker");
   return memory;
@@ -35,9 +35,9 @@ void shared_memory_free(void *memory, size_t size) {
   munmap(memory, size);
 }
 
-pid_t fork_dependent(void) {
+pid_t fork_dependent() {
   pid_t parent = getpid();
-  fflush(NULL);
+  fflush(nullptr);
   pid_t child = fork();
   if (child < 0)
     give_up("start a worker");
@@ -74,7 +74,7 @@ void worker_start(Worker *worker, void (*serve)(Worker *, void *), void *context
   worker->shared->ending = ENDING_NONE;
   worker->shared->trace.report.fault = GUARD_CLEAN;
   worker->was_stopped = false;
-  worker->monitor = (Monitor){0};
+  worker->monitor = (Monitor){};
   worker->pid = fork_dependent();
   worker->socket = ends[!worker->pid];
   close(ends[!!worker->pid]);
@@ -132,10 +132,10 @@ static void supervise(Worker *worker) {
   if (worker->was_stopped) {
     refuse_case(shared, MISHAP_NONE, "it was stopped before it came to a verdict");
   } else if (condition == CONDITION_TOO_LARGE) {
-    g_autofree char *why = g_strdup_printf("out of memory: a worker may use %" G_GUINT64_FORMAT
-                                           " MiB; to allow more, set %s to a "
-                                           "number of MiB",
-                                           monitor_memory_limit_mib(NULL), MONITOR_MEMORY_VARIABLE);
+    g_autofree char *why = g_strdup_printf(
+        "out of memory: a worker may use %" G_GUINT64_FORMAT " MiB; to allow more, set %s to a "
+        "number of MiB",
+        monitor_memory_limit_mib(nullptr), MONITOR_MEMORY_VARIABLE);
     shared->ending = ENDING_MEMORY;
     refuse_case(shared, MISHAP_OUT_OF_MEMORY, why);
   } else if (condition == CONDITION_UNRESPONSIVE && !shared->ending) {
@@ -161,7 +161,7 @@ unsigned worker_wait(Worker *const *workers, unsigned count) {
         supervise(workers[i]);
     for (unsigned i = 0; i < count; i++)
       if (sockets[i].revents) {
-        workers[i]->monitor = (Monitor){0};
+        workers[i]->monitor = (Monitor){};
         return i;
       }
   }
@@ -187,7 +187,7 @@ char *worker_read_log(const Worker *worker) {
   return text;
 }
 
-bool worker_is_worn(void) {
+bool worker_is_worn() {
   return guard_pinned_bytes() > WORN_BYTES || lseek(STDERR_FILENO, 0, SEEK_CUR) > WORN_BYTES;
 }
 

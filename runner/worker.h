@@ -27,7 +27,7 @@ void *shared_memory_new(size_t size);
 void shared_memory_free(void *memory, size_t size);
 
 // Like fork, but the child dies with its parent, whatever ends that, and ignores Ctrl-C.
-pid_t fork_dependent(void);
+pid_t fork_dependent();
 
 void worker_init(Worker *worker);
 void worker_free(Worker *worker);
@@ -52,7 +52,7 @@ bool worker_receive(Worker *worker, void *bytes, size_t size);
 char *worker_read_log(const Worker *worker);
 
 // Whether a worker should be replaced, because abandoned cases or its log hold too much memory.
-bool worker_is_worn(void);
+bool worker_is_worn();
 
 // For WorkerState.patience_ticks: so many milliseconds, and as many again for each 20 kB of the
 // case.

@@ -19,12 +19,12 @@ typedef struct Task {
 } Task;
 
 static Task read_task(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, "stat", NULL);
-  g_autofree char *text = NULL;
+  g_autofree char *path = g_build_filename(folder, name, "stat", nullptr);
+  g_autofree char *text = nullptr;
   // The command's name, in parentheses, may hold anything.
-  char *at = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+  char *at = g_file_get_contents(path, &text, nullptr, nullptr) ? strrchr(text, ')') : nullptr;
   if (!at)
-    return (Task){0};
+    return (Task){};
   Task task = {.state = at[2]};
   at += strlen(") S");
   for (int field = STAT_STATE + 1; field <= STAT_RESIDENT; field++) {
@@ -40,8 +40,8 @@ static Task read_task(const char *folder, const char *name) {
 }
 
 static bool all_threads_sleep(const char *process) {
-  g_autofree char *path = g_build_filename("/proc", process, "task", NULL);
-  g_autoptr(GDir) threads = g_dir_open(path, 0, NULL);
+  g_autofree char *path = g_build_filename("/proc", process, "task", nullptr);
+  g_autoptr(GDir) threads = g_dir_open(path, 0, nullptr);
   for (const char *name; threads && (name = g_dir_read_name(threads));)
     if (!strchr("SZ", read_task(path, name).state))
       return false;
@@ -55,13 +55,13 @@ typedef struct Activity {
 
 // Of the worker and its descendants, since a pass may wait for a program that is hard at work.
 static Activity family_activity(pid_t worker) {
-  g_autoptr(GHashTable) family = g_hash_table_new(NULL, NULL);
-  g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+  g_autoptr(GHashTable) family = g_hash_table_new(nullptr, nullptr);
+  g_autoptr(GDir) processes = g_dir_open("/proc", 0, nullptr);
   g_hash_table_add(family, GINT_TO_POINTER(worker));
   Activity activity = {.sleeps = true};
   for (const char *name; processes && (name = g_dir_read_name(processes));) {
-    pid_t process = (pid_t)strtol(name, NULL, 10);
-    Task task = process ? read_task("/proc", name) : (Task){0};
+    pid_t process = (pid_t)strtol(name, nullptr, 10);
+    Task task = process ? read_task("/proc", name) : (Task){};
     if (process != worker && !g_hash_table_contains(family, GINT_TO_POINTER(task.parent)))
       continue;
     g_hash_table_add(family, GINT_TO_POINTER(process));
@@ -105,7 +105,7 @@ Condition monitor_look(Monitor *monitor, pid_t worker, const WorkerState *shared
   Task task = read_task("/proc", name);
   if (task.state == 'Z')
     return CONDITION_DEAD;
-  if (task.resident_bytes >> 20 >= monitor_memory_limit_mib(NULL))
+  if (task.resident_bytes >> 20 >= monitor_memory_limit_mib(nullptr))
     return CONDITION_TOO_LARGE;
   count_stall(monitor, worker, shared);
   uint64_t patience_ms = ((uint64_t)shared->patience_ticks + shared->extra_ticks) * WORKER_TICK_MS;
@@ -118,7 +118,7 @@ Condition monitor_look(Monitor *monitor, pid_t worker, const WorkerState *shared
 uint64_t monitor_memory_limit_mib(GError **error) {
   const char *text = g_getenv(MONITOR_MEMORY_VARIABLE);
   guint64 limit = MONITOR_DEFAULT_MEMORY_MIB;
-  if (text && *text && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT32, &limit, NULL))
+  if (text && *text && !g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT32, &limit, nullptr))
     return fail(error, "%s must be a number of MiB, such as 8192; not '%s'",
                 MONITOR_MEMORY_VARIABLE, text);
   return limit;

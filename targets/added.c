@@ -9,15 +9,16 @@
 
 static const char group[] = "target";
 
-static char *definitions_folder(void) {
+static char *definitions_folder() {
   const char *folder = g_getenv("IRSHAKE_CONFIG");
-  return folder && *folder ? g_build_filename(folder, "targets", NULL)
-                           : g_build_filename(g_get_user_config_dir(), "irshake", "targets", NULL);
+  return folder && *folder
+             ? g_build_filename(folder, "targets", nullptr)
+             : g_build_filename(g_get_user_config_dir(), "irshake", "targets", nullptr);
 }
 
 static char *definition_path(const char *name) {
   g_autofree char *folder = definitions_folder();
-  return g_strconcat(folder, "/", name, ".ini", NULL);
+  return g_strconcat(folder, "/", name, ".ini", nullptr);
 }
 
 // A name must not read as a release, a path or an option.
@@ -32,7 +33,7 @@ GPtrArray *added_names(GError **error) {
     return g_steal_pointer(&names);
   g_autoptr(GDir) folder = g_dir_open(path, 0, error);
   if (!folder)
-    return NULL;
+    return nullptr;
   for (const char *file; (file = g_dir_read_name(folder));)
     if (g_str_has_suffix(file, ".ini"))
       g_ptr_array_add(names, g_strndup(file, strlen(file) - strlen(".ini")));
@@ -47,15 +48,15 @@ bool added_exists(const char *name) {
 static Target *define(const char *name, const TargetDefinition *definition, GError **error) {
   g_autoptr(Target) target = stock_find(definition->llvm, error);
   if (!target)
-    return NULL;
+    return nullptr;
   if (!definition->source &&
       (definition->coverage || (definition->assertions && !target->assertions))) {
     fail(error, "--assertions and --coverage recompile parts of LLVM, so they need --source DIR");
-    return NULL;
+    return nullptr;
   }
-  g_autoptr(Tree) tree = definition->source ? tree_open(definition->source, error) : NULL;
+  g_autoptr(Tree) tree = definition->source ? tree_open(definition->source, error) : nullptr;
   if (definition->source && !(tree && overlay_attach(target, tree, error)))
-    return NULL;
+    return nullptr;
   g_free(target->name);
   target->name = g_strdup(name);
   target->added = true;
@@ -71,25 +72,25 @@ static void set_path(GKeyFile *file, const char *key, const char *path) {
 }
 
 static char *get_path(GKeyFile *file, const char *key) {
-  g_autofree char *escaped = g_key_file_get_value(file, group, key, NULL);
-  return g_uri_unescape_string(escaped, NULL);
+  g_autofree char *escaped = g_key_file_get_value(file, group, key, nullptr);
+  return g_uri_unescape_string(escaped, nullptr);
 }
 
 static Target *read_definition(const char *name, const char *path, GError **error) {
   g_autoptr(GKeyFile) file = g_key_file_new();
   if (!g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, error))
-    return NULL;
+    return nullptr;
   g_autofree char *llvm = get_path(file, "llvm");
   g_autofree char *source = get_path(file, "source");
   if (!llvm) {
     fail(error, "the key 'llvm' is missing");
-    return NULL;
+    return nullptr;
   }
-  TargetDefinition definition = {.llvm = llvm,
-                                 .source = source,
-                                 .assertions =
-                                     g_key_file_get_boolean(file, group, "assertions", NULL),
-                                 .coverage = g_key_file_get_boolean(file, group, "coverage", NULL)};
+  TargetDefinition definition = {
+      .llvm = llvm,
+      .source = source,
+      .assertions = g_key_file_get_boolean(file, group, "assertions", nullptr),
+      .coverage = g_key_file_get_boolean(file, group, "coverage", nullptr)};
   return define(name, &definition, error);
 }
 
@@ -108,7 +109,7 @@ static char *print_definition(const Target *target, bool assertions) {
     set_path(file, "source", target->source);
   g_key_file_set_boolean(file, group, "assertions", assertions);
   g_key_file_set_boolean(file, group, "coverage", target->coverage);
-  return g_key_file_to_data(file, NULL, NULL);
+  return g_key_file_to_data(file, nullptr, nullptr);
 }
 
 Target *target_add(const char *name, const TargetDefinition *definition, GError **error) {
@@ -117,25 +118,25 @@ Target *target_add(const char *name, const TargetDefinition *definition, GError 
          "'%s' cannot name a target: use up to 64 letters, digits and _.+-, start with a letter or "
          "a digit, and not digits alone",
          name);
-    return NULL;
+    return nullptr;
   }
   g_autoptr(Target) target = define(name, definition, error);
   if (!target)
-    return NULL;
+    return nullptr;
   g_autofree char *folder = definitions_folder();
   g_autofree char *path = definition_path(name);
   g_autofree char *text = print_definition(target, definition->assertions);
-  g_autofree char *old_text = NULL;
-  if (g_file_get_contents(path, &old_text, NULL, NULL) && strcmp(old_text, text) != 0) {
+  g_autofree char *old_text = nullptr;
+  if (g_file_get_contents(path, &old_text, nullptr, nullptr) && strcmp(old_text, text) != 0) {
     fail(error, "target %s exists; 'irshake targets remove %s' frees the name", name, name);
-    return NULL;
+    return nullptr;
   }
   if (g_mkdir_with_parents(folder, 0777) != 0) {
     fail(error, "%s: %s (IRSHAKE_CONFIG chooses another folder)", folder, g_strerror(errno));
-    return NULL;
+    return nullptr;
   }
   if (!target_load(target, error) || !g_file_set_contents(path, text, -1, error))
-    return NULL;
+    return nullptr;
   return g_steal_pointer(&target);
 }
 

@@ -35,11 +35,11 @@ static uint64_t hash_named(const char *name, const void *bytes, size_t size) {
 // Changes whenever LLVM is upgraded or rebuilt.
 static uint64_t hash_libraries(const Target *target) {
   uint64_t sum = hash_named(target->prefix, "", 0);
-  g_autoptr(GDir) folder = g_dir_open(target->library_folder, 0, NULL);
+  g_autoptr(GDir) folder = g_dir_open(target->library_folder, 0, nullptr);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     if (!g_str_has_prefix(name, "libLLVM"))
       continue;
-    g_autofree char *path = g_strconcat(target->library_folder, "/", name, NULL);
+    g_autofree char *path = g_strconcat(target->library_folder, "/", name, nullptr);
     struct stat status;
     if (stat(path, &status) != 0)
       continue;
@@ -60,7 +60,7 @@ static uint64_t hash_files(const Unit *unit) {
 
 static char *name_entry(const char *stem, const char *extension, const GPtrArray *recipe,
                         uint64_t inputs) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   for (unsigned i = 0; i < recipe->len; i++)
     g_string_append_len(text, recipe->pdata[i], (gssize)strlen(recipe->pdata[i]) + 1);
   XXH128_hash_t key = XXH3_128bits_withSeed(text->str, text->len, inputs);
@@ -76,13 +76,13 @@ static bool name_entries(Build *build, GError **error) {
   if (!link)
     return false;
   g_ptr_array_add(link, toolchain_exports(build->target));
-  words_add(link, libraries_components(build->target->passes), NULL);
+  words_add(link, libraries_components(build->target->passes), nullptr);
   for (unsigned i = 0; i < build->units->len; i++) {
     const Unit *unit = build->units->pdata[i];
     g_autoptr(GPtrArray) recipe = toolchain_compile_recipe(build->target, unit, error);
     if (!recipe)
       return false;
-    words_add(recipe, unit->main, NULL);
+    words_add(recipe, unit->main, nullptr);
     g_autofree char *stem = g_path_get_basename(unit->main);
     char *object = name_entry(stem, "o", recipe, libraries + hash_files(unit));
     g_ptr_array_add(build->objects, object);
@@ -105,7 +105,7 @@ Build *build_plan(const Target *target, GError **error) {
                    .own_units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free),
                    .units = g_ptr_array_new(),
                    .objects = words_new(),
-                   .remarks = g_string_new(NULL),
+                   .remarks = g_string_new(nullptr),
                    .pins = g_array_new(false, false, sizeof(int))};
   // The adapter comes first so that its copies of inline functions win: reading the IR back should
   // not count as coverage.
@@ -116,12 +116,12 @@ Build *build_plan(const Target *target, GError **error) {
     build->overlay = target->overlay ? g_ptr_array_ref(target->overlay)
                                      : overlay_read(target, build->remarks, error);
     if (!build->overlay)
-      return NULL;
-    g_ptr_array_extend(build->units, build->overlay, NULL, NULL);
+      return nullptr;
+    g_ptr_array_extend(build->units, build->overlay, nullptr, nullptr);
   }
   if (target->coverage)
     add_own_unit(build, "targets/coverage_hooks.cpp");
-  return name_entries(build, error) ? g_steal_pointer(&build) : NULL;
+  return name_entries(build, error) ? g_steal_pointer(&build) : nullptr;
 }
 
 void build_free(Build *build) {
@@ -145,7 +145,7 @@ const char *build_object(const Build *build, const char *main) {
   for (unsigned i = 0; i < build->units->len; i++)
     if (strcmp(((const Unit *)build->units->pdata[i])->main, main) == 0)
       return build->objects->pdata[i];
-  return NULL;
+  return nullptr;
 }
 
 const char *build_remarks(const Build *build) {
@@ -188,11 +188,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Batch, batch_clear)
 // Writes `inputs` into the command's folder. Takes over `failure`.
 static bool batch_add(Batch *batch, GPtrArray *command, const Unit *inputs, const char *entry,
                       char *failure, GError **error) {
-  char *folder = g_build_filename(batch->workspace->folder, strrchr(entry, '/'), NULL);
-  words_add(command, "-o", output_name, NULL);
+  char *folder = g_build_filename(batch->workspace->folder, strrchr(entry, '/'), nullptr);
+  words_add(command, "-o", output_name, nullptr);
   g_ptr_array_add(batch->commands, g_ptr_array_ref(command));
   g_ptr_array_add(batch->folders, folder);
-  words_add(batch->entries, entry, NULL);
+  words_add(batch->entries, entry, nullptr);
   g_ptr_array_add(batch->failures, failure);
   return unit_write(inputs, folder, error);
 }
@@ -209,9 +209,9 @@ static bool batch_run(const Batch *batch, GError **error) {
   }
   for (unsigned i = 0; i < count; i++) {
     const char *entry = batch->entries->pdata[i];
-    g_autofree char *output = g_build_filename(strrchr(entry, '/'), output_name, NULL);
+    g_autofree char *output = g_build_filename(strrchr(entry, '/'), output_name, nullptr);
     if (succeeded[i])
-      good &= workspace_publish(batch->workspace, output, entry, good ? error : NULL);
+      good &= workspace_publish(batch->workspace, output, entry, good ? error : nullptr);
   }
   return good;
 }
@@ -234,7 +234,7 @@ static bool add_compiles(Batch *batch, Build *build, BuildStage stage, GError **
     g_autoptr(GPtrArray) command = toolchain_compile_recipe(target, unit, error);
     if (!command || !toolchain_complete_compile(target, command, error))
       return false;
-    words_add(command, unit->main, NULL);
+    words_add(command, unit->main, nullptr);
     char *failure = g_strdup_printf(
         "%s does not compile%s%s against the headers of %s%s", unit->main,
         target->commit ? " at " : "", target->commit ? target->commit : "", target->prefix,
@@ -255,7 +255,7 @@ static bool add_link(Batch *batch, const Build *build, GError **error) {
   if (!command)
     return false;
   words_add_all(command, build->objects);
-  g_autoptr(Unit) inputs = unit_new(NULL, UNIT_OURS);
+  g_autoptr(Unit) inputs = unit_new(nullptr, UNIT_OURS);
   unit_take_file(inputs, TOOLCHAIN_EXPORTS, toolchain_exports(build->target));
   return toolchain_complete_link(build->target, build->units, command, error) &&
          batch_add(batch, command, inputs, build->result,

@@ -15,13 +15,13 @@ enum { ABANDONED_AFTER_SECONDS = 24 * 60 * 60, OPEN_FOLDERS = 8 };
 char *cache_path(const char *name) {
   const char *folder = g_getenv("IRSHAKE_CACHE");
   g_autofree char *path = folder && *folder
-                              ? g_build_filename(folder, name, NULL)
-                              : g_build_filename(g_get_user_cache_dir(), "irshake", name, NULL);
-  return g_canonicalize_filename(path, NULL);
+                              ? g_build_filename(folder, name, nullptr)
+                              : g_build_filename(g_get_user_cache_dir(), "irshake", name, nullptr);
+  return g_canonicalize_filename(path, nullptr);
 }
 
 static bool is_intact(int descriptor) {
-  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, nullptr);
   if (!file || g_mapped_file_get_length(file) < sizeof(XXH64_hash_t))
     return false;
   const char *bytes = g_mapped_file_get_contents(file);
@@ -31,7 +31,7 @@ static bool is_intact(int descriptor) {
 }
 
 static bool append_checksum(int descriptor) {
-  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, nullptr);
   if (!file)
     return false;
   XXH64_hash_t checksum =
@@ -50,12 +50,12 @@ int cache_pin(const char *path) {
   }
   // Locking and touching may fail in a read-only cache. That is harmless, since nothing prunes one.
   flock(descriptor, LOCK_SH);
-  futimens(descriptor, NULL);
+  futimens(descriptor, nullptr);
   return descriptor;
 }
 
-static int remove_path(const char *path, G_GNUC_UNUSED const struct stat *status,
-                       G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position) {
+static int remove_path(const char *path, [[maybe_unused]] const struct stat *status,
+                       [[maybe_unused]] int type, struct FTW *) {
   remove(path);
   return 0;
 }
@@ -66,8 +66,8 @@ void remove_tree(const char *path) {
 
 Workspace *workspace_open(const char *entry_path, GError **error) {
   g_autofree char *cache = cache_path("");
-  g_autofree char *lock_path = g_strconcat(entry_path, ".lock", NULL);
-  g_autofree char *folder = g_strconcat(entry_path, ".work-XXXXXX", NULL);
+  g_autofree char *lock_path = g_strconcat(entry_path, ".lock", nullptr);
+  g_autofree char *folder = g_strconcat(entry_path, ".work-XXXXXX", nullptr);
   int lock = g_mkdir_with_parents(cache, 0777) == 0
                  ? open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
                  : -1;
@@ -78,7 +78,7 @@ Workspace *workspace_open(const char *entry_path, GError **error) {
     fail(error, "%s: %s (IRSHAKE_CACHE chooses another folder)", cache, g_strerror(errno));
     if (lock >= 0)
       close(lock);
-    return NULL;
+    return nullptr;
   }
   Workspace *workspace = g_new(Workspace, 1);
   *workspace = (Workspace){.folder = g_steal_pointer(&folder), .lock = lock};
@@ -87,7 +87,7 @@ Workspace *workspace_open(const char *entry_path, GError **error) {
 
 bool workspace_publish(const Workspace *workspace, const char *name, const char *entry_path,
                        GError **error) {
-  g_autofree char *path = g_build_filename(workspace->folder, name, NULL);
+  g_autofree char *path = g_build_filename(workspace->folder, name, nullptr);
   int descriptor = open(path, O_RDWR | O_APPEND | O_CLOEXEC);
   bool done = descriptor >= 0 && append_checksum(descriptor) && fsync(descriptor) == 0 &&
               rename(path, entry_path) == 0;
@@ -115,15 +115,15 @@ static int newest_first(gconstpointer first, gconstpointer second) {
   return (a < b) - (a > b);
 }
 
-static GArray *list_entries(void) {
+static GArray *list_entries() {
   GArray *entries = g_array_new(false, false, sizeof(Entry));
   g_autofree char *cache = cache_path("");
-  g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
+  g_autoptr(GDir) folder = g_dir_open(cache, 0, nullptr);
   g_autoptr(GRegex) ours =
-      g_regex_new("-[0-9a-f]{32}\\.(o|so|bin)(\\.lock|\\.work-\\w{6})?$", G_REGEX_RAW, 0, NULL);
+      g_regex_new("-[0-9a-f]{32}\\.(o|so|bin)(\\.lock|\\.work-\\w{6})?$", G_REGEX_RAW, 0, nullptr);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     Entry entry = {.path = cache_path(name)};
-    if (g_regex_match(ours, name, 0, NULL) && lstat(entry.path, &entry.status) == 0)
+    if (g_regex_match(ours, name, 0, nullptr) && lstat(entry.path, &entry.status) == 0)
       g_array_append_val(entries, entry);
     else
       g_free(entry.path);
@@ -146,7 +146,7 @@ void cache_prune(uint64_t limit) {
   uint64_t total = 0;
   for (unsigned i = 0; i < entries->len; i++) {
     const Entry *entry = &g_array_index(entries, Entry, i);
-    bool old = time(NULL) - entry->status.st_mtime > ABANDONED_AFTER_SECONDS;
+    bool old = time(nullptr) - entry->status.st_mtime > ABANDONED_AFTER_SECONDS;
     total += (uint64_t)entry->status.st_size;
     if (S_ISDIR(entry->status.st_mode)) {
       if (old)

@@ -21,9 +21,9 @@ void fence_init(char *base, size_t size) {
   fence.size = size;
 }
 
-char *fence_take(void) {
+char *fence_take() {
   if (!fence.spare_count && fence.next == MIN(fence.first + PAGES_FOR_A_CASE, fence.size / PAGE))
-    return NULL;
+    return nullptr;
   size_t page = fence.spare_count ? fence.spares[--fence.spare_count] : fence.next++;
   fence.alive++;
   // The offset varies with the page. Blocks at one offset would all compete for one set of the
@@ -44,7 +44,7 @@ void fence_give_back(char *room, bool protect) {
   errno = saved_errno;
 }
 
-void fence_reset(void) {
+void fence_reset() {
   if (fence.next == fence.first)
     return;
   mprotect(fence.base + fence.first * PAGE, (fence.next - fence.first) * PAGE,
@@ -59,6 +59,6 @@ bool fence_holds(const void *address) {
   return (uintptr_t)address - (uintptr_t)fence.base < fence.size;
 }
 
-size_t fence_pinned_bytes(void) {
+size_t fence_pinned_bytes() {
   return fence.first * PAGE;
 }

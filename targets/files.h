@@ -5,12 +5,12 @@
 
 // Returns the file's text, or NULL if it cannot be read.
 static inline char *read_below(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  char *text = NULL;
-  return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+  g_autofree char *path = g_build_filename(folder, name, nullptr);
+  char *text = nullptr;
+  return g_file_get_contents(path, &text, nullptr, nullptr) ? text : nullptr;
 }
 
 static inline bool exists_below(const char *folder, const char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *path = g_build_filename(folder, name, nullptr);
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }

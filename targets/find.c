@@ -19,11 +19,11 @@ static int compare_targets(gconstpointer first, gconstpointer second) {
 GPtrArray *target_list(GError **error) {
   g_autoptr(GPtrArray) names = added_names(error);
   if (!names)
-    return NULL;
+    return nullptr;
   GPtrArray *targets = stock_list();
   for (unsigned i = 0; i < names->len; i++) {
     // An added target whose LLVM or source is gone must not hide the other targets.
-    g_autoptr(GError) problem = NULL;
+    g_autoptr(GError) problem = nullptr;
     Target *target = added_read(names->pdata[i], &problem);
     if (target)
       g_ptr_array_add(targets, target);
@@ -36,14 +36,14 @@ GPtrArray *target_list(GError **error) {
 
 Target *target_find_overlay(const Tree *tree, const char *commit, const char *llvm,
                             GError **error) {
-  g_autofree char *release = tree->release ? g_strdup_printf("%u", tree->release) : NULL;
+  g_autofree char *release = tree->release ? g_strdup_printf("%u", tree->release) : nullptr;
   g_autoptr(Target) target = llvm ? target_find(llvm, error) : stock_find(release, error);
   if (!target || !overlay_attach(target, tree, error))
-    return NULL;
+    return nullptr;
   // A monorepo is named by its root, and any other tree by its llvm/ folder.
   const char *folder = g_strcmp0(tree->prefix, "llvm/") == 0 ? tree->top : tree->folder;
   g_free(target->name);
-  target->name = g_strconcat(folder, commit ? "@" : "", commit, NULL);
+  target->name = g_strconcat(folder, commit ? "@" : "", commit, nullptr);
   g_free(target->commit);
   target->commit = g_strdup(commit);
   target->added = false;
@@ -53,8 +53,9 @@ Target *target_find_overlay(const Tree *tree, const char *commit, const char *ll
 
 static Target *find_in_tree(const char *folder, const char *revision, GError **error) {
   g_autoptr(Tree) tree = tree_open(folder, error);
-  g_autofree char *commit = tree && revision ? tree_commit(tree, revision, error) : NULL;
-  return tree && (commit || !revision) ? target_find_overlay(tree, commit, NULL, error) : NULL;
+  g_autofree char *commit = tree && revision ? tree_commit(tree, revision, error) : nullptr;
+  return tree && (commit || !revision) ? target_find_overlay(tree, commit, nullptr, error)
+                                       : nullptr;
 }
 
 Target *target_find(const char *specification, GError **error) {
@@ -63,15 +64,15 @@ Target *target_find(const char *specification, GError **error) {
   if (!specification || !specification[strspn(specification, "0123456789")])
     return stock_find(specification, error);
   if (tree_is_at(specification))
-    return find_in_tree(specification, NULL, error);
+    return find_in_tree(specification, nullptr, error);
   if (!g_file_test(specification, G_FILE_TEST_IS_DIR)) {
     const char *at = strrchr(specification, '@');
-    g_autofree char *folder = at ? g_strndup(specification, (size_t)(at - specification)) : NULL;
+    g_autofree char *folder = at ? g_strndup(specification, (size_t)(at - specification)) : nullptr;
     if (folder && tree_is_at(folder))
       return find_in_tree(folder, at + 1, error);
     fail(error, "'%s' is no major version, folder or added target; see 'irshake targets'",
          specification);
-    return NULL;
+    return nullptr;
   }
   return stock_find(specification, error);
 }

@@ -36,7 +36,7 @@ typedef struct Header {
   // Of a live block: an index into `stacks`, or 0.
   uint32_t next_free;
 } Header;
-_Static_assert(sizeof(Header) == GRANULE, "a header keeps its block aligned");
+static_assert(sizeof(Header) == GRANULE, "a header keeps its block aligned");
 enum { CANARY = 0xa5c3 };
 
 static struct {
@@ -58,7 +58,7 @@ static struct {
 // While a leak is traced: where each block of its size was allocated.
 static GuardStack stacks[MAX_STACKS];
 
-static _Noreturn void die(const char *cause) {
+[[noreturn]] static void die(const char *cause) {
   fprintf(stderr, "guard: %s\n", cause);
   guard.heap.serving = true; // the fault is LLVM's
   abort();
@@ -67,29 +67,29 @@ static _Noreturn void die(const char *cause) {
 // Recursive, since the unwinder may allocate while a stack is recorded.
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-static void lock(void) {
+static void lock() {
   if (__builtin_expect(!__libc_single_threaded, false))
     pthread_mutex_lock(&mutex);
 }
 
-static void unlock(void) {
+static void unlock() {
   if (__builtin_expect(!__libc_single_threaded, false))
     pthread_mutex_unlock(&mutex);
 }
 
 // A forked child cannot unlock the mutex, since its thread has another id than the owner.
-static void renew_lock(void) {
+static void renew_lock() {
   mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
 static void *reserve(uintptr_t wish, size_t size) {
   void *memory = mmap((void *)wish, size, PROT_READ | PROT_WRITE, // NOLINT(*-no-int-to-ptr)
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return memory == MAP_FAILED ? NULL : memory;
+  return memory == MAP_FAILED ? nullptr : memory;
 }
 
 // The heap asks for a fixed address, since the order of LLVM's hash tables depends on addresses.
-static void reserve_heap(void) {
+static void reserve_heap() {
   size_t size = (size_t)32 << 30;
   while (!(guard.base = reserve((uintptr_t)0x2a << 40, size + size / GRANULE)))
     if ((size /= 4) < RESIDENT_BYTES)
@@ -112,8 +112,8 @@ Heap *guard_begin(GuardPolicy policy, GuardTrace *trace) {
   lock();
   guard.policy = policy;
   guard.trace = trace;
-  guard.watched = NULL;
-  guard.damage = (GuardReport){0};
+  guard.watched = nullptr;
+  guard.damage = (GuardReport){};
   guard.allocations = guard.stack_count = guard.inherited_frees = 0;
   memset(guard.free_lists, 0, sizeof guard.free_lists);
   unlock();
@@ -154,12 +154,12 @@ void guard_watch(bool is_worth_it) {
   guard.protects = is_worth_it;
 }
 
-GuardReport guard_end(void) {
+GuardReport guard_end() {
   lock();
   fence_reset();
   uint32_t previous = 0;
   uint32_t alive = 0;
-  guard.watched = NULL;
+  guard.watched = nullptr;
   for (char *at = guard.start; at < guard.top;) {
     Header *header = (Header *)at;
     if (header->canary != CANARY) {
@@ -183,7 +183,7 @@ GuardReport guard_end(void) {
   }
   // A cache, or a thread pool's queue, that only trades old blocks for new ones does not leak.
   if (guard.damage.fault == GUARD_LEAK && alive <= guard.inherited_frees)
-    guard.damage = (GuardReport){0};
+    guard.damage = (GuardReport){};
   if (alive)
     guard.start = guard.top;
   guard.top = guard.start;
@@ -201,15 +201,15 @@ GuardReport guard_end(void) {
   return report;
 }
 
-bool guard_is_serving(void) {
+bool guard_is_serving() {
   return guard.heap.serving;
 }
 
-bool guard_has_huge_block(void) {
+bool guard_has_huge_block() {
   return guard.has_huge_block;
 }
 
-size_t guard_pinned_bytes(void) {
+size_t guard_pinned_bytes() {
   return (size_t)(guard.start - guard.base) + fence_pinned_bytes();
 }
 
@@ -242,7 +242,7 @@ static Header *reuse(size_t granules) {
   uint32_t *list = &guard.free_lists[size_class(granules)];
   Header *header = (Header *)(guard.base + (size_t)*list * GRANULE);
   if (!*list || header->granules < granules)
-    return NULL;
+    return nullptr;
   *list = header->next_free;
   if (!is_poisoned(header))
     note(GUARD_WRITE_AFTER_FREE, header->number, header->granules);
@@ -250,7 +250,7 @@ static Header *reuse(size_t granules) {
 }
 
 static Header *take_fenced(size_t granules) {
-  Header *header = granules < FENCE_LARGEST_BLOCK / GRANULE ? (Header *)fence_take() : NULL;
+  Header *header = granules < FENCE_LARGEST_BLOCK / GRANULE ? (Header *)fence_take() : nullptr;
   if (header) {
     memset(header + 1, POISON, granules * GRANULE);
     *header = (Header){
@@ -261,7 +261,7 @@ static Header *take_fenced(size_t granules) {
 
 static void record_stack(GuardStack *stack) {
   GuardTrace *trace = guard.trace;
-  guard.trace = NULL;
+  guard.trace = nullptr;
   stack->frame_count = backtrace(stack->frames, GUARD_MAX_FRAMES);
   guard.trace = trace;
 }
@@ -269,25 +269,25 @@ static void record_stack(GuardStack *stack) {
 // Checks the traced block for a write after free. This runs at each call of the allocator, so the
 // stack is usually near the write. A protected page would be exact, but the block's new address
 // would reorder LLVM's hash tables, and the fault might vanish.
-static void watch_traced_block(void) {
+static void watch_traced_block() {
   if (!guard.watched || is_poisoned(guard.watched))
     return;
-  guard.watched = NULL;
+  guard.watched = nullptr;
   guard.trace->shows_write = true;
   record_stack(&guard.trace->stack);
 }
 
 // If the caller then crashes, the crash report takes the cause from this line.
-static void *refuse(void) {
+static void *refuse() {
   fputs("guard: out of memory\n", stderr);
   errno = ENOMEM;
-  return NULL;
+  return nullptr;
 }
 
 static void *allocate(size_t size, size_t alignment) {
   watch_traced_block();
   size_t granules = size / GRANULE + (size % GRANULE || !size);
-  Header *header = alignment > GRANULE || size >= HUGE_BYTES ? NULL
+  Header *header = alignment > GRANULE || size >= HUGE_BYTES ? nullptr
                    : guard.policy == GUARD_FENCE             ? take_fenced(granules)
                                                              : reuse(granules);
   if (!header) {

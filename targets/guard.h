@@ -49,16 +49,16 @@ Heap *guard_begin(GuardPolicy policy, GuardTrace *trace);
 void guard_watch(bool is_worth_it);
 
 // Ends a case whose context has been destroyed. Blocks that are still alive stay so.
-GuardReport guard_end(void);
+GuardReport guard_end();
 
 // Whether LLVM's code is running. Safe in a signal handler.
-bool guard_is_serving(void);
+bool guard_is_serving();
 
 // Whether this case has asked for a block of many megabytes. Safe in a signal handler.
-bool guard_has_huge_block(void);
+bool guard_has_huge_block();
 
 // How many bytes cannot be reused because earlier cases have left blocks alive among them.
-size_t guard_pinned_bytes(void);
+size_t guard_pinned_bytes();
 
 // --- For targets/interpose.c
 

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <link.h>
 #include <malloc.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -30,8 +31,8 @@ void __libc_free(void *block);
 
 static uintptr_t loader_begin, loader_end;
 
-static int find_loader(struct dl_phdr_info *object, size_t size, void *context) {
-  (void)size, (void)context;
+static int find_loader(struct dl_phdr_info *object, [[maybe_unused]] size_t size,
+                       [[maybe_unused]] void *context) {
   for (int i = 0; object->dlpi_addr == loader_begin && i < object->dlpi_phnum; i++)
     loader_end =
         MAX(loader_end, loader_begin + object->dlpi_phdr[i].p_vaddr + object->dlpi_phdr[i].p_memsz);
@@ -40,7 +41,7 @@ static int find_loader(struct dl_phdr_info *object, size_t size, void *context) 
 
 __attribute__((constructor)) static void locate_loader(void) {
   if ((loader_begin = getauxval(AT_BASE)))
-    dl_iterate_phdr(find_loader, NULL);
+    dl_iterate_phdr(find_loader, nullptr);
 }
 
 // The dynamic loader allocates each thread's TLS, and glibc keeps that with the thread's stack for
@@ -64,7 +65,7 @@ static void release(void *block) {
 // Looks a symbol up in one loaded library, bypassing any replacement. Returns NULL if it is absent.
 static void *own_symbol(const char *library, const char *name) {
   void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-  return handle ? dlsym(handle, name) : NULL;
+  return handle ? dlsym(handle, name) : nullptr;
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -77,22 +78,21 @@ INTERPOSED void free(void *block) {
 }
 
 // From C23. A preloaded allocator's own would be handed blocks that it has not made.
-INTERPOSED void free_sized(void *block, size_t size) {
-  (void)size;
+INTERPOSED void free_sized(void *block, [[maybe_unused]] size_t size) {
   release(block);
 }
 
-INTERPOSED void free_aligned_sized(void *block, size_t alignment, size_t size) {
-  (void)alignment, (void)size;
+INTERPOSED void free_aligned_sized(void *block, [[maybe_unused]] size_t alignment,
+                                   [[maybe_unused]] size_t size) {
   release(block);
 }
 
 INTERPOSED void *calloc(size_t count, size_t size) {
   size_t bytes = 0;
-  if (!guard_serves(__builtin_return_address(0)) || __builtin_mul_overflow(count, size, &bytes))
+  if (!guard_serves(__builtin_return_address(0)) || ckd_mul(&bytes, count, size))
     return __libc_calloc(count, size);
   void *block = guard_allocate(bytes, GUARD_ALIGNMENT);
-  return block ? memset(block, 0, bytes) : NULL;
+  return block ? memset(block, 0, bytes) : nullptr;
 }
 
 INTERPOSED void *realloc(void *block, size_t size) {
@@ -101,7 +101,7 @@ INTERPOSED void *realloc(void *block, size_t size) {
   if (!guard_holds(block))
     return __libc_realloc(block, size);
   size_t old_size = guard_block_size(block);
-  void *moved = size ? guard_allocate(size, GUARD_ALIGNMENT) : NULL;
+  void *moved = size ? guard_allocate(size, GUARD_ALIGNMENT) : nullptr;
   if (moved)
     memcpy(moved, block, MIN(size, old_size));
   if (moved || !size)
@@ -150,7 +150,7 @@ INTERPOSED size_t malloc_usable_size(void *block) {
   static size_t (*_Atomic usable_size)(void *);
   Dl_info owner;
   if (!usable_size && dladdr((void *)__libc_malloc, &owner))
-    usable_size = (size_t(*)(void *))own_symbol(owner.dli_fname, "malloc_usable_size");
+    usable_size = (size_t (*)(void *))own_symbol(owner.dli_fname, "malloc_usable_size");
   return usable_size(block);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
@@ -167,11 +167,11 @@ static void *fail_in_library(const char *name, size_t size, size_t alignment) {
 }
 
 static void *new_or_null(size_t size) {
-  return allocate(size, NULL);
+  return allocate(size, nullptr);
 }
 
 static void *new_or_throw(size_t size) {
-  void *block = allocate(size, NULL);
+  void *block = allocate(size, nullptr);
   return block ? block : fail_in_library("_Znwm", size, 0);
 }
 
@@ -186,8 +186,7 @@ static void *aligned_new_or_throw(size_t size, size_t alignment) {
 
 // An operator for single objects and its twin for arrays. Further arguments are ignored.
 #define OPERATORS(single, array, arguments, function)                                              \
-  INTERPOSED __attribute__((alias(#function))) __typeof__(function) single##arguments,             \
-      array##arguments
+  INTERPOSED __attribute__((alias(#function))) typeof(function) single##arguments, array##arguments
 
 OPERATORS(_Znw, _Zna, m, new_or_throw);
 OPERATORS(_Znw, _Zna, mRKSt9nothrow_t, new_or_null);

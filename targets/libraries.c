@@ -8,8 +8,8 @@
 
 char *llvm_config_text(const Target *target, const char *question, GError **error) {
   g_autoptr(GPtrArray) command = words_new();
-  g_ptr_array_add(command, g_build_filename(target->prefix, "bin", "llvm-config", NULL));
-  return words_add_split(command, question, error) ? process_output(command, error) : NULL;
+  g_ptr_array_add(command, g_build_filename(target->prefix, "bin", "llvm-config", nullptr));
+  return words_add_split(command, question, error) ? process_output(command, error) : nullptr;
 }
 
 static GPtrArray *split_words(const char *text) {
@@ -17,13 +17,13 @@ static GPtrArray *split_words(const char *text) {
   GPtrArray *words = words_new();
   for (char **word = split; *word; word++)
     if (**word)
-      words_add(words, *word, NULL);
+      words_add(words, *word, nullptr);
   return words;
 }
 
 GPtrArray *llvm_config_words(const Target *target, const char *question, GError **error) {
   g_autofree char *answer = llvm_config_text(target, question, error);
-  return answer ? split_words(answer) : NULL;
+  return answer ? split_words(answer) : nullptr;
 }
 
 // Spelled as in the libraries' names; llvm-config ignores case.
@@ -39,7 +39,7 @@ char *libraries_build_targets(bool passes) {
 }
 
 static bool has_file(const char *folder, const char *component, const char *extension) {
-  g_autofree char *path = g_strconcat(folder, "/libLLVM", component, extension, NULL);
+  g_autofree char *path = g_strconcat(folder, "/libLLVM", component, extension, nullptr);
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -76,7 +76,7 @@ static bool is_replaced(const char *object, const GPtrArray *overlay) {
 // ninja links a library by the statement "build lib/NAME: RULE OBJECT... | ...".
 static char *statement_start(const Target *target, const char *library) {
   g_autofree char *folder = g_path_get_basename(target->library_folder);
-  return g_strconcat("\nbuild ", folder, "/", library, NULL);
+  return g_strconcat("\nbuild ", folder, "/", library, nullptr);
 }
 
 // Adds the objects that a library is linked from.
@@ -102,9 +102,9 @@ GPtrArray *libraries_of_system(const Target *target, GError **error) {
     return llvm_config_words(target, "--link-static --system-libs Support", error);
   g_autofree char *rules = read_below(target->prefix, "build.ninja");
   g_autofree char *start = statement_start(target, "libLLVMSupport.so");
-  const char *statement = rules ? strstr(rules, start) : NULL;
-  const char *list = statement ? strstr(statement, "LINK_LIBRARIES =") : NULL;
-  g_autofree char *line = list ? g_strndup(list, strcspn(list, "\n")) : NULL;
+  const char *statement = rules ? strstr(rules, start) : nullptr;
+  const char *list = statement ? strstr(statement, "LINK_LIBRARIES =") : nullptr;
+  g_autofree char *line = list ? g_strndup(list, strcspn(list, "\n")) : nullptr;
   return split_words(line ? line : "");
 }
 
@@ -112,25 +112,25 @@ GPtrArray *libraries_list(const Target *target, bool passes, const GPtrArray *ov
                           GError **error) {
   g_autofree char *question =
       g_strjoin(" ", has_archives(target) ? "--link-static" : "--link-shared", "--libnames",
-                libraries_components(passes), NULL);
+                libraries_components(passes), nullptr);
   g_autoptr(GPtrArray) names = llvm_config_words(target, question, error);
   if (!names && target->built_from) {
     g_autofree char *needed = libraries_build_targets(passes);
     g_clear_error(error);
     fail(error, "the build tree lacks libraries; in it, run: ninja %s", needed);
   }
-  g_autofree char *rules_path = g_build_filename(target->prefix, "build.ninja", NULL),
-                  *rules = NULL;
+  g_autofree char *rules_path = g_build_filename(target->prefix, "build.ninja", nullptr),
+                  *rules = nullptr;
   if (!names || (target->source && !has_archives(target) &&
-                 !g_file_get_contents(rules_path, &rules, NULL, error)))
-    return NULL;
+                 !g_file_get_contents(rules_path, &rules, nullptr, error)))
+    return nullptr;
   g_autoptr(GPtrArray) paths = words_new();
   for (unsigned i = 0; i < names->len; i++) {
     // Libraries are given by path: with -L the linker would also take the prefix's own libstdc++.
     if (!rules)
-      g_ptr_array_add(paths, g_build_filename(target->library_folder, names->pdata[i], NULL));
+      g_ptr_array_add(paths, g_build_filename(target->library_folder, names->pdata[i], nullptr));
     else if (!add_objects(target, rules, names->pdata[i], overlay, paths, error))
-      return NULL;
+      return nullptr;
   }
   return g_steal_pointer(&paths);
 }

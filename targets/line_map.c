@@ -29,7 +29,7 @@ static int by_address(gconstpointer first, gconstpointer second) {
 
 static GArray *list_blocks(const Target *target) {
   GArray *blocks = g_array_new(false, false, sizeof(Block));
-  Dl_info adapter = {0};
+  Dl_info adapter = {};
   dladdr(target->adapter, &adapter);
   uintptr_t base = (uintptr_t)adapter.dli_fbase;
   for (size_t i = 0; i < target->edge_count; i++)
@@ -54,8 +54,8 @@ static unsigned count_blocks(const GArray *blocks, uintptr_t address) {
 
 // Returns 1 plus the path's index in `names`, or 0 if it is not there.
 static unsigned find_name(Reader *reader, const char *path) {
-  void *known = NULL;
-  if (!path || g_hash_table_lookup_extended(reader->indices, path, NULL, &known))
+  void *known = nullptr;
+  if (!path || g_hash_table_lookup_extended(reader->indices, path, nullptr, &known))
     return GPOINTER_TO_UINT(known);
   // As far as the debug information knows, units are compiled in "/".
   g_autofree char *absolute = g_canonicalize_filename(path, "/");
@@ -80,13 +80,13 @@ static void add_range(Reader *reader, unsigned file, unsigned line, uintptr_t be
 }
 
 static void read_line_table(Reader *reader, Dwarf_Die *unit) {
-  Dwarf_Lines *rows = NULL;
+  Dwarf_Lines *rows = nullptr;
   size_t count = 0;
   if (dwarf_getsrclines(unit, &rows, &count) != 0)
     return;
   for (size_t i = 0; i < count; i++) {
     Dwarf_Line *row = dwarf_onesrcline(rows, i);
-    unsigned file = find_name(reader, dwarf_linesrc(row, NULL, NULL));
+    unsigned file = find_name(reader, dwarf_linesrc(row, nullptr, nullptr));
     Dwarf_Addr address = 0;
     int line = 0;
     bool is_end = false;
@@ -109,8 +109,9 @@ static void read_inlined_calls(Reader *reader, Dwarf_Die *parent) {
     read_inlined_calls(reader, &entry);
     if (dwarf_tag(&entry) != DW_TAG_inlined_subroutine)
       continue;
-    unsigned file = find_name(
-        reader, dwarf_filesrc(reader->files, read_number(&entry, DW_AT_call_file), NULL, NULL));
+    unsigned file =
+        find_name(reader, dwarf_filesrc(reader->files, read_number(&entry, DW_AT_call_file),
+                                        nullptr, nullptr));
     Dwarf_Addr base = 0, begin = 0, end = 0;
     for (ptrdiff_t at = 0; file && (at = dwarf_ranges(&entry, at, &base, &begin, &end)) > 0;)
       if (begin < end)
@@ -121,9 +122,9 @@ static void read_inlined_calls(Reader *reader, Dwarf_Die *parent) {
 GArray *line_map_read(const Target *target, const GPtrArray *names, GError **error) {
   int descriptor = open(target->adapter_path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
-    return fail(error, "%s: %s", target->adapter_path, g_strerror(errno)), NULL;
+    return fail(error, "%s: %s", target->adapter_path, g_strerror(errno)), nullptr;
   g_autoptr(GArray) blocks = list_blocks(target);
-  g_autoptr(GHashTable) indices = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) indices = g_hash_table_new(nullptr, nullptr);
   Reader reader = {.names = names,
                    .blocks = blocks,
                    .counters = target->edges,
@@ -132,12 +133,12 @@ GArray *line_map_read(const Target *target, const GPtrArray *names, GError **err
   // An overlay that holds no code has no debug information.
   Dwarf *dwarf = dwarf_begin(descriptor, DWARF_C_READ);
   Dwarf_Die unit;
-  for (Dwarf_CU *at = NULL;
-       dwarf && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+  for (Dwarf_CU *at = nullptr;
+       dwarf && dwarf_get_units(dwarf, at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
     // A build with debug information of its own has units that are not the overlay's.
     Dwarf_Attribute folder;
     if (g_strcmp0(dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &folder)), "/") != 0 ||
-        dwarf_getsrcfiles(&unit, &reader.files, NULL) != 0)
+        dwarf_getsrcfiles(&unit, &reader.files, nullptr) != 0)
       continue;
     read_line_table(&reader, &unit);
     read_inlined_calls(&reader, &unit);

@@ -53,8 +53,8 @@ static bool is_in_build(const Tree *tree, const char *commit, const char *name,
 // Whether a CMake file has gained or lost only comments, and entries of lists such as its sources.
 static bool only_lists_differ(const Tree *tree, const char *from, const char *to,
                               const char *name) {
-  g_autofree char *diff = tree_diff(tree, from, to, name, NULL);
-  const char *hunks = diff ? strstr(diff, "\n@@") : NULL;
+  g_autofree char *diff = tree_diff(tree, from, to, name, nullptr);
+  const char *hunks = diff ? strstr(diff, "\n@@") : nullptr;
   return diff && !(hunks && matches("^[-+](?![ \\t]*(\\w[\\w./]*)?[ \\t\\r)]*(#.*)?$)", hunks));
 }
 
@@ -70,7 +70,7 @@ static const char *find_obstacle(const Tree *tree, const char *from, const char 
   if (matches("^(lib/(.*/)?)?CMakeLists\\.txt$|^cmake/.*\\.cmake$", name) &&
       !only_lists_differ(tree, from, to, name))
     return "it may change how LLVM is compiled";
-  return NULL;
+  return nullptr;
 }
 
 static bool add_changes(const Tree *tree, const char *from, const char *to, const Target *base,
@@ -88,16 +88,16 @@ static bool add_changes(const Tree *tree, const char *from, const char *to, cons
                   "Instead, " OVERLAY_WAY_OUT,
                   path, from, obstacle);
     if (matches("^lib/(.*/)?[^./][^/]*\\.(cpp|h|hpp|inc|def)$", name))
-      words_add(names, name, NULL);
+      words_add(names, name, nullptr);
     else if (ignored)
-      words_add(ignored, path, NULL);
+      words_add(ignored, path, nullptr);
   }
   return paths;
 }
 
 bool overlay_add_changes(const Tree *tree, const char *commit, GPtrArray *names, GPtrArray *ignored,
                          GError **error) {
-  return add_changes(tree, commit, NULL, NULL, names, ignored, error);
+  return add_changes(tree, commit, nullptr, nullptr, names, ignored, error);
 }
 
 bool overlay_add_committed(const Tree *tree, const char *commit, const Target *base,
@@ -105,7 +105,7 @@ bool overlay_add_committed(const Tree *tree, const char *commit, const Target *b
   if (g_strcmp0(base->built_from, tree->folder) == 0)
     return true;
   g_autofree char *origin = tree_origin(tree, commit, error);
-  return origin && add_changes(tree, origin, commit, base, names, NULL, error);
+  return origin && add_changes(tree, origin, commit, base, names, nullptr, error);
 }
 
 // --- Units
@@ -119,14 +119,14 @@ static bool is_in_backend(const char *name) {
 // Returns whether the file was found.
 static bool add_file(Unit *unit, const Tree *tree, const char *commit, const char *includer,
                      const char *included) {
-  g_autofree char *folder = g_strconcat("/", includer, NULL);
+  g_autofree char *folder = g_strconcat("/", includer, nullptr);
   for (char *slash; (slash = strrchr(folder, '/')) != folder;) {
     *slash = '\0';
     g_autofree char *absolute = g_canonicalize_filename(included, folder);
     const char *name = absolute + 1;
     if (unit_has_file(unit, name))
       return true;
-    char *text = g_str_has_prefix(name, "lib/") ? tree_read(tree, commit, name) : NULL;
+    char *text = g_str_has_prefix(name, "lib/") ? tree_read(tree, commit, name) : nullptr;
     if (text)
       return unit_take_file(unit, name, text), true;
   }
@@ -135,15 +135,15 @@ static bool add_file(Unit *unit, const Tree *tree, const char *commit, const cha
 
 static Unit *read_unit(const Tree *tree, const char *commit, const char *main) {
   g_autoptr(GRegex) directive =
-      g_regex_new("#\\s*include\\s*\"(?!llvm(?:-c)?/)([^\"]+)\"", G_REGEX_RAW, 0, NULL);
+      g_regex_new("#\\s*include\\s*\"(?!llvm(?:-c)?/)([^\"]+)\"", G_REGEX_RAW, 0, nullptr);
   Unit *unit = unit_new(main, UNIT_LLVM);
   char *text = tree_read(tree, commit, main);
   unit_take_file(unit, main, text ? text : g_strdup(""));
   for (unsigned i = 0; i < unit->files->len; i++) {
     SourceFile file = g_array_index(unit->files, SourceFile, i);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = nullptr;
     for (g_regex_match(directive, file.bytes, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+         g_match_info_next(match, nullptr)) {
       g_autofree char *included = g_match_info_fetch(match, 1);
       if (!add_file(unit, tree, commit, file.name, included))
         add_file(unit, tree, commit, main, included);
@@ -156,20 +156,20 @@ static Unit *read_unit(const Tree *tree, const char *commit, const char *main) {
 // object is linked that was compiled with the header's old classes.
 static void add_includers(const Tree *tree, const char *header, GPtrArray *mains) {
   g_autoptr(GPtrArray) suspects = words_new();
-  words_add(suspects, header, NULL);
+  words_add(suspects, header, nullptr);
   for (unsigned i = 0; i < suspects->len; i++) {
     const char *suspect = suspects->pdata[i];
     if (g_str_has_suffix(suspect, ".cpp")) {
-      g_autoptr(Unit) unit = read_unit(tree, NULL, suspect);
+      g_autoptr(Unit) unit = read_unit(tree, nullptr, suspect);
       if (unit_has_file(unit, header))
-        words_add(mains, suspect, NULL);
+        words_add(mains, suspect, nullptr);
       continue;
     }
-    g_autofree char *ending = g_strconcat(strrchr(suspect, '/') + 1, "\"", NULL);
+    g_autofree char *ending = g_strconcat(strrchr(suspect, '/') + 1, "\"", nullptr);
     g_autoptr(GPtrArray) found = tree_search(tree, ending);
     for (unsigned j = 0; j < found->len; j++)
       if (!is_in_backend(found->pdata[j]) && !words_hold(suspects, found->pdata[j]))
-        words_add(suspects, found->pdata[j], NULL);
+        words_add(suspects, found->pdata[j], nullptr);
   }
 }
 
@@ -196,11 +196,11 @@ void overlay_remark_on_version(const Tree *tree, const Target *base, GString *re
 GPtrArray *overlay_read(const Target *target, GString *remarks, GError **error) {
   g_autoptr(Tree) tree = tree_open(target->source, error);
   if (!tree)
-    return NULL;
+    return nullptr;
   overlay_remark_on_version(tree, target, remarks);
   g_autoptr(GPtrArray) names = words_new();
   for (size_t i = 0; i < G_N_ELEMENTS(core_files) && (target->added || !tree->top); i++)
-    words_add(names, core_files[i], NULL);
+    words_add(names, core_files[i], nullptr);
   if (!tree->top) {
     g_string_append_printf(remarks,
                            "irshake: git does not track %s, so its changes are unknown. No file is "
@@ -211,8 +211,8 @@ GPtrArray *overlay_read(const Target *target, GString *remarks, GError **error) 
     g_string_append_c(remarks, '\n');
   } else if (!overlay_add_committed(tree, target->commit ? target->commit : "HEAD", target, names,
                                     error) ||
-             (!target->commit && !overlay_add_changes(tree, "HEAD", names, NULL, error))) {
-    return NULL;
+             (!target->commit && !overlay_add_changes(tree, "HEAD", names, nullptr, error))) {
+    return nullptr;
   }
   for (unsigned i = 0; i < names->len; i++)
     if (is_in_backend(names->pdata[i]))

@@ -12,7 +12,7 @@
 
 // --- Sets of lines
 
-static GArray *lines_new(void) {
+static GArray *lines_new() {
   return g_array_new(false, false, sizeof(unsigned));
 }
 
@@ -31,7 +31,7 @@ static void sort_unique(GArray *lines) {
 }
 
 static bool holds_line(const GArray *lines, unsigned line) {
-  return g_array_binary_search((GArray *)lines, &line, compare_lines, NULL);
+  return g_array_binary_search((GArray *)lines, &line, compare_lines, nullptr);
 }
 
 // --- Reading
@@ -48,7 +48,7 @@ static bool is_blank_or_comment(const char *line) {
 }
 
 static GStrv read_lines(const Tree *tree, const char *name) {
-  g_autofree char *text = tree_read(tree, NULL, name);
+  g_autofree char *text = tree_read(tree, nullptr, name);
   return g_strsplit(text ? text : "", "\n", -1);
 }
 
@@ -58,11 +58,11 @@ static bool read_changed_lines(const Tree *tree, const char *commit, PatchFile *
   g_auto(GStrv) lines = read_lines(tree, file->name);
   unsigned count = g_strv_length(lines);
   count -= count && !*lines[count - 1];
-  g_autofree char *diff = old_text ? tree_diff(tree, commit, NULL, file->name, error)
+  g_autofree char *diff = old_text ? tree_diff(tree, commit, nullptr, file->name, error)
                                    : g_strdup_printf("\n@@ -0,0 +1,%u @@", count);
   for (char *hunk = diff; hunk && (hunk = strstr(hunk, "\n@@ -"));) {
     unsigned first = (unsigned)g_ascii_strtoull(strchr(hunk, '+') + 1, &hunk, 10);
-    unsigned length = *hunk == ',' ? (unsigned)g_ascii_strtoull(hunk + 1, NULL, 10) : 1;
+    unsigned length = *hunk == ',' ? (unsigned)g_ascii_strtoull(hunk + 1, nullptr, 10) : 1;
     for (unsigned line = first; line < first + length; line++)
       g_array_append_val(file->lines, line);
     if (length || first > count)
@@ -90,23 +90,23 @@ Patch *patch_read(const char *folder, const char *since, const char *llvm, GErro
   g_autoptr(Tree) tree = tree_open(folder, error);
   g_autoptr(GPtrArray) names = words_new();
   if (!tree || !(patch->commit = tree_commit(tree, since ? since : "HEAD", error)) ||
-      !(patch->subject = target_find_overlay(tree, NULL, llvm, error)) ||
+      !(patch->subject = target_find_overlay(tree, nullptr, llvm, error)) ||
       !(patch->baseline = target_find_overlay(tree, patch->commit, llvm, error)) ||
       !overlay_add_changes(tree, patch->commit, names, patch->ignored, error))
-    return NULL;
+    return nullptr;
   for (unsigned i = 0; i < names->len; i++) {
     PatchFile *file = g_new(PatchFile, 1);
     *file = (PatchFile){.name = g_strdup(names->pdata[i]), .lines = lines_new()};
     g_ptr_array_add(patch->files, file);
     if (!read_changed_lines(tree, patch->commit, file, error))
-      return NULL;
+      return nullptr;
   }
   if (!overlay_add_committed(tree, patch->commit, patch->subject, names, error))
-    return NULL;
-  g_autoptr(GString) remarks = g_string_new(NULL);
+    return nullptr;
+  g_autoptr(GString) remarks = g_string_new(nullptr);
   overlay_remark_on_version(tree, patch->subject, remarks);
   fputs(remarks->str, stderr);
-  patch->subject->overlay = overlay_units(tree, NULL, names);
+  patch->subject->overlay = overlay_units(tree, nullptr, names);
   patch->baseline->overlay = overlay_units(tree, patch->commit, names);
   return g_steal_pointer(&patch);
 }
@@ -233,11 +233,11 @@ static GPtrArray *build_both(const Patch *patch, BuildStage stage, GError **erro
   for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
     Build *build = build_plan(sides[i], error);
     if (!build)
-      return NULL;
+      return nullptr;
     g_ptr_array_add(builds, build);
   }
   return build_run((Build **)builds->pdata, builds->len, stage, error) ? g_steal_pointer(&builds)
-                                                                       : NULL;
+                                                                       : nullptr;
 }
 
 bool patch_load(Patch *patch, GError **error) {
@@ -245,7 +245,7 @@ bool patch_load(Patch *patch, GError **error) {
   g_autoptr(Tree) tree = tree_open(subject->source, error);
   if (!tree)
     return false;
-  g_autofree char *registry = tree_read(tree, NULL, "lib/Passes/PassRegistry.def");
+  g_autofree char *registry = tree_read(tree, nullptr, "lib/Passes/PassRegistry.def");
   // Only the objects tell whether the patch needs passes, so they are compiled as if it did.
   bool wants_passes = subject->passes, needs_passes = false;
   subject->passes = baseline->passes = libraries_have(subject->library_folder, "Passes");

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 Plugin *plugin_new(const char *path) {
-  return g_memdup2(&(Plugin){.path = g_canonicalize_filename(path, NULL)}, sizeof(Plugin));
+  return g_memdup2(&(Plugin){.path = g_canonicalize_filename(path, nullptr)}, sizeof(Plugin));
 }
 
 void plugin_free(Plugin *plugin) {
@@ -17,8 +17,7 @@ void plugin_free(Plugin *plugin) {
   g_free(plugin);
 }
 
-static int find_bounds(struct dl_phdr_info *object, size_t size, void *context) {
-  (void)size;
+static int find_bounds(struct dl_phdr_info *object, [[maybe_unused]] size_t size, void *context) {
   Plugin *plugin = context;
   plugin->begin = plugin->end = object->dlpi_addr;
   for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
@@ -27,7 +26,7 @@ static int find_bounds(struct dl_phdr_info *object, size_t size, void *context) 
   return (uintptr_t)plugin->entry - plugin->begin < plugin->end - plugin->begin;
 }
 
-static void send_stdout_to_stderr(void) {
+static void send_stdout_to_stderr() {
   fflush(stdout);
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
@@ -73,7 +72,7 @@ const Plugin *plugins_find(const GPtrArray *plugins, const char *path) {
   for (unsigned i = 0; plugins && i < plugins->len; i++)
     if (strcmp(((const Plugin *)plugins->pdata[i])->path, path) == 0)
       return plugins->pdata[i];
-  return NULL;
+  return nullptr;
 }
 
 const Plugin *plugins_holding(const GPtrArray *plugins, const void *address) {
@@ -82,5 +81,5 @@ const Plugin *plugins_holding(const GPtrArray *plugins, const void *address) {
     if ((uintptr_t)address >= plugin->begin && (uintptr_t)address < plugin->end)
       return plugin;
   }
-  return NULL;
+  return nullptr;
 }

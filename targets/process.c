@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-GPtrArray *words_new(void) {
+GPtrArray *words_new() {
   return g_ptr_array_new_with_free_func(g_free);
 }
 
@@ -24,21 +24,21 @@ void words_add(GPtrArray *words, ...) {
 }
 
 bool words_add_split(GPtrArray *words, const char *text, GError **error) {
-  g_auto(GStrv) split = NULL;
-  if (*text && !g_shell_parse_argv(text, NULL, &split, error))
+  g_auto(GStrv) split = nullptr;
+  if (*text && !g_shell_parse_argv(text, nullptr, &split, error))
     return false;
   for (char **word = split; word && *word; word++)
-    words_add(words, *word, NULL);
+    words_add(words, *word, nullptr);
   return true;
 }
 
 void words_add_all(GPtrArray *words, const GPtrArray *more) {
   for (unsigned i = 0; i < more->len; i++)
-    words_add(words, more->pdata[i], NULL);
+    words_add(words, more->pdata[i], nullptr);
 }
 
 bool words_hold(const GPtrArray *words, const char *word) {
-  return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
+  return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, nullptr);
 }
 
 static int compare_words(gconstpointer first, gconstpointer second) {
@@ -69,24 +69,24 @@ static bool check_status(const GPtrArray *command, int status, GError **error) {
 
 char *process_exact_output(const GPtrArray *command, GError **error) {
   g_autofree char **argv = terminated(command);
-  g_autofree char *output = NULL, *messages = NULL;
+  g_autofree char *output = nullptr, *messages = nullptr;
   int status = 0;
-  if (!g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages, &status,
-                    error))
-    return NULL;
-  if (g_spawn_check_wait_status(status, NULL))
+  if (!g_spawn_sync(nullptr, argv, nullptr, G_SPAWN_SEARCH_PATH, nullptr, nullptr, &output,
+                    &messages, &status, error))
+    return nullptr;
+  if (g_spawn_check_wait_status(status, nullptr))
     return g_steal_pointer(&output);
-  g_autofree char *all = g_strstrip(g_strconcat(output, messages, NULL));
+  g_autofree char *all = g_strstrip(g_strconcat(output, messages, nullptr));
   if (*all)
     fail(error, "%s: %s", argv[0], all);
   else
     check_status(command, status, error);
-  return NULL;
+  return nullptr;
 }
 
 char *process_output(const GPtrArray *command, GError **error) {
   char *output = process_exact_output(command, error);
-  return output ? g_strstrip(output) : NULL;
+  return output ? g_strstrip(output) : nullptr;
 }
 
 typedef struct Job {
@@ -95,7 +95,7 @@ typedef struct Job {
 } Job;
 
 // Some compilers print their errors on stdout, which irshake keeps for its own results.
-static void prepare_child(G_GNUC_UNUSED void *data) {
+static void prepare_child([[maybe_unused]] void *data) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
@@ -105,9 +105,9 @@ static bool start_job(const GPtrArray *command, const char *folder, Job *job, in
   g_autofree char **argv = terminated(command);
   g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", folder, true);
   if (!g_spawn_async_with_pipes(folder, argv, environment, G_SPAWN_DO_NOT_REAP_CHILD, prepare_child,
-                                NULL, &job->pid, NULL, NULL, messages, error))
+                                nullptr, &job->pid, nullptr, nullptr, messages, error))
     return false;
-  job->messages = g_string_new(NULL);
+  job->messages = g_string_new(nullptr);
   return true;
 }
 
@@ -152,7 +152,7 @@ bool process_run_each(const GPtrArray *commands, const char *const *folders, boo
       close(pipes[i].fd);
       pipes[i].fd = -1;
       running--;
-      succeeded[i] = finish_job(commands->pdata[i], &jobs[i], good ? error : NULL);
+      succeeded[i] = finish_job(commands->pdata[i], &jobs[i], good ? error : nullptr);
       if (failed && good && !succeeded[i])
         *failed = i;
       good &= succeeded[i];
@@ -166,5 +166,5 @@ bool process_run_all(const GPtrArray *commands, const char *folder, bool *succee
   g_autofree const char **folders = g_new(const char *, commands->len);
   for (unsigned i = 0; i < commands->len; i++)
     folders[i] = folder;
-  return process_run_each(commands, folders, succeeded, NULL, error);
+  return process_run_each(commands, folders, succeeded, nullptr, error);
 }

@@ -4,7 +4,7 @@
 #include "core/error.h"
 
 // A command line: an array that owns its strings.
-GPtrArray *words_new(void);
+GPtrArray *words_new();
 void words_add(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;
 // Splits `text` as a shell would, without expanding anything.
 bool words_add_split(GPtrArray *words, const char *text, GError **error);

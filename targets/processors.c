@@ -19,7 +19,7 @@ static GStrv read_split(const char *folder, const char *name, const char *separa
 // Returns the file's word at `index` as a number, or 0 if it is missing or no number.
 static long long read_number(const char *folder, const char *name, unsigned index) {
   g_auto(GStrv) words = read_split(folder, name, " ");
-  return index < g_strv_length(words) ? strtoll(words[index], NULL, 10) : 0;
+  return index < g_strv_length(words) ? strtoll(words[index], nullptr, 10) : 0;
 }
 
 static unsigned quota_of_group(const char *folder, gboolean is_unified) {
@@ -72,7 +72,7 @@ unsigned processors_in_quota(const char *self) {
   return least;
 }
 
-unsigned processors_available(void) {
+unsigned processors_available() {
   cpu_set_t mask[MOST_PROCESSORS / CPU_SETSIZE];
   unsigned allowed =
       sched_getaffinity(0, sizeof mask, mask) ? 1 : (unsigned)CPU_COUNT_S(sizeof mask, mask);

@@ -3,7 +3,7 @@
 
 // The processors that this process may use: those in its affinity mask, or fewer if its control
 // group or one above it has a CPU quota. At least 1.
-unsigned processors_available(void);
+unsigned processors_available();
 
 // The tightest quota, rounded up to whole processors, or UINT_MAX. `self` stands for /proc/self.
 unsigned processors_in_quota(const char *self);

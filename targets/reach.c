@@ -22,7 +22,7 @@ typedef struct Reach {
   uint8_t *from_steps, *from_adapter, *from_passes;
 } Reach;
 
-static GArray *nodes_new(void) {
+static GArray *nodes_new() {
   return g_array_new(false, false, sizeof(unsigned));
 }
 
@@ -35,11 +35,11 @@ static unsigned find_symbol(const Reach *reach, const char *name) {
 // The nodes of the methods llvm::CLASS::run, by CLASS.
 static GHashTable *find_run_methods(const SymbolGraph *graph) {
   static const char start[] = "_ZN4llvm";
-  GHashTable *methods = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *methods = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   GHashTableIter symbols;
   g_hash_table_iter_init(&symbols, symbol_graph_symbols(graph));
   for (void *name, *node; g_hash_table_iter_next(&symbols, &name, &node);) {
-    char *class = NULL;
+    char *class = nullptr;
     size_t length = g_str_has_prefix(name, start)
                         ? g_ascii_strtoull((char *)name + strlen(start), &class, 10)
                         : 0;
@@ -58,14 +58,14 @@ static GPtrArray *write_pipelines(const char *level, const char *name, const cha
                                                       : "";
   const char *close = *open ? ")" : "";
   GPtrArray *pipelines = words_new();
-  g_ptr_array_add(pipelines, g_strconcat(open, name, close, NULL));
+  g_ptr_array_add(pipelines, g_strconcat(open, name, close, nullptr));
   g_auto(GStrv) pieces = g_regex_split_simple("\"\\s*\"", details, G_REGEX_RAW, 0);
   g_autofree char *joined = g_strjoinv("", pieces);
   const char *list = strchr(joined, '"');
   g_auto(GStrv) parameters = g_strsplit_set(list ? list : "", "\";", -1);
   for (char **parameter = parameters; *parameter; parameter++)
     if (g_regex_match_simple("^(?!no-)\\w[\\w-]*\\z", *parameter, G_REGEX_RAW, 0))
-      g_ptr_array_add(pipelines, g_strconcat(open, name, "<", *parameter, ">", close, NULL));
+      g_ptr_array_add(pipelines, g_strconcat(open, name, "<", *parameter, ">", close, nullptr));
   return pipelines;
 }
 
@@ -80,10 +80,10 @@ static GArray *read_passes(const SymbolGraph *graph, const char *registry) {
   g_autoptr(GRegex) entry = g_regex_new(
       "^(MODULE|CGSCC|FUNCTION|LOOP|LOOPNEST)_PASS\\w*\\(\\s*\"([^\"]+)\",\\s*\"?(\\w+)\"?(.*?)"
       "(?=^\\S)",
-      G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
+      G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, nullptr);
+  g_autoptr(GMatchInfo) match = nullptr;
   for (g_regex_match(entry, registry, 0, &match); g_match_info_matches(match);
-       g_match_info_next(match, NULL)) {
+       g_match_info_next(match, nullptr)) {
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
     const char *level = parts[1], *name = parts[2], *class = parts[3], *details = parts[4];
     unsigned node = GPOINTER_TO_UINT(g_hash_table_lookup(methods, class));
@@ -110,7 +110,7 @@ static bool add_nearest_passes(const Reach *reach, const GArray *nodes, GPtrArra
       count++;
       for (unsigned j = 0; j < (distance ? 1 : pass->pipelines->len); j++)
         if (!words_hold(pipelines, pass->pipelines->pdata[j]))
-          words_add(pipelines, pass->pipelines->pdata[j], NULL);
+          words_add(pipelines, pass->pipelines->pdata[j], nullptr);
     }
     if (count && !distance)
       break; // the patch is to a pass itself
@@ -154,7 +154,7 @@ static uint8_t least(const uint8_t *distances, const GArray *nodes) {
 // Returns whether the object needs passes.
 static bool follow_unit(const Reach *reach, Patch *patch, const Unit *unit, const GArray *sections,
                         const GArray *before) {
-  g_autoptr(GArray) all = linked_sections(reach, sections, NULL);
+  g_autoptr(GArray) all = linked_sections(reach, sections, nullptr);
   g_autoptr(GArray) changed = linked_sections(reach, sections, before);
   bool is_patched = false;
   for (unsigned i = 0; all->len && i < patch->files->len; i++) {
@@ -192,7 +192,7 @@ static GArray *add_overlay(SymbolGraph *graph, const Build *build, const GPtrArr
     g_array_append_val(all, contents);
     const Unit *unit = overlay->pdata[i];
     if (!symbol_graph_add(graph, build_object(build, unit->main), &contents, error))
-      return NULL;
+      return nullptr;
   }
   return g_steal_pointer(&all);
 }
@@ -203,15 +203,15 @@ static bool measure(Reach *reach, const Target *target, const Build *build, cons
   g_autoptr(GPtrArray) paths = libraries_list(target, passes_object, target->overlay, error);
   if (!paths)
     return false;
-  words_add(paths, build_object(build, BUILD_ADAPTER_UNIT), NULL);
+  words_add(paths, build_object(build, BUILD_ADAPTER_UNIT), nullptr);
   for (unsigned i = 0; i < paths->len; i++)
-    if (!symbol_graph_add(reach->graph, paths->pdata[i], NULL, error))
+    if (!symbol_graph_add(reach->graph, paths->pdata[i], nullptr, error))
       return false;
   g_autoptr(GArray) starts = nodes_new();
   g_array_append_vals(starts, &(unsigned){find_symbol(reach, "irshake_adapter")}, 1);
   // Adding an object adds nodes, and keeps the numbers of the others.
   reach->from_steps = symbol_graph_distances(reach->graph, starts, TO_CALLEES);
-  if (passes_object && !symbol_graph_add(reach->graph, passes_object, NULL, error))
+  if (passes_object && !symbol_graph_add(reach->graph, passes_object, nullptr, error))
     return false;
   reach->from_adapter = symbol_graph_distances(reach->graph, starts, TO_CALLEES);
   reach->passes = read_passes(reach->graph, registry ? registry : "");
@@ -258,7 +258,7 @@ bool reach_find(Patch *patch, const Build *subject, const Build *baseline, const
   g_auto(Reach) reach = {.graph = symbol_graph_new()};
   g_autoptr(SymbolGraph) old_graph = symbol_graph_new();
   g_autoptr(GArray) after = add_overlay(reach.graph, subject, units, error);
-  g_autoptr(GArray) before = after ? add_overlay(old_graph, baseline, units, error) : NULL;
+  g_autoptr(GArray) before = after ? add_overlay(old_graph, baseline, units, error) : nullptr;
   if (!before || !measure(&reach, patch->subject, subject, registry, error))
     return false;
   *needs_passes = false;
@@ -272,6 +272,6 @@ bool reach_find(Patch *patch, const Build *subject, const Build *baseline, const
   // Code that no single pass calls, such as the code that builds pipelines, may be reached by a
   // whole pipeline.
   if (*needs_passes && !patch->pipelines->len)
-    words_add(patch->pipelines, "default<O2>", NULL);
+    words_add(patch->pipelines, "default<O2>", nullptr);
   return true;
 }

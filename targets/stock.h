@@ -8,7 +8,7 @@
 Target *stock_read(const char *prefix, GError **error);
 
 // The supported builds in the usual places. The first of each release is named by its number.
-GPtrArray *stock_list(void);
+GPtrArray *stock_list();
 
 // As target_find, without the added names.
 Target *stock_find(const char *specification, GError **error);

@@ -30,7 +30,7 @@ static unsigned add_nodes(SymbolGraph *graph, size_t count) {
   return first;
 }
 
-SymbolGraph *symbol_graph_new(void) {
+SymbolGraph *symbol_graph_new() {
   SymbolGraph *graph = g_new(SymbolGraph, 1);
   *graph = (SymbolGraph){.names = g_string_chunk_new(1 << 20),
                          .symbols = g_hash_table_new(hash_name, g_str_equal),
@@ -76,9 +76,9 @@ typedef struct Object {
 } Object;
 
 static const void *section_data(Elf_Scn *section, size_t entry_size, size_t *count) {
-  const Elf_Data *data = elf_getdata(section, NULL);
+  const Elf_Data *data = elf_getdata(section, nullptr);
   *count = data && data->d_buf ? data->d_size / entry_size : 0;
-  return *count ? data->d_buf : NULL;
+  return *count ? data->d_buf : nullptr;
 }
 
 static const char *symbol_name(const Object *object, size_t index) {
@@ -113,7 +113,7 @@ static unsigned *read_symbols(SymbolGraph *graph, const Object *object, ObjectCo
 static void read_relocations(SymbolGraph *graph, const Object *object, const unsigned *nodes,
                              uint64_t *hashes) {
   g_autofree size_t *last_user = g_new0(size_t, object->symbol_count);
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+  for (Elf_Scn *section = nullptr; (section = elf_nextscn(object->elf, section));) {
     const Elf64_Shdr *header = elf64_getshdr(section);
     if (header->sh_type != SHT_RELA || header->sh_info >= object->section_count ||
         !(elf64_getshdr(elf_getscn(object->elf, header->sh_info))->sh_flags & SHF_ALLOC))
@@ -155,7 +155,7 @@ static void add_object(SymbolGraph *graph, Elf *elf, ObjectContents *contents) {
   if (!elf64_getehdr(elf) || elf_getshdrnum(elf, &object.section_count) != 0 ||
       elf_getshdrstrndx(elf, &object.section_names) != 0)
     return;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+  for (Elf_Scn *section = nullptr; (section = elf_nextscn(elf, section));) {
     const Elf64_Shdr *header = elf64_getshdr(section);
     size_t count = 0;
     if (!header)
@@ -169,7 +169,7 @@ static void add_object(SymbolGraph *graph, Elf *elf, ObjectContents *contents) {
   }
   object.first_node = add_nodes(graph, object.section_count);
   g_autofree unsigned *nodes = read_symbols(graph, &object, contents);
-  g_autofree uint64_t *hashes = contents ? g_new0(uint64_t, object.section_count) : NULL;
+  g_autofree uint64_t *hashes = contents ? g_new0(uint64_t, object.section_count) : nullptr;
   read_relocations(graph, &object, nodes, hashes);
   if (contents)
     list_sections(&object, hashes, contents->sections);
@@ -181,7 +181,7 @@ bool symbol_graph_add(SymbolGraph *graph, const char *path, ObjectContents *cont
   if (descriptor < 0)
     return fail(error, "%s: %s", path, g_strerror(errno));
   elf_version(EV_CURRENT);
-  Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL), *member = NULL;
+  Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP, nullptr), *member = nullptr;
   // A file that is no archive counts as its own only member.
   for (Elf_Cmd next = ELF_C_READ_MMAP; file && (member = elf_begin(descriptor, next, file));) {
     add_object(graph, member, contents);

@@ -9,7 +9,7 @@
 
 typedef struct SymbolGraph SymbolGraph;
 
-SymbolGraph *symbol_graph_new(void);
+SymbolGraph *symbol_graph_new();
 void symbol_graph_free(SymbolGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SymbolGraph, symbol_graph_free)
 

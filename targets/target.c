@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 bool target_is_built(const Target *target) {
-  g_autoptr(Build) build = build_plan(target, NULL);
+  g_autoptr(Build) build = build_plan(target, nullptr);
   return build && g_file_test(build_result(build), G_FILE_TEST_EXISTS);
 }
 
@@ -19,7 +19,8 @@ static bool open_adapter(Target *target, const char *path, GError **error) {
   if (!library)
     return false;
   const Adapter *adapter = dlsym(library, "irshake_adapter");
-  const EdgeCounters *edges = adapter && target->coverage ? dlsym(library, "irshake_edges") : NULL;
+  const EdgeCounters *edges =
+      adapter && target->coverage ? dlsym(library, "irshake_edges") : nullptr;
   if (!adapter || (target->coverage && !edges))
     return fail(error, "%s", dlerror());
   target->adapter = adapter;

@@ -17,8 +17,8 @@ static char *shared_version(const Target *target) {
 }
 
 static char *shared_name(const Target *target) {
-  g_autofree char *link = g_build_filename(target->library_folder, "libLLVM.so", NULL);
-  g_autofree char *file = realpath(link, NULL);
+  g_autofree char *link = g_build_filename(target->library_folder, "libLLVM.so", nullptr);
+  g_autofree char *file = realpath(link, nullptr);
   return g_path_get_basename(file ? file : link);
 }
 
@@ -28,7 +28,7 @@ char *toolchain_exports(const Target *target) {
                          : g_strdup("{ global: irshake_*; local: *; };\n");
 }
 
-static const char *chosen_compiler(void) {
+static const char *chosen_compiler() {
   const char *chosen = g_getenv("CXX") ? g_getenv("CXX") : "";
   return chosen[strspn(chosen, " \t")] ? chosen : default_compiler;
 }
@@ -39,7 +39,7 @@ static bool is_on_path(const char *program) {
 }
 
 // CXX if it names clang, else clang++, else the newest clang++-N; or NULL.
-static char *find_clang(void) {
+static char *find_clang() {
   if (strstr(chosen_compiler(), "clang"))
     return g_strdup(chosen_compiler());
   if (is_on_path("clang++"))
@@ -49,24 +49,24 @@ static char *find_clang(void) {
     if (is_on_path(name))
       return g_steal_pointer(&name);
   }
-  return NULL;
+  return nullptr;
 }
 
-bool toolchain_has_clang(void) {
+bool toolchain_has_clang() {
   g_autofree char *clang = find_clang();
   return clang;
 }
 
 static GPtrArray *start_recipe(const Target *target, bool needs_clang, GError **error) {
-  g_autofree char *clang = needs_clang ? find_clang() : NULL;
+  g_autofree char *clang = needs_clang ? find_clang() : nullptr;
   const char *compiler = clang ? clang : needs_clang ? "clang++" : chosen_compiler();
   g_autoptr(GPtrArray) recipe = words_new();
   if (!words_add_split(recipe, compiler, error)) {
     g_prefix_error(error, "CXX: ");
-    return NULL;
+    return nullptr;
   }
   if (target->sanitized)
-    words_add(recipe, "-fsanitize=address", NULL);
+    words_add(recipe, "-fsanitize=address", nullptr);
   return g_steal_pointer(&recipe);
 }
 
@@ -74,47 +74,48 @@ GPtrArray *toolchain_compile_recipe(const Target *target, const Unit *unit, GErr
   bool instrumented = unit->role == UNIT_LLVM && target->coverage;
   GPtrArray *recipe = start_recipe(target, instrumented, error);
   if (!recipe)
-    return NULL;
+    return nullptr;
+  // C++17 is LLVM's own standard, and clang rejects the headers of older releases as C++23.
   // NDEBUG leaves the ABI alone: that follows llvm/Config/abi-breaking.h, which is the build's own.
   words_add(recipe, "-c", "-std=c++17", "-O2", "-fPIC", "-fno-semantic-interposition",
             "-fvisibility-inlines-hidden", "-ffunction-sections", "-fdata-sections", "-I.",
-            target->assertions ? "-UNDEBUG" : "-DNDEBUG", NULL);
+            target->assertions ? "-UNDEBUG" : "-DNDEBUG", nullptr);
   if (unit->role == UNIT_OURS) {
-    words_add(recipe, "-Wall", "-Wextra", NULL);
+    words_add(recipe, "-Wall", "-Wextra", nullptr);
     return recipe;
   }
-  words_add(recipe, "-w", NULL);
+  words_add(recipe, "-w", nullptr);
   for (const char *slash = unit->main; (slash = strchr(slash + 1, '/'));)
     g_ptr_array_add(recipe, g_strdup_printf("-iquote%.*s", (int)(slash - unit->main), unit->main));
   // no-prune gives every block a counter. Otherwise some lines would have none.
   if (instrumented)
     words_add(recipe, "-fsanitize-coverage=inline-8bit-counters,pc-table,no-prune",
-              "-gline-tables-only", "-fdebug-compilation-dir=/", NULL);
+              "-gline-tables-only", "-fdebug-compilation-dir=/", nullptr);
   return recipe;
 }
 
 GPtrArray *toolchain_link_recipe(const Target *target, GError **error) {
   GPtrArray *recipe = start_recipe(target, false, error);
   if (!recipe)
-    return NULL;
+    return nullptr;
   // Dropping unused sections also drops what would need a newer libstdc++ than the system's, so
   // that builds from several sources can share one process.
   words_add(recipe, "-shared", "-pthread", "-Wl,--gc-sections,--as-needed", "-Xlinker",
-            "--version-script", "-Xlinker", TOOLCHAIN_EXPORTS, NULL);
+            "--version-script", "-Xlinker", TOOLCHAIN_EXPORTS, nullptr);
   if (target->plugins && libraries_are_static(target)) {
     // An overlay's files come first, and win over their twins in the archives.
     words_add(recipe, "-Wl,-Bsymbolic,--allow-multiple-definition", "-Xlinker", "-soname",
-              "-Xlinker", NULL);
+              "-Xlinker", nullptr);
     g_ptr_array_add(recipe, shared_name(target));
   } else {
-    words_add(recipe, "-Wl,--exclude-libs,ALL", NULL);
+    words_add(recipe, "-Wl,--exclude-libs,ALL", nullptr);
   }
   // Without this flag, the table of edges keeps every function alive, with all that it calls.
   if (target->coverage)
-    words_add(recipe, "-Wl,-z,start-stop-gc", NULL);
+    words_add(recipe, "-Wl,-z,start-stop-gc", nullptr);
   // A sanitizer's runtime comes from the executable.
   if (!target->sanitized)
-    words_add(recipe, "-Wl,-z,defs", NULL);
+    words_add(recipe, "-Wl,-z,defs", nullptr);
   return recipe;
 }
 
@@ -124,7 +125,7 @@ static bool find_compiler(GPtrArray *recipe, GError **error) {
   if (!path)
     return fail(error, "the C++ compiler '%s' was not found; install %s, or set CXX", name,
                 strstr(name, "clang") ? "clang" : "g++");
-  recipe->pdata[0] = g_canonicalize_filename(path, NULL);
+  recipe->pdata[0] = g_canonicalize_filename(path, nullptr);
   g_free(name);
   return true;
 }
@@ -139,7 +140,7 @@ static bool add_llvm_flags(const Target *target, const char *const *prefixes, GP
   for (unsigned i = 0; i < flags->len; i++)
     for (const char *const *prefix = prefixes; *prefix; prefix++)
       if (g_str_has_prefix(flags->pdata[i], *prefix))
-        words_add(recipe, flags->pdata[i], NULL);
+        words_add(recipe, flags->pdata[i], nullptr);
   if (words_hold(flags, "-stdlib=libc++") && strcmp(recipe->pdata[0], default_compiler) == 0) {
     g_free(recipe->pdata[0]);
     char *clang = find_clang();
@@ -149,7 +150,7 @@ static bool add_llvm_flags(const Target *target, const char *const *prefixes, GP
 }
 
 bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError **error) {
-  static const char *const kept[] = {"-D", "-stdlib=", "-fno-rtti", "-fno-exceptions", NULL};
+  static const char *const kept[] = {"-D", "-stdlib=", "-fno-rtti", "-fno-exceptions", nullptr};
   if (!add_llvm_flags(target, kept, recipe, error))
     return false;
   // A build tree has two folders of headers: the source's and the generated ones. They are not
@@ -160,7 +161,7 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
   const char *const folders[] = {headers, target->include_folder};
   for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
     if (strcmp(folders[i], "/usr/include") != 0) // naming it breaks #include_next
-      words_add(recipe, "-isystem", folders[i], NULL);
+      words_add(recipe, "-isystem", folders[i], nullptr);
   return true;
 }
 
@@ -168,12 +169,12 @@ bool toolchain_complete_compile(const Target *target, GPtrArray *recipe, GError 
 // left out; if the adapter needs one after all, the linker says what is undefined.
 static bool add_system_libraries(const Target *target, GPtrArray *recipe, GError **error) {
   g_autoptr(GPtrArray) libraries = libraries_of_system(target, error);
-  g_autoptr(GPtrArray) probe = libraries ? start_recipe(target, false, error) : NULL;
+  g_autoptr(GPtrArray) probe = libraries ? start_recipe(target, false, error) : nullptr;
   if (!probe || !find_compiler(probe, error))
     return false;
   for (unsigned i = 0; i < libraries->len; i++) {
     const char *library = libraries->pdata[i];
-    g_autofree char *path = NULL;
+    g_autofree char *path = nullptr;
     if (g_str_has_prefix(library, "-l")) {
       g_ptr_array_add(probe, g_strdup_printf("-print-file-name=lib%s.so", library + 2));
       if (!(path = process_output(probe, error)))
@@ -182,23 +183,23 @@ static bool add_system_libraries(const Target *target, GPtrArray *recipe, GError
     }
     const char *file = path ? path : library;
     if (g_path_is_absolute(file) && g_file_test(file, G_FILE_TEST_EXISTS))
-      words_add(recipe, library, NULL);
+      words_add(recipe, library, nullptr);
   }
   return true;
 }
 
 bool toolchain_complete_link(const Target *target, const GPtrArray *units, GPtrArray *recipe,
                              GError **error) {
-  static const char *const kept[] = {"-stdlib=", NULL};
+  static const char *const kept[] = {"-stdlib=", nullptr};
   g_autoptr(GPtrArray) libraries = libraries_list(target, target->passes, units, error);
   if (!libraries || !add_llvm_flags(target, kept, recipe, error))
     return false;
   // An overlay is linked after every edit, and lld takes a fraction of the time.
   if (target->source && !strstr(chosen_compiler(), "-fuse-ld") && is_on_path("ld.lld"))
-    words_add(recipe, "-fuse-ld=lld", NULL);
+    words_add(recipe, "-fuse-ld=lld", nullptr);
   if (target->plugins) // a plugin may call anything
-    words_add(recipe, "-Wl,--whole-archive", NULL);
+    words_add(recipe, "-Wl,--whole-archive", nullptr);
   words_add_all(recipe, libraries);
-  words_add(recipe, "-Wl,--no-whole-archive", NULL);
+  words_add(recipe, "-Wl,--no-whole-archive", nullptr);
   return !libraries_are_static(target) || add_system_libraries(target, recipe, error);
 }

@@ -5,7 +5,7 @@
 #include "targets/unit.h"
 
 // Whether there is a compiler for coverage.
-bool toolchain_has_clang(void);
+bool toolchain_has_clang();
 
 // A recipe is the start of a command: the compiler as the user named it, and the flags that follow
 // from the target's settings. Recipes go into the cache's keys, so making one starts no process.

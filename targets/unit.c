@@ -42,7 +42,7 @@ bool unit_has_file(const Unit *unit, const char *name) {
 bool unit_write(const Unit *unit, const char *folder, GError **error) {
   for (unsigned i = 0; i < unit->files->len; i++) {
     const SourceFile *file = &g_array_index(unit->files, SourceFile, i);
-    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    g_autofree char *path = g_build_filename(folder, file->name, nullptr);
     g_autofree char *parent = g_path_get_dirname(path);
     g_mkdir_with_parents(parent, 0777); // a failure shows in the next call
     if (!g_file_set_contents_full(path, file->bytes, (gssize)file->size, G_FILE_SET_CONTENTS_NONE,

@@ -27,7 +27,7 @@ static void check(const char *verdicts, const char *signature, const char *liste
   case_set_field(test_case, "fails", listed);
   bisect_judge(trials, count, test_case, signature);
 
-  g_autoptr(GString) result = g_string_new(NULL);
+  g_autoptr(GString) result = g_string_new(nullptr);
   for (unsigned i = 0; i < count; i++)
     g_string_append_c(result, standing_name(trials[i].standing)[0]);
   g_autoptr(GArray) changes = bisect_changes(trials, count);
@@ -39,27 +39,27 @@ static void check(const char *verdicts, const char *signature, const char *liste
   assert_string_equal(result->str, expected);
 }
 
-static void finds_each_beginning_and_end(G_GNUC_UNUSED void **state) {
-  check(".AA.A", NULL, NULL, "pffpf 13>14 15>16 16>17");
-  check("AAA", NULL, NULL, "fff");
-  check("...", NULL, NULL, "ppp");
+static void finds_each_beginning_and_end(void **) {
+  check(".AA.A", nullptr, nullptr, "pffpf 13>14 15>16 16>17");
+  check("AAA", nullptr, nullptr, "fff");
+  check("...", nullptr, nullptr, "ppp");
 }
 
-static void looks_past_other_defects_and_skips(G_GNUC_UNUSED void **state) {
-  check(".B-mA", NULL, NULL, "possf 13>17");
+static void looks_past_other_defects_and_skips(void **) {
+  check(".B-mA", nullptr, nullptr, "possf 13>17");
 }
 
-static void chooses_the_reference(G_GNUC_UNUSED void **state) {
-  check("A.B", NULL, NULL, "opf 14>15");
-  check("A.B", NULL, "13", "fpo 13>14");
+static void chooses_the_reference(void **) {
+  check("A.B", nullptr, nullptr, "opf 14>15");
+  check("A.B", nullptr, "13", "fpo 13>14");
   check("A.B", "A", "15", "fpo 13>14");
-  check("A.B", "C", NULL, "opo");
-  check("a.AB", "A", NULL, "fpfo 13>14 14>15");
+  check("A.B", "C", nullptr, "opo");
+  check("a.AB", "A", nullptr, "fpfo 13>14 14>15");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(finds_each_beginning_and_end),
                                      cmocka_unit_test(looks_past_other_defects_and_skips),
                                      cmocka_unit_test(chooses_the_reference)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

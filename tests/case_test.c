@@ -18,7 +18,7 @@ static const char sample[] = "; source: a test: with colons\n"
                              "rauw a:@\"odd name\" a:@f:#2/1\n";
 
 static char *printed(const Case *test_case) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   case_print(test_case, text);
   return g_string_free(text, false);
 }
@@ -29,7 +29,7 @@ static void assert_reads_as_sample(const char *text) {
   assert_string_equal(again, sample);
 }
 
-static void the_way_a_file_is_saved_makes_no_difference(G_GNUC_UNUSED void **state) {
+static void the_way_a_file_is_saved_makes_no_difference(void **) {
   static const char *const changes[][2] = {{"\n", "\r\n"},
                                            {"\n", "\r"},
                                            {"; source", "\xef\xbb\xbf; source"},
@@ -45,7 +45,7 @@ static void the_way_a_file_is_saved_makes_no_difference(G_GNUC_UNUSED void **sta
   }
 }
 
-static void the_header_says_what_each_release_does(G_GNUC_UNUSED void **state) {
+static void the_header_says_what_each_release_does(void **) {
   g_autoptr(Case) test_case = parsed_case(sample);
   assert_int_equal(case_expected_outcome(test_case, 16), OUTCOME_FINDING);
   assert_int_equal(case_expected_outcome(test_case, 17), OUTCOME_SKIPPED);
@@ -53,7 +53,7 @@ static void the_header_says_what_each_release_does(G_GNUC_UNUSED void **state) {
   assert_int_equal(case_expected_outcome(test_case, 22), OUTCOME_PASS);
 }
 
-static void errors_name_file_line_and_cause(G_GNUC_UNUSED void **state) {
+static void errors_name_file_line_and_cause(void **) {
   static const char *const errors[][2] = {
       {"", "x.case:1: *no steps*"},
       {"@g = global i8 0\n", "x.case:1: expected*"},
@@ -73,7 +73,7 @@ static void errors_name_file_line_and_cause(G_GNUC_UNUSED void **state) {
       {";--- steps\nerase a:@\"g\n", "x.case:2: a quote is not closed*"},
       {";--- steps\nmd-set !n first null\n", "x.case:2: expected a number, not 'first'"}};
   for (size_t i = 0; i < G_N_ELEMENTS(errors); i++) {
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     assert_null(case_parse("x.case", errors[i][0], strlen(errors[i][0]), &error));
     if (!g_pattern_match_simple(errors[i][1], error->message))
       fail_msg("'%s' is not like '%s'", error->message, errors[i][1]);
@@ -101,12 +101,12 @@ static void mutate(GString *text, Random *random) {
 
 static void assert_step_prints_stably(const char *line) {
   Step step;
-  g_autoptr(GString) first = g_string_new(NULL);
-  g_autoptr(GString) second = g_string_new(NULL);
-  assert_true(step_parse(line, &step, NULL));
+  g_autoptr(GString) first = g_string_new(nullptr);
+  g_autoptr(GString) second = g_string_new(nullptr);
+  assert_true(step_parse(line, &step, nullptr));
   step_print(&step, first);
   Step again;
-  if (!step_parse(first->str, &again, NULL))
+  if (!step_parse(first->str, &again, nullptr))
     fail_msg("'%s' is printed as '%s', which does not parse", line, first->str);
   step_print(&again, second);
   assert_string_equal(first->str, second->str);
@@ -114,7 +114,7 @@ static void assert_step_prints_stably(const char *line) {
   assert_int_equal(again.operand_count, step.operand_count);
 }
 
-static void any_bytes_are_refused_or_print_as_they_read(G_GNUC_UNUSED void **state) {
+static void any_bytes_are_refused_or_print_as_they_read(void **) {
   unsigned accepted = 0;
   for (uint64_t seed = 0; seed < ROUNDS; seed++) {
     Random random = {seed};
@@ -124,7 +124,7 @@ static void any_bytes_are_refused_or_print_as_they_read(G_GNUC_UNUSED void **sta
     while (random_percent(&random, 60));
     // Without a terminator, so that a sanitizer sees a read past the end.
     g_autofree char *bytes = g_memdup2(text->str, text->len);
-    g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = nullptr;
     g_autoptr(Case) test_case = case_parse("x.case", bytes, text->len, &error);
     if (!test_case) {
       assert_true(g_pattern_match_simple("x.case:*: ?*", error->message));
@@ -141,10 +141,10 @@ static void any_bytes_are_refused_or_print_as_they_read(G_GNUC_UNUSED void **sta
   assert_in_range(accepted, ROUNDS / 10, ROUNDS - ROUNDS / 10);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_way_a_file_is_saved_makes_no_difference),
                                      cmocka_unit_test(the_header_says_what_each_release_does),
                                      cmocka_unit_test(errors_name_file_line_and_cause),
                                      cmocka_unit_test(any_bytes_are_refused_or_print_as_they_read)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

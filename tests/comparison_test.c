@@ -17,9 +17,9 @@ static CallResult substituting_apply(Session *session, const Call *call) {
 
 // The pieces at odd places are the edits. `chosen` is 0 for none.
 static GString *apply_edit(char **pieces, unsigned chosen) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   for (unsigned i = 0; pieces[i]; i++) {
-    const char *tilde = i % 2 ? strchr(pieces[i], '~') : NULL;
+    const char *tilde = i % 2 ? strchr(pieces[i], '~') : nullptr;
     if (tilde && i == chosen)
       g_string_append(text, tilde + 1);
     else
@@ -39,7 +39,7 @@ static unsigned line_of(char **pieces, unsigned chosen) {
 // NULL if all is well.
 static const char *judge_edit(Runner *runner, const Case *test_case, const GString *printed) {
   static char problem[sizeof(Verdict)];
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   g_autoptr(GString) edited = runner_print_module(runner, substitute->str, substitute->len, &error);
   if (!edited)
     return g_strlcpy(problem, error->message, sizeof problem), problem;
@@ -47,7 +47,7 @@ static const char *judge_edit(Runner *runner, const Case *test_case, const GStri
     return "does not change the printed IR";
   const Verdict *verdict = runner_run(runner, test_case, PATIENCE_FULL);
   if (strcmp(verdict->oracle, "difference") == 0)
-    return NULL;
+    return nullptr;
   g_snprintf(problem, sizeof problem, "%s %s", outcome_name(verdict->outcome), verdict->rule);
   return problem;
 }
@@ -60,8 +60,8 @@ static void check_edits(const char *path, const Target *real_target) {
   target.adapter = &adapter;
   g_autoptr(Runner) runner = runner_new(&target);
 
-  g_autofree char *marked = NULL;
-  assert_true(g_file_get_contents(path, &marked, NULL, NULL));
+  g_autofree char *marked = nullptr;
+  assert_true(g_file_get_contents(path, &marked, nullptr, nullptr));
   g_auto(GStrv) pieces = g_strsplit(marked, "`", -1);
   unsigned count = g_strv_length(pieces);
   assert_true(count > 1 && count % 2);
@@ -70,7 +70,7 @@ static void check_edits(const char *path, const Target *real_target) {
   case_add_module(test_case, "a", original->str, original->len);
   substitute = original;
   expect_outcome(runner_run(runner, test_case, PATIENCE_FULL), OUTCOME_PASS, path, &target);
-  g_autoptr(GString) printed = runner_print_module(runner, original->str, original->len, NULL);
+  g_autoptr(GString) printed = runner_print_module(runner, original->str, original->len, nullptr);
 
   unsigned escaped = 0;
   for (unsigned i = 1; i < count; i += 2) {
@@ -81,7 +81,7 @@ static void check_edits(const char *path, const Target *real_target) {
     if (problem)
       print_error("%s:%u: `%s` on %s: %s\n", path, line_of(pieces, i), pieces[i], target.name,
                   problem);
-    escaped += problem != NULL;
+    escaped += problem != nullptr;
   }
   assert_int_equal(escaped, 0);
 }
@@ -101,15 +101,15 @@ static void from_release(unsigned release, const char *path) {
   check_edits(path, tested_target(TESTED_RELEASES - 1));
 }
 
-static void new_in_23(G_GNUC_UNUSED void **state) {
+static void new_in_23(void **) {
   from_release(23, "tests/edits/llvm-23.txt");
 }
 
-static void new_in_24(G_GNUC_UNUSED void **state) {
+static void new_in_24(void **) {
   from_release(24, "tests/edits/llvm-24.txt");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(on_every_release, "tests/edits/globals.txt"),
       cmocka_unit_test_prestate(on_every_release, "tests/edits/code.txt"),
@@ -117,5 +117,5 @@ int main(void) {
       cmocka_unit_test_prestate(on_the_newest_release, "tests/edits/newest.txt"),
       cmocka_unit_test(new_in_23),
       cmocka_unit_test(new_in_24)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

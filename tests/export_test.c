@@ -13,8 +13,8 @@
 
 static Case *read_case(const char *header, const char *steps) {
   g_autofree char *text =
-      g_strconcat(header, ";--- a.ll\n@g = global i8 0\n;--- b.ll\n;--- steps\n", steps, NULL);
-  Case *test_case = case_parse("test", text, strlen(text), NULL);
+      g_strconcat(header, ";--- a.ll\n@g = global i8 0\n;--- b.ll\n;--- steps\n", steps, nullptr);
+  Case *test_case = case_parse("test", text, strlen(text), nullptr);
   assert_non_null(test_case);
   return test_case;
 }
@@ -34,9 +34,9 @@ static char *export_with(Exporter *write, const char *header, const char *oracle
                                   .actual = "same\nwrong\n"}};
   g_strlcpy(trials[1].verdict.oracle, oracle, sizeof trials->verdict.oracle);
   trials[1].verdict.witness = witness;
-  bisect_judge(trials, 2, test_case, NULL);
-  GString *out = g_string_new(NULL);
-  return g_string_free(out, !write(&(Evidence){test_case, trials, 2, &trials[1]}, out, NULL));
+  bisect_judge(trials, 2, test_case, nullptr);
+  GString *out = g_string_new(nullptr);
+  return g_string_free(out, !write(&(Evidence){test_case, trials, 2, &trials[1]}, out, nullptr));
 }
 
 // A path of `length` hops along a:@g and its initializer, which is undef.
@@ -55,14 +55,14 @@ static void assert_has(const char *text, const char *part) {
     fail_msg("'%s' is not in: %s", part, text ? text : "no export");
 }
 
-static void header_joins_old_and_new(void **state G_GNUC_UNUSED) {
+static void header_joins_old_and_new(void **) {
   g_autofree char *text = export_with(
-      export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", (Witness){0});
+      export_case, "; fails: 20-21\n; passes: 13, 19\n; expected: mine\n", "", (Witness){});
   assert_has(text, "; expected: mine\n; observed: wrong\n; signature: sweep/`odd`\n");
   assert_has(text, "; fails: 21-22\n; passes: 13, 19-20\n;--- a.ll\n");
 }
 
-static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
+static void program_has_only_what_it_needs(void **) {
   static const struct {
     const char *oracle;
     ClaimKind claim;
@@ -78,7 +78,7 @@ static void program_has_only_what_it_needs(void **state G_GNUC_UNUSED) {
     assert_has(text, "// A rule that ends in \\.\n");
     assert_null(strstr(text, "a.reset()"));
     for (size_t j = 0; j < G_N_ELEMENTS(options); j++)
-      assert_int_equal(strstr(text, options[j].code) != NULL, i == j);
+      assert_int_equal(strstr(text, options[j].code) != nullptr, i == j);
   }
 }
 
@@ -88,8 +88,8 @@ static void assert_written(Program *program, const char *step, const char *code)
   assert_has(program->code->str, code);
 }
 
-static void calls_follow_the_row(void **state G_GNUC_UNUSED) {
-  g_autoptr(Program) program = program_new(NULL);
+static void calls_follow_the_row(void **) {
+  g_autoptr(Program) program = program_new(nullptr);
   assert_written(program, "new a", "auto a = step_new(context);");
   assert_written(program, "clone-module a b keep-map $m",
                  "ValueToValueMapTy m;\n"
@@ -104,8 +104,8 @@ static void calls_follow_the_row(void **state G_GNUC_UNUSED) {
   assert_written(program, "md-finish !t", "step_md_finish(TempMDNode(");
 }
 
-static void program_has_only_the_steps_that_it_calls(void **state G_GNUC_UNUSED) {
-  g_autoptr(GString) text = g_string_new(NULL);
+static void program_has_only_the_steps_that_it_calls(void **) {
+  g_autoptr(GString) text = g_string_new(nullptr);
   prelude_print("step_clone_into(); // step_link\n\"step_split\"", text);
   assert_has(text->str, "#include \"llvm/Transforms/Utils/Cloning.h\"\n");
   assert_has(text->str, "Function *declareClone(");
@@ -114,7 +114,7 @@ static void program_has_only_the_steps_that_it_calls(void **state G_GNUC_UNUSED)
     assert_null(strstr(text->str, unused[i]));
 }
 
-static void claims_become_checks_or_errors(void **state G_GNUC_UNUSED) {
+static void claims_become_checks_or_errors(void **) {
   Witness witness = witness_of((Claim){CLAIM_FIELD, GLOBAL_LINKAGE, .value = LINKAGE_WEAK_ODR}, 1);
   g_autofree char *linkage = export_with(export_cpp, "", "difference", witness);
   assert_has(linkage, "check(variable->getLinkage() == GlobalValue::WeakODRLinkage");
@@ -124,11 +124,11 @@ static void claims_become_checks_or_errors(void **state G_GNUC_UNUSED) {
   assert_has(newer, "#if LLVM_VERSION_MAJOR >= 19\n  auto *variable");
   witness = witness_of((Claim){CLAIM_FIELD, GLOBAL_SECTION, .value = 12345}, 1);
   assert_null(export_with(export_cpp, "", "difference", witness));
-  assert_null(export_with(export_cpp, "", "difference", (Witness){0}));
+  assert_null(export_with(export_cpp, "", "difference", (Witness){}));
 }
 
-static void a_witness_keeps_strings_whole_or_not_at_all(void **state G_GNUC_UNUSED) {
-  Witness witness = {0};
+static void a_witness_keeps_strings_whole_or_not_at_all(void **) {
+  Witness witness = {};
   g_autofree char *longest = g_strnfill(sizeof witness.strings - sizeof "ab" - 2, 'x');
   const WitnessString first = witness_keep(&witness, "ab");
   assert_string_equal(witness_string(&witness, witness_keep(&witness, longest)), longest);
@@ -138,32 +138,32 @@ static void a_witness_keeps_strings_whole_or_not_at_all(void **state G_GNUC_UNUS
   assert_true(witness.is_full);
 }
 
-static void markdown_keeps_backticks(void **state G_GNUC_UNUSED) {
-  g_autofree char *text = export_with(export_markdown, "", "difference", (Witness){0});
+static void markdown_keeps_backticks(void **) {
+  g_autofree char *text = export_with(export_markdown, "", "difference", (Witness){});
   assert_has(text, "# `` sweep/`odd` ``\n");
   assert_has(text, "```diff\n same\n-right\n+wrong\n```\n");
   assert_has(text, "Fails on LLVM 22; passes on 20.");
 }
 
-static void patched_build_is_named(void **state G_GNUC_UNUSED) {
+static void patched_build_is_named(void **) {
   g_autoptr(Case) test_case = read_case("; passes: 22\n; fails: 19\n", "load a\nsweep a:@g\n");
   const Target target = {.name = "mine", .release = 22, .version = "22.1", .source = "llvm"};
   g_autofree Trial *trial = g_new(Trial, 1);
   *trial = (Trial){.target = &target, .verdict = {.outcome = OUTCOME_FINDING, .step_index = 1}};
-  g_autoptr(GString) out = g_string_new(NULL);
-  assert_true(export_markdown(&(Evidence){test_case, trial, 1, trial}, out, NULL));
+  g_autoptr(GString) out = g_string_new(nullptr);
+  assert_true(export_markdown(&(Evidence){test_case, trial, 1, trial}, out, nullptr));
   assert_has(out->str, "On a patched LLVM 22.1 (mine), ");
   assert_has(out->str, "Fails on a patched LLVM 22.1 (mine) and on LLVM 19; passes on 22.");
 
   // A build tree may have assertions, so its verdict is not its release's.
   trial->target = &(Target){.name = "/build", .prefix = "/build", .release = 22, .version = "22.1"};
   assert_true(
-      export_markdown(&(Evidence){test_case, trial, 1, trial}, g_string_truncate(out, 0), NULL));
+      export_markdown(&(Evidence){test_case, trial, 1, trial}, g_string_truncate(out, 0), nullptr));
   assert_has(out->str, "Fails on LLVM 22.1 (/build) and on LLVM 19; passes on 22.");
 }
 
-static void strings_survive_any_bytes(void **state G_GNUC_UNUSED) {
-  g_autoptr(Program) program = program_new(NULL);
+static void strings_survive_any_bytes(void **) {
+  g_autoptr(Program) program = program_new(nullptr);
   assert_string_equal(program_quote(program, "\"\\?\?/\xff"
                                              "1"),
                       "\"\\\"\\\\?\\?/\\3771\"");
@@ -172,7 +172,7 @@ static void strings_survive_any_bytes(void **state G_GNUC_UNUSED) {
   assert_string_equal(program_declare(program, "a.b", HOLDS_MODULE)->identifier, "module_a_b_2");
 }
 
-static void links_become_one_command(void **state G_GNUC_UNUSED) {
+static void links_become_one_command(void **) {
   g_autoptr(Case) links = read_case("", "odr-types\nload b lazy\nload a\nlink a b override\n");
   g_autoptr(Pipeline) pipeline = pipeline_plan(links, links->steps->len);
   assert_int_equal(pipeline->commands->len, 2);
@@ -183,7 +183,7 @@ static void links_become_one_command(void **state G_GNUC_UNUSED) {
   assert_null(pipeline_plan(edits, edits->steps->len));
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(header_joins_old_and_new),
                                      cmocka_unit_test(program_has_only_what_it_needs),
                                      cmocka_unit_test(calls_follow_the_row),
@@ -194,5 +194,5 @@ int main(void) {
                                      cmocka_unit_test(patched_build_is_named),
                                      cmocka_unit_test(strings_survive_any_bytes),
                                      cmocka_unit_test(links_become_one_command)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

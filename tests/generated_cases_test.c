@@ -5,17 +5,17 @@
 
 enum { MODULES = 1000, CASES = 60 };
 
-static void nearly_all_modules_verify(G_GNUC_UNUSED void **state) {
+static void nearly_all_modules_verify(void **) {
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     const Target *target = tested_target(i);
     g_autoptr(Runner) runner = runner_new(target);
     unsigned invalid = 0;
     for (unsigned seed = 0; seed < MODULES; seed++) {
       Genome genome = genome_from_seed(seed);
-      g_autoptr(GString) text = g_string_new(NULL);
+      g_autoptr(GString) text = g_string_new(nullptr);
       module_generate(&(ModulePlan){&target->traits, genome_features(&genome), genome.family_seed},
                       genome.module_seeds[0], genome_module_size(&genome, 0), text);
-      g_autoptr(GError) error = NULL;
+      g_autoptr(GError) error = nullptr;
       g_autoptr(GString) printed = runner_print_module(runner, text->str, text->len, &error);
       if (!printed)
         print_message("seed %u on %s: %s\n", seed, target->name, error->message);
@@ -33,16 +33,16 @@ static Case *generated(const Target *target, unsigned seed, GString *text) {
   return test_case;
 }
 
-static void cases_are_legal_and_follow_from_their_seed(G_GNUC_UNUSED void **state) {
+static void cases_are_legal_and_follow_from_their_seed(void **) {
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     const Target *target = tested_target(i);
     g_autoptr(Runner) runner = runner_new(target);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
     unsigned passed = 0;
     unsigned cut_short = 0;
     for (unsigned seed = 0; seed < CASES; seed++) {
-      g_autoptr(GString) text = g_string_new(NULL);
-      g_autoptr(GString) text_again = g_string_new(NULL);
+      g_autoptr(GString) text = g_string_new(nullptr);
+      g_autoptr(GString) text_again = g_string_new(nullptr);
       g_autoptr(Case) test_case = generated(target, seed, text);
       case_free(generated(target, seed, text_again));
       assert_string_equal(text->str, text_again->str);
@@ -63,8 +63,8 @@ static void cases_are_legal_and_follow_from_their_seed(G_GNUC_UNUSED void **stat
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(nearly_all_modules_verify),
                                      cmocka_unit_test(cases_are_legal_and_follow_from_their_seed)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

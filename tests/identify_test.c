@@ -16,7 +16,7 @@ static void check_ingredients(const char *text, const char *expected) {
   assert_false(ingredient_filter_includes(&whole, &part));
 }
 
-static void names_and_carriers_are_no_ingredients(G_GNUC_UNUSED void **state) {
+static void names_and_carriers_are_no_ingredients(void **) {
   check_ingredients(";--- a.ll\n@weak = global i32 7 ; ifunc\n@b = external global ptr\n"
                     ";--- steps\nload a\nnew b\nlink b a\n",
                     "");
@@ -32,7 +32,7 @@ static void names_and_carriers_are_no_ingredients(G_GNUC_UNUSED void **state) {
                     "!DICompileUnit");
 }
 
-static void a_match_allows_few_leftovers(G_GNUC_UNUSED void **state) {
+static void a_match_allows_few_leftovers(void **) {
   assert_true(ingredients_match("", ""));
   assert_false(ingredients_match("weak", ""));
   assert_false(ingredients_match("comdat weak", "comdat"));
@@ -65,7 +65,7 @@ static void check_change(Verdict *subject, Verdict *baseline, ChangeKind expecte
   g_free(baseline);
 }
 
-static void changes_are_told_apart(G_GNUC_UNUSED void **state) {
+static void changes_are_told_apart(void **) {
   check_change(verdict_of("", "", 1), verdict_of("", "", 1), CHANGE_NONE);
   check_change(verdict_of("", "", 1), verdict_of("", "", 2), CHANGE_CHANGED);
   check_change(verdict_of("crash", "a", 9), verdict_of("", "", 2), CHANGE_REGRESSION);
@@ -85,9 +85,9 @@ static void changes_are_told_apart(G_GNUC_UNUSED void **state) {
   check_change(verdict_of("misuse", "", 2), verdict_of("", "", 1), CHANGE_CHANGED);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(names_and_carriers_are_no_ingredients),
                                      cmocka_unit_test(a_match_allows_few_leftovers),
                                      cmocka_unit_test(changes_are_told_apart)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -17,7 +17,7 @@ static void run_quickly(const char *text, Observer *observer, void *context) {
   execution_free(&execution);
 }
 
-static void count_unbound(void *count, const World *world, G_GNUC_UNUSED const Action *action) {
+static void count_unbound(void *count, const World *world, const Action *) {
   FOR_NODES(module, world->modules) {
     NodeList reached = walk_reached((Graph *)&world->graph, module);
     FOR_NODES(node, reached)
@@ -28,7 +28,7 @@ static void count_unbound(void *count, const World *world, G_GNUC_UNUSED const A
 // Deleting @f gives the unused array a new operand, which nothing reaches. Deleting @g then makes
 // the initializer of @table that very array. Only some steps get a whole comparison, so the two are
 // tried at each position.
-static void a_revived_constant_is_bound(G_GNUC_UNUSED void **state) {
+static void a_revived_constant_is_bound(void **) {
   enum { POSITIONS = 16 };
   g_autoptr(GString) text = g_string_new(";--- a.ll\n"
                                          "@gone = global [1 x i8*] [i8* blockaddress(@f, %b)]\n"
@@ -38,7 +38,8 @@ static void a_revived_constant_is_bound(G_GNUC_UNUSED void **state) {
                                          ";--- steps\nload a\nerase a:@gone\n");
   unsigned unbound = 0;
   for (unsigned i = 0; i < POSITIONS; i++) {
-    g_autofree char *whole = g_strconcat(text->str, "delete-body a:@f\ndelete-body a:@g\n", NULL);
+    g_autofree char *whole =
+        g_strconcat(text->str, "delete-body a:@f\ndelete-body a:@g\n", nullptr);
     run_quickly(whole, count_unbound, &unbound);
     g_string_append_printf(text, "new empty%u\n", i);
   }
@@ -49,8 +50,8 @@ static void note_gap(void *gaps, const World *world, const Action *action) {
   ((Gap *)gaps)[action->kind] = prediction_gap(&world->prediction);
 }
 
-static void a_step_tells_its_widest_gap(G_GNUC_UNUSED void **state) {
-  Gap gaps[STEP_KIND_COUNT] = {0};
+static void a_step_tells_its_widest_gap(void **) {
+  Gap gaps[STEP_KIND_COUNT] = {};
   run_quickly(";--- a.ll\n"
               "@unused = global i8 0\n"
               "define void @callee() {\n  ret void\n}\n"
@@ -66,14 +67,14 @@ static void a_step_tells_its_widest_gap(G_GNUC_UNUSED void **state) {
 }
 
 // prediction_gap relies on that.
-static void the_gaps_stand_widest_first(G_GNUC_UNUSED void **state) {
+static void the_gaps_stand_widest_first(void **) {
   for (Gap gap = GAP_NONE + 1; gap + 1 < GAP_COUNT; gap++)
     assert_true(gap_row(gap)->extent <= gap_row(gap + 1)->extent);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_revived_constant_is_bound),
                                      cmocka_unit_test(a_step_tells_its_widest_gap),
                                      cmocka_unit_test(the_gaps_stand_widest_first)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

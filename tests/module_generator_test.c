@@ -2,7 +2,6 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -105,12 +104,12 @@ static unsigned count_modules_with(const char *text, unsigned oldest, Features f
   for (unsigned seed = 0; seed < SAMPLES; seed++) {
     g_autofree char *module =
         generate((ModulePlan){syntax_from(oldest), features, seed}, seed, USUAL_SIZE);
-    count += strstr(module, text) != NULL;
+    count += strstr(module, text) != nullptr;
   }
   return count;
 }
 
-static void text_depends_on_the_arguments_alone(G_GNUC_UNUSED void **state) {
+static void text_depends_on_the_arguments_alone(void **) {
   for (unsigned seed = 0; seed < SAMPLES; seed++) {
     ModulePlan plan = {syntax_from(13 + seed % 12), FEATURES_ALL, seed};
     g_autofree char *first = generate(plan, seed, seed % 12);
@@ -124,7 +123,7 @@ static void text_depends_on_the_arguments_alone(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void features_appear_only_when_on(G_GNUC_UNUSED void **state) {
+static void features_appear_only_when_on(void **) {
   for (unsigned i = 0; i < G_N_ELEMENTS(marks); i++) {
     // Flags may name globals whatever other metadata does.
     Features all = marks[i].features == BIT(METADATA_GLOBALS) ? FEATURES_ALL & ~BIT(FLAG_GLOBALS)
@@ -136,7 +135,7 @@ static void features_appear_only_when_on(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void every_feature_changes_the_text(G_GNUC_UNUSED void **state) {
+static void every_feature_changes_the_text(void **) {
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++) {
     assert_in_range(feature_percent(feature), 1, 100);
     bool changes = false;
@@ -152,7 +151,7 @@ static void every_feature_changes_the_text(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void the_oldest_release_decides_the_dialect(G_GNUC_UNUSED void **state) {
+static void the_oldest_release_decides_the_dialect(void **) {
   assert_int_equal(count_modules_with("(ptr ", 15, FEATURES_ALL), 0);
   assert_int_equal(count_modules_with("*", 15, FEATURES_ALL), SAMPLES);
   assert_int_equal(count_modules_with("i8*", 16, FEATURES_ALL), 0);
@@ -161,7 +160,7 @@ static void the_oldest_release_decides_the_dialect(G_GNUC_UNUSED void **state) {
   assert_true(count_modules_with("@llvm.dbg.", 19, FEATURES_ALL) > 0);
 }
 
-static void newer_syntax_starts_with_its_release(G_GNUC_UNUSED void **state) {
+static void newer_syntax_starts_with_its_release(void **) {
   static const struct {
     unsigned release;
     const char *text;
@@ -178,14 +177,14 @@ static void newer_syntax_starts_with_its_release(G_GNUC_UNUSED void **state) {
       fail_msg("'%s' does not start with %u", news[i].text, news[i].release);
 }
 
-static void text_grows_in_step_with_the_size(G_GNUC_UNUSED void **state) {
+static void text_grows_in_step_with_the_size(void **) {
   ModulePlan plan = {syntax_from(13), FEATURES_ALL, 1};
   g_autofree char *small = generate(plan, 1, 200);
   g_autofree char *large = generate(plan, 1, 2000);
   assert_in_range(strlen(large) / strlen(small), 6, 15);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(text_depends_on_the_arguments_alone),
       cmocka_unit_test(features_appear_only_when_on),
@@ -194,5 +193,5 @@ int main(void) {
       cmocka_unit_test(newer_syntax_starts_with_its_release),
       cmocka_unit_test(text_grows_in_step_with_the_size),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -38,7 +38,7 @@ static CallResult honestly(Session *session, const Call *call) {
 
 // --- Wrong calls and wrong answers
 
-static CallResult do_nothing(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const Call *call) {
+static CallResult do_nothing(Session *, const Call *) {
   return (CallResult){.message = ""};
 }
 
@@ -143,7 +143,7 @@ static CallResult crash(Session *session, const Call *call) {
   return crash_outside(session, call);
 }
 
-static CallResult fail_assertion(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const Call *call) {
+static CallResult fail_assertion(Session *, const Call *) {
   fputs("Value.cpp:1: Assertion `false && \"Tripped on purpose\"' failed.\n", stderr);
   plot.heap->serving = true;
   abort();
@@ -165,12 +165,12 @@ static CallResult hang(Session *session, const Call *call) {
 
 enum { BLOCK_BYTES = 32 };
 
-static char *new_block(void) {
+static char *new_block() {
   plot.heap->serving = true;
   return allocate(BLOCK_BYTES);
 }
 
-static char *freed_block(void) {
+static char *freed_block() {
   char *block = new_block();
   release(block);
   return block;
@@ -317,12 +317,9 @@ typedef struct Scene {
   bool needs_guard;
 } Scene;
 
-#define CALL(function)                                                                             \
-  { .call = (function) }
-#define LIE(flag)                                                                                  \
-  { .lies.flag = true }
-#define HIDE(roles)                                                                                \
-  { .lies.hidden_roles = (roles) }
+#define CALL(function) {.call = (function)}
+#define LIE(flag) {.lies.flag = true}
+#define HIDE(roles) {.lies.hidden_roles = (roles)}
 #define RAUW "rauw a:@g a:@h", STEP_RAUW
 #define LINK "load b\nlink a b", STEP_LINK
 #define INLINE(caller) "load code\ninline code:@" caller ":#0", STEP_INLINE
@@ -399,7 +396,7 @@ static const Scene scenes[] = {
 
 static Session *watched_open(Heap *heap) {
   plot.heap = heap;
-  plot.lies = (Lies){0};
+  plot.lies = (Lies){};
   return plot.real->open(heap);
 }
 
@@ -424,7 +421,7 @@ static Verdict *play(const Target *real, const char *steps, StepKind victim, Sab
   Target target = *real;
   target.adapter = &adapter;
 
-  g_autofree char *text = g_strconcat(modules, steps, NULL);
+  g_autofree char *text = g_strconcat(modules, steps, nullptr);
   g_autoptr(Case) test_case = parsed_case(text);
   g_autoptr(Case) harmless = parsed_case(modules);
   g_autoptr(Runner) runner = runner_new(&target);
@@ -443,7 +440,7 @@ static void fires_only_on_sabotage(void **state) {
 #endif
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     const Target *target = tested_target(i);
-    g_autofree Verdict *quiet = play(target, scene->steps, scene->victim, (Sabotage){0});
+    g_autofree Verdict *quiet = play(target, scene->steps, scene->victim, (Sabotage){});
     expect_outcome(quiet, OUTCOME_PASS, "without sabotage", target);
     g_autofree Verdict *verdict = play(target, scene->steps, scene->victim, scene->sabotage);
     expect_outcome(verdict, OUTCOME_FINDING, "with sabotage", target);
@@ -456,7 +453,7 @@ static void fires_only_on_sabotage(void **state) {
   }
 }
 
-static void own_crash_is_no_finding(G_GNUC_UNUSED void **state) {
+static void own_crash_is_no_finding(void **) {
   const Target *target = tested_target(0);
   g_autofree Verdict *verdict = play(target, RAUW, (Sabotage){.call = crash_outside});
   expect_outcome(verdict, OUTCOME_BAD_CASE, "a crash outside LLVM", target);
@@ -464,11 +461,11 @@ static void own_crash_is_no_finding(G_GNUC_UNUSED void **state) {
   assert_int_equal(verdict->mishap, MISHAP_OWN_FAULT);
 }
 
-int main(void) {
+int main() {
   struct CMUnitTest tests[1 + G_N_ELEMENTS(scenes)] = {cmocka_unit_test(own_crash_is_no_finding)};
   for (size_t i = 0; i < G_N_ELEMENTS(scenes); i++)
     tests[1 + i] = (struct CMUnitTest){.name = scenes[i].name,
                                        .test_func = fires_only_on_sabotage,
                                        .initial_state = (void *)&scenes[i]};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -55,14 +55,15 @@ static const char *const committed[][2] = {
                        "static int at_load = step(seen);\n"}};
 
 static void write_file(const char *name, const char *text) {
-  g_autofree char *path = g_build_filename("llvm", name, NULL), *folder = g_path_get_dirname(path);
+  g_autofree char *path = g_build_filename("llvm", name, nullptr),
+                  *folder = g_path_get_dirname(path);
   g_mkdir_with_parents(folder, 0777);
-  assert_true(g_file_set_contents(path, text, -1, NULL));
+  assert_true(g_file_set_contents(path, text, -1, nullptr));
 }
 
 static void edit(const char *name, const char *before, const char *after) {
-  g_autofree char *path = g_build_filename("llvm", name, NULL), *old = NULL;
-  assert_true(g_file_get_contents(path, &old, NULL, NULL));
+  g_autofree char *path = g_build_filename("llvm", name, nullptr), *old = nullptr;
+  assert_true(g_file_get_contents(path, &old, nullptr, nullptr));
   g_autoptr(GString) text = g_string_new(old);
   assert_int_equal(g_string_replace(text, before, after, 1), 1);
   write_file(name, text->str);
@@ -70,31 +71,31 @@ static void edit(const char *name, const char *before, const char *after) {
 
 static void git(const char *arguments) {
   g_autoptr(GPtrArray) command = words_new();
-  words_add(command, "git", "-c", "user.name=test", "-c", "user.email=test@example.org", NULL);
-  assert_true(words_add_split(command, arguments, NULL));
-  g_autofree char *output = process_output(command, NULL);
+  words_add(command, "git", "-c", "user.name=test", "-c", "user.email=test@example.org", nullptr);
+  assert_true(words_add_split(command, arguments, nullptr));
+  g_autofree char *output = process_output(command, nullptr);
   assert_non_null(output);
 }
 
-static void commit_all(void) {
+static void commit_all() {
   git("add -A");
   git("commit -qm change");
 }
 
 static Patch *try_patch(const char *since, GError **error) {
-  g_autoptr(Patch) patch = patch_read(".", since, NULL, error);
-  return patch && patch_load(patch, error) ? g_steal_pointer(&patch) : NULL;
+  g_autoptr(Patch) patch = patch_read(".", since, nullptr, error);
+  return patch && patch_load(patch, error) ? g_steal_pointer(&patch) : nullptr;
 }
 
 static Patch *load(const char *since) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   Patch *patch = try_patch(since, &error);
   assert_string_equal(error ? error->message : "", "");
   return patch;
 }
 
 static void assert_refused(const char *since, const char *pattern) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   assert_null(try_patch(since, &error));
   if (!g_regex_match_simple(pattern, error->message, 0, 0))
     fail_msg("%s", error->message);
@@ -103,7 +104,7 @@ static void assert_refused(const char *since, const char *pattern) {
 }
 
 static void assert_words(const GPtrArray *words, const char *expected) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   for (unsigned i = 0; i < words->len; i++)
     g_string_append_printf(text, "%s%s", i ? " " : "", (const char *)words->pdata[i]);
   assert_string_equal(text->str, expected);
@@ -131,13 +132,13 @@ static const PatchFile *file_at(const Patch *patch, unsigned index) {
   return patch->files->pdata[index];
 }
 
-static void maps_changed_lines_to_edges(G_GNUC_UNUSED void **state) {
+static void maps_changed_lines_to_edges(void **) {
   edit(UTILS "Step.cpp", "  seen = 2;\n", "");
   edit(UTILS "Step.cpp", "note(3);", "note(4);\n  // A comment.");
   edit(UTILS "Step.cpp", "static int at_load", "int idle() { return seen; }\nstatic int at_load");
   write_file("test/new.ll", "");
   write_file("../clang/lib/Sema.cpp", "");
-  g_autoptr(Patch) patch = load(NULL);
+  g_autoptr(Patch) patch = load(nullptr);
   assert_words(patch->ignored, "clang/lib/Sema.cpp llvm/test/new.ll");
   assert_int_equal(patch->files->len, 1);
   assert_true(file_at(patch, 0)->linked);
@@ -154,27 +155,27 @@ static void maps_changed_lines_to_edges(G_GNUC_UNUSED void **state) {
 
   const Target *const sides[] = {patch->subject, patch->baseline};
   for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-    g_autoptr(Target) named = target_find(sides[i]->name, NULL);
-    assert_true(named && target_load(named, NULL));
+    g_autoptr(Target) named = target_find(sides[i]->name, nullptr);
+    assert_true(named && target_load(named, nullptr));
     assert_string_equal(named->adapter_path, sides[i]->adapter_path);
   }
 }
 
-static void a_change_without_code_is_near_its_function(G_GNUC_UNUSED void **state) {
+static void a_change_without_code_is_near_its_function(void **) {
   edit(UTILS "Greet.cpp", "{ greetings = 1; }",
        "{\n  greetings = 1;\n\n\n\n\n\n\n  if (true)\n    greetings = 2;\n\n\n\n\n\n\n}");
   commit_all();
   edit(UTILS "Greet.cpp", "(true)", "(false)");
-  g_autoptr(Patch) inside = load(NULL);
+  g_autoptr(Patch) inside = load(nullptr);
   assert_non_null(memchr(inside->nearness, NEAR_CHANGED_LINE, inside->subject->edge_count));
   commit_all();
   edit(UTILS "Greet.cpp", "int greetings;", "int greetings = 3;");
-  g_autoptr(Patch) outside = load(NULL);
+  g_autoptr(Patch) outside = load(nullptr);
   assert_non_null(memchr(outside->nearness, NEAR_CHANGED_FUNCTION, outside->subject->edge_count));
   assert_null(memchr(outside->nearness, NEAR_CHANGED_LINE, outside->subject->edge_count));
 }
 
-static void finds_the_pass_that_reaches_a_change(G_GNUC_UNUSED void **state) {
+static void finds_the_pass_that_reaches_a_change(void **) {
   write_file(UTILS "New.cpp", "int volume() { return 2; }\n");
   edit(UTILS "CMakeLists.txt", "  Step.cpp", "  New.cpp\n  Step.cpp");
   edit(UTILS "Greet.cpp", "greetings = 1;", "int volume(); greetings = volume();");
@@ -193,28 +194,28 @@ static void finds_the_pass_that_reaches_a_change(G_GNUC_UNUSED void **state) {
   assert_words(untested, "lib/Target/X86/X86Backend.cpp " UTILS "Unused.cpp");
 }
 
-static void compiles_the_includers_of_a_private_header(G_GNUC_UNUSED void **state) {
+static void compiles_the_includers_of_a_private_header(void **) {
   write_file(UTILS "Unused.cpp", "#include \"Private.h\"\nstatic_assert(LIMIT == 5);\n");
   commit_all();
   git("tag llvmorg-22"); // so only the header brings Unused.cpp in
   edit(UTILS "Inner.def", "5", "6");
-  assert_refused(NULL, "Unused.cpp does not compile");
+  assert_refused(nullptr, "Unused.cpp does not compile");
 }
 
-static void refuses_what_it_cannot_honour(G_GNUC_UNUSED void **state) {
+static void refuses_what_it_cannot_honour(void **) {
   write_file("include/llvm/IR/Public.h", "int more;\n");
-  assert_refused(NULL, "^llvm/include/llvm/IR/Public.h .*--baseline");
+  assert_refused(nullptr, "^llvm/include/llvm/IR/Public.h .*--baseline");
   write_file("include/llvm/IR/Public.h", "int more;\n");
   commit_all();
-  assert_refused(NULL, "^llvm/include/llvm/IR/Public.h .*--baseline");
+  assert_refused(nullptr, "^llvm/include/llvm/IR/Public.h .*--baseline");
   write_file("include/llvm/IR/Intrinsics.td", "");
-  assert_refused(NULL, "Intrinsics.td .*generated");
+  assert_refused(nullptr, "Intrinsics.td .*generated");
   edit(UTILS "CMakeLists.txt", "add_", "add_definitions(-DFAST)\nadd_");
-  assert_refused(NULL, "CMakeLists.txt .*how LLVM is compiled");
+  assert_refused(nullptr, "CMakeLists.txt .*how LLVM is compiled");
   write_file(UTILS "Unused.cpp", "#error\n");
-  assert_refused(NULL, "Unused.cpp does not compile");
+  assert_refused(nullptr, "Unused.cpp does not compile");
   assert_int_equal(unlink("llvm/" UTILS "CloneModule.cpp"), 0);
-  assert_refused(NULL, "CloneModule.cpp no longer defines");
+  assert_refused(nullptr, "CloneModule.cpp no longer defines");
   assert_refused("--output=x", "has no commit '--output=x'");
 }
 
@@ -227,13 +228,13 @@ static void works_without_clang(void **state) {
   g_setenv("PATH", *state, true);
   g_unsetenv("CXX");
   edit(UTILS "Step.cpp", "note(3)", "note(4)");
-  g_autoptr(Patch) patch = load(NULL);
+  g_autoptr(Patch) patch = load(nullptr);
   assert_true(file_at(patch, 0)->linked);
   assert_null(patch->nearness);
 }
 
 static int make_tree(void **state) {
-  *state = g_dir_make_tmp("irshake-patch-XXXXXX", NULL);
+  *state = g_dir_make_tmp("irshake-patch-XXXXXX", nullptr);
   assert_int_equal(chdir(*state), 0);
   g_setenv("GIT_CONFIG_GLOBAL", "/dev/null", true);
   git("init -q");
@@ -255,12 +256,12 @@ static int remove_folder(void **state) {
 
 #define TREE_TEST(test) cmocka_unit_test_setup_teardown(test, make_tree, remove_folder)
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {TREE_TEST(maps_changed_lines_to_edges),
                                      TREE_TEST(a_change_without_code_is_near_its_function),
                                      TREE_TEST(finds_the_pass_that_reaches_a_change),
                                      TREE_TEST(compiles_the_includers_of_a_private_header),
                                      TREE_TEST(refuses_what_it_cannot_honour),
                                      TREE_TEST(works_without_clang)}; // last, since it changes PATH
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <glib.h>
 
-static void passes_that_touch_files_are_noticed(G_GNUC_UNUSED void **state) {
+static void passes_that_touch_files_are_noticed(void **) {
   const char *const pipelines[] = {"insert-gcov-profiling", "globaldce,function(sroa,view-cfg)",
                                    "function(dot-post-dom-only),strip", "function(loop(dot-ddg))",
                                    "memprof-use<profile-filename=/a>"};
@@ -15,7 +15,7 @@ static void passes_that_touch_files_are_noticed(G_GNUC_UNUSED void **state) {
     assert_true(pipeline_reaches_outside(pipelines[i]));
 }
 
-static void others_are_let_through(G_GNUC_UNUSED void **state) {
+static void others_are_let_through(void **) {
   const char *const pipelines[] = {"default<O2>", "function(dot-product,my-view-cfg)",
                                    "function(loop-unroll<profile-peeling;full-unroll-max=4>)",
                                    "\xff"};
@@ -23,8 +23,8 @@ static void others_are_let_through(G_GNUC_UNUSED void **state) {
     assert_false(pipeline_reaches_outside(pipelines[i]));
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(passes_that_touch_files_are_noticed),
                                      cmocka_unit_test(others_are_let_through)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -10,10 +10,10 @@
 static bool publish(Scoreboard *scoreboard, const char *subject, ChangeKind change,
                     GError **error) {
   g_auto(Run) run = begin_run("a.db", subject, 22);
-  const int64_t ids[] = {
-      [SUBJECT] = run.target, [BASELINE] = add_target(run.store, "22", 22, NULL)};
+  const int64_t ids[] = {[SUBJECT] = run.target,
+                         [BASELINE] = add_target(run.store, "22", 22, nullptr)};
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
-  g_ptr_array_add(targets, NULL);
+  g_ptr_array_add(targets, nullptr);
   const Campaign campaign = {.targets = targets, .has_baseline = true};
   LaneState *state = shared_memory_new(sizeof *state);
   const Lane lane = {.campaign = &campaign,
@@ -22,29 +22,29 @@ static bool publish(Scoreboard *scoreboard, const char *subject, ChangeKind chan
                      .campaign_id = run.campaign,
                      .target_ids = ids};
   static const char text[] = ";--- steps\nnew a\n";
-  g_autoptr(Case) test_case = case_parse("test", text, strlen(text), NULL);
-  Verdict verdict = {0};
+  g_autoptr(Case) test_case = case_parse("test", text, strlen(text), nullptr);
+  Verdict verdict = {};
   verdict_set_finding(&verdict, "crash", "symptom");
   const Sample sample = {
       .hit = {change, SUBJECT, "symptom", ""}, .test_case = test_case, .verdict = &verdict};
-  bool fine = publish_finding(&lane, run.store, NULL, &sample, &(Bucket){0}, error);
+  bool fine = publish_finding(&lane, run.store, nullptr, &sample, &(Bucket){}, error);
   shared_memory_free(state, sizeof *state);
   return fine;
 }
 
 static void compare(const char *subject, ChangeKind change, const char *stored) {
   Scoreboard *scoreboard = scoreboard_new();
-  assert_true(publish(scoreboard, subject, change, NULL));
+  assert_true(publish(scoreboard, subject, change, nullptr));
   assert_sql("a.db", "SELECT change FROM finding_summary", stored);
   scoreboard_free(scoreboard);
 }
 
 static void merge(const char *source, const char *stored) {
-  assert_true(store_merge("a.db", &source, 1, &(MergeTotals){0}, NULL));
+  assert_true(store_merge("a.db", &source, 1, &(MergeTotals){}, nullptr));
   assert_sql("a.db", "SELECT change FROM finding_summary", stored);
 }
 
-static void only_other_builds_clear_a_change(G_GNUC_UNUSED void **state) {
+static void only_other_builds_clear_a_change(void **) {
   compare("first", CHANGE_REGRESSION, "regression\n");
   compare("first", CHANGE_NONE, "regression\n");
   copy_file("a.db", "old.db");
@@ -52,7 +52,7 @@ static void only_other_builds_clear_a_change(G_GNUC_UNUSED void **state) {
   merge("old.db", "\n");
 }
 
-static void a_shard_does_not_clear_the_change_of_another(G_GNUC_UNUSED void **state) {
+static void a_shard_does_not_clear_the_change_of_another(void **) {
   compare("second", CHANGE_REGRESSION, "regression\n");
   assert_int_equal(g_rename("a.db", "shard.db"), 0);
   compare("first", CHANGE_CHANGED, "changed\n");
@@ -61,18 +61,18 @@ static void a_shard_does_not_clear_the_change_of_another(G_GNUC_UNUSED void **st
   merge("shard.db", "regression\n");
 }
 
-static void one_finding_too_many_is_an_error(G_GNUC_UNUSED void **state) {
+static void one_finding_too_many_is_an_error(void **) {
   Scoreboard *scoreboard = scoreboard_new();
-  while (scoreboard_add_finding(scoreboard, &(StoredFinding){0}))
+  while (scoreboard_add_finding(scoreboard, &(StoredFinding){}))
     ;
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   assert_false(publish(scoreboard, "first", CHANGE_REGRESSION, &error));
   assert_contains(error->message, "only 4096 findings");
   assert_sql("a.db", "SELECT signature, change FROM finding_summary", "symptom|regression\n");
   scoreboard_free(scoreboard);
 }
 
-static void a_full_table_of_patterns_warns_once(G_GNUC_UNUSED void **state) {
+static void a_full_table_of_patterns_warns_once(void **) {
   Scoreboard *scoreboard = scoreboard_new();
   scoreboard->pattern_count = SCOREBOARD_PATTERNS - 1;
   const int saved = dup(STDERR_FILENO);
@@ -90,11 +90,11 @@ static void a_full_table_of_patterns_warns_once(G_GNUC_UNUSED void **state) {
   assert_int_equal(written[0], 0);
   assert_int_equal(written[1], written[2]);
   g_autoptr(GBytes) warning = read_file("log");
-  assert_contains(g_bytes_get_data(warning, NULL), "only 16384 sets of ingredients");
+  assert_contains(g_bytes_get_data(warning, nullptr), "only 16384 sets of ingredients");
   scoreboard_free(scoreboard);
 }
 
-static void long_ingredients_take_one_pattern(G_GNUC_UNUSED void **state) {
+static void long_ingredients_take_one_pattern(void **) {
   Scoreboard *scoreboard = scoreboard_new();
   g_autoptr(GString) words = g_string_new("alias");
   for (unsigned i = 10; i < 90; i++)
@@ -107,11 +107,11 @@ static void long_ingredients_take_one_pattern(G_GNUC_UNUSED void **state) {
   scoreboard_free(scoreboard);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {FOLDER_TEST(only_other_builds_clear_a_change),
                                      FOLDER_TEST(a_shard_does_not_clear_the_change_of_another),
                                      FOLDER_TEST(one_finding_too_many_is_an_error),
                                      FOLDER_TEST(a_full_table_of_patterns_warns_once),
                                      cmocka_unit_test(long_ingredients_take_one_pattern)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,9 +13,9 @@
 static void check_variant(const Pass *pass, unsigned variant, const char *place, const char *before,
                           const char *after) {
   const char *steps = strstr(before, ";--- steps") ? "" : ";--- steps\nload a\n";
-  g_autofree char *text = g_strconcat(";--- a.ll\n", before, steps, NULL);
-  g_autofree char *expected = g_strconcat(";--- a.ll\n", after, steps, NULL);
-  g_autoptr(Case) test_case = case_parse("test", text, strlen(text), NULL);
+  g_autofree char *text = g_strconcat(";--- a.ll\n", before, steps, nullptr);
+  g_autofree char *expected = g_strconcat(";--- a.ll\n", after, steps, nullptr);
+  g_autoptr(Case) test_case = case_parse("test", text, strlen(text), nullptr);
   assert_non_null(test_case);
   g_autoptr(Outline) outline = outline_new(test_case, false);
   outline->typed_pointers = strchr(before, '*');
@@ -24,7 +24,7 @@ static void check_variant(const Pass *pass, unsigned variant, const char *place,
   Token *token = outline->tokens;
   while (!token->length || !g_str_has_prefix(token->text, place))
     assert_true(++token < outline->tokens_end);
-  g_autoptr(GHashTable) plan = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) plan = g_hash_table_new(nullptr, nullptr);
   if (pass->plan)
     pass->plan(outline, variant, plan);
   const Site site = {token->statement, token, variant, plan};
@@ -37,7 +37,7 @@ static void check_variant(const Pass *pass, unsigned variant, const char *place,
   pass->apply(outline, site);
   edit_finish(outline);
   g_autoptr(Case) result = render_case(outline);
-  g_autoptr(GString) actual = g_string_new(NULL);
+  g_autoptr(GString) actual = g_string_new(nullptr);
   case_print(result, actual);
   assert_string_equal(actual->str, expected);
 }
@@ -46,7 +46,7 @@ static void check(const Pass *pass, const char *place, const char *before, const
   check_variant(pass, 0, place, before, after);
 }
 
-static void a_global_takes_its_dependants_along(void **state G_GNUC_UNUSED) {
+static void a_global_takes_its_dependants_along(void **) {
   check(&drop_entities, "define void @f",
         "$f = comdat any\n"
         "@a = alias void (), ptr @f\n"
@@ -61,14 +61,14 @@ static void a_global_takes_its_dependants_along(void **state G_GNUC_UNUSED) {
         "!2 = !{ptr null}\n");
 }
 
-static void unnamed_globals_are_renumbered(void **state G_GNUC_UNUSED) {
+static void unnamed_globals_are_renumbered(void **) {
   check(&drop_entities, "@0 =",
         "@0 = global i8 0\n@1 = global ptr @2\n@2 = global i8 2\n"
         ";--- steps\nload a\nhold $h a:@0\nrelease $h\nrauw a:@2 a:\"ptr @1\"\n",
         "@0 = global ptr @1\n@1 = global i8 2\n;--- steps\nload a\nrauw a:@1 a:\"ptr @0\"\n");
 }
 
-static void steps_follow_instructions_into_copies(void **state G_GNUC_UNUSED) {
+static void steps_follow_instructions_into_copies(void **) {
   check(&drop_instructions, "%2 =",
         "define i32 @f(i32) {\n  %2 = add i32 %0, 1\n"
         "  #dbg_value(i32 %2, !{}, !DIExpression(), !{})\n  %3 = mul i32 %0, %2\n  ret i32 %3\n}\n"
@@ -80,13 +80,13 @@ static void steps_follow_instructions_into_copies(void **state G_GNUC_UNUSED) {
         "erase b:@g:#0\n");
 }
 
-static void steps_follow_metadata_operands(void **state G_GNUC_UNUSED) {
+static void steps_follow_metadata_operands(void **) {
   check(&drop_node_operands, "!0,",
         "!n = !{!0, !1}\n!0 = !{}\n!1 = !{null}\n;--- steps\nload a\nmd-set a:!n/1 0 null\n",
         "!n = !{!1}\n!1 = !{null}\n;--- steps\nload a\nmd-set a:!n/0 0 null\n");
 }
 
-static void a_block_leaves_branches_and_phis(void **state G_GNUC_UNUSED) {
+static void a_block_leaves_branches_and_phis(void **) {
   check(&drop_blocks, "2:",
         "define i8 @f(i1 %c) {\n  br i1 %c, label %2, label %1\n"
         "1:\n  switch i8 0, label %3 [ i8 1, label %2 i8 2, label %3 ]\n2:\n  br label %3\n"
@@ -95,7 +95,7 @@ static void a_block_leaves_branches_and_phis(void **state G_GNUC_UNUSED) {
         "2:\n  %3 = phi i8 [ 1, %1 ], [ 1, %1 ]\n  ret i8 %3\n}\n");
 }
 
-static void an_invoke_becomes_a_call(void **state G_GNUC_UNUSED) {
+static void an_invoke_becomes_a_call(void **) {
   check(&drop_blocks, "pad:",
         "define void @f() personality ptr null {\n"
         "  invoke void @f()\n          to label %next unwind label %pad\n"
@@ -106,20 +106,20 @@ static void an_invoke_becomes_a_call(void **state G_GNUC_UNUSED) {
         ";--- steps\nload a\nhold $h a:@f:#2\n");
 }
 
-static void merged_blocks_keep_later_phis_right(void **state G_GNUC_UNUSED) {
+static void merged_blocks_keep_later_phis_right(void **) {
   check(&merge_blocks, "b:",
         "define i8 @f() {\n  br label %b\nb:\n  br label %c\n"
         "c:\n  %p = phi i8 [ 1, %b ]\n  ret i8 %p\n}\n",
         "define i8 @f() {\n  br label %c\nc:\n  %p = phi i8 [ 1, %0 ]\n  ret i8 %p\n}\n");
 }
 
-static void a_definition_becomes_a_declaration(void **state G_GNUC_UNUSED) {
+static void a_definition_becomes_a_declaration(void **) {
   check(&drop_bodies, "define",
         "define internal { i8 } @f(i8 %x) cold personality ptr null { ret { i8 } poison }\n",
         "declare { i8 } @f(i8) cold\n");
 }
 
-static void a_parameter_leaves_calls_and_pointer_types(void **state G_GNUC_UNUSED) {
+static void a_parameter_leaves_calls_and_pointer_types(void **) {
   check(&drop_parameters, "i8, i16) {",
         "define void @f(i8, i16) {\n  call void @f(i8 %0, i16 %1)\n  ret void\n}\n"
         "@p = global i8* bitcast (void (i8, i16)* @f to i8*)\n",
@@ -127,7 +127,7 @@ static void a_parameter_leaves_calls_and_pointer_types(void **state G_GNUC_UNUSE
         "@p = global i8* bitcast (void (i16)* @f to i8*)\n");
 }
 
-static void constants_shrink_with_their_types(void **state G_GNUC_UNUSED) {
+static void constants_shrink_with_their_types(void **) {
   const char *text = "@g = global <{ i8, ptr }> <{ i8 1, ptr getelementptr (i8, ptr @g, i8 1) }>\n";
   check(&drop_elements, "i8 1, ptr", text,
         "@g = global <{ ptr }> <{ ptr getelementptr (i8, ptr @g, i8 1) }>\n");
@@ -135,7 +135,7 @@ static void constants_shrink_with_their_types(void **state G_GNUC_UNUSED) {
   check(&zero_values, "getelementptr", text, "@g = global <{ i8, ptr }> <{ i8 1, ptr null }>\n");
 }
 
-static void a_new_name_reaches_comdats_and_steps(void **state G_GNUC_UNUSED) {
+static void a_new_name_reaches_comdats_and_steps(void **) {
   check(&rename_symbols, "@\"a; b\" =",
         "$\"a; b\" = comdat any\n@\"a; b\" = global ptr @g1, comdat\n@g1 = global i8 0\n"
         ";--- steps\nload a\nclone-module a b without @\"a; b\"\nsweep b:@\"a; b\"\n",
@@ -143,7 +143,7 @@ static void a_new_name_reaches_comdats_and_steps(void **state G_GNUC_UNUSED) {
         ";--- steps\nload a\nclone-module a b without @x\nsweep b:@x\n");
 }
 
-static void a_constant_moves_to_each_carrier(void **state G_GNUC_UNUSED) {
+static void a_constant_moves_to_each_carrier(void **) {
   const char *text = "define void @f() {\n  %c = icmp eq ptr null, no_cfi @f\n  ret void\n}\n"
                      ";--- steps\nload a\nhold $h a:@f:#1\n";
   check(&move_constants, "no_cfi", text,
@@ -167,7 +167,7 @@ static void a_constant_moves_to_each_carrier(void **state G_GNUC_UNUSED) {
                 "!DIFoo(value: null)\n");
 }
 
-static void types_and_attachments_leave_instructions(void **state G_GNUC_UNUSED) {
+static void types_and_attachments_leave_instructions(void **) {
   const char *text = "define void @f() {\n  %p = alloca { i8 }, !note !{}\n  ret void\n}\n";
   check(&move_types, "{ i8", text,
         "@new0 = global { i8 } zeroinitializer\ndefine void @f() {\n  ret void\n}\n");
@@ -182,7 +182,7 @@ static void types_and_attachments_leave_instructions(void **state G_GNUC_UNUSED)
         "@g = global i8 0, !x !0, !note !1\n!0 = !DIFoo(line: 1)\n!1 = !DIBar(value: i8 0)\n");
 }
 
-static void a_value_comes_from_a_load(void **state G_GNUC_UNUSED) {
+static void a_value_comes_from_a_load(void **) {
   const char *text = "define i8 @f(i8 %x) {\n  %y = mul i8 %x, 2\n  ret i8 %y\n}\n";
   check(&plain_sources, "%y =", text,
         "define i8 @f(i8 %x) {\n  %y = load i8, ptr null\n  ret i8 %y\n}\n");
@@ -190,7 +190,7 @@ static void a_value_comes_from_a_load(void **state G_GNUC_UNUSED) {
         "define i8 @f() {\n  %x = load i8, ptr null\n  %y = mul i8 %x, 2\n  ret i8 %y\n}\n");
 }
 
-static void a_global_keeps_its_header_as_it_changes_kind(void **state G_GNUC_UNUSED) {
+static void a_global_keeps_its_header_as_it_changes_kind(void **) {
   check_variant(
       &plain_globals, 1, "define",
       "$f = comdat any\ndefine weak hidden void @f() addrspace(1) comdat !x !0 {\n  ret void\n}\n"
@@ -204,7 +204,7 @@ static void a_global_keeps_its_header_as_it_changes_kind(void **state G_GNUC_UNU
         "declare void @plainllvm.trap()\n");
 }
 
-static void uses_follow_a_changed_type(void **state G_GNUC_UNUSED) {
+static void uses_follow_a_changed_type(void **) {
   check(&drop_elements, "i8 1",
         "@g = global { i8, i16 } { i8 1, i16 2 }\n@p = global { i8, i16 }* @g\n",
         "@g = global { i16 } { i16 2 }\n@p = global { i8, i16 }* bitcast ({ i16 }* @g to { i8, i16 "
@@ -218,7 +218,7 @@ static void uses_follow_a_changed_type(void **state G_GNUC_UNUSED) {
   check(&drop_type_fields, "i16", text, "@g = external global [2 x { i8 }]\n");
 }
 
-static void choices_move_toward_the_plainest(void **state G_GNUC_UNUSED) {
+static void choices_move_toward_the_plainest(void **) {
   const char *text = "@g = linkonce_odr addrspace(3) global i32 undef\n";
   check_variant(&plain_words, 1, "linkonce", text, "@g = weak addrspace(3) global i32 undef\n");
   check(&plain_numbers, "3)", text, "@g = linkonce_odr addrspace(1) global i32 undef\n");
@@ -230,7 +230,7 @@ static void choices_move_toward_the_plainest(void **state G_GNUC_UNUSED) {
         "@new0 = external global i8\n@g = global ptr @new0\n");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_global_takes_its_dependants_along),
                                      cmocka_unit_test(unnamed_globals_are_renumbered),
                                      cmocka_unit_test(steps_follow_instructions_into_copies),
@@ -248,5 +248,5 @@ int main(void) {
                                      cmocka_unit_test(a_global_keeps_its_header_as_it_changes_kind),
                                      cmocka_unit_test(uses_follow_a_changed_type),
                                      cmocka_unit_test(choices_move_toward_the_plainest)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

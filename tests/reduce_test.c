@@ -16,7 +16,7 @@ typedef struct Probe {
 } Probe;
 
 static char *printed(const Case *test_case) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   case_print(test_case, text);
   return g_string_free(text, false);
 }
@@ -29,8 +29,7 @@ static bool matches(const Case *candidate, void *context) {
   return g_regex_match_simple(probe->pattern, text, G_REGEX_DOTALL | G_REGEX_RAW, 0);
 }
 
-static void count_improvement(const Case *best G_GNUC_UNUSED, unsigned trials G_GNUC_UNUSED,
-                              void *context) {
+static void count_improvement(const Case *, [[maybe_unused]] unsigned trials, void *context) {
   ((Probe *)context)->improvements++;
 }
 
@@ -40,9 +39,9 @@ static bool has_had_enough(void *context) {
 }
 
 static char *reduced(const char *text, Probe *probe) {
-  g_autoptr(Case) original = case_parse("test", text, strlen(text), NULL);
+  g_autoptr(Case) original = case_parse("test", text, strlen(text), nullptr);
   assert_non_null(original);
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   probe->seen = seen;
   const ReduceOptions options = {count_improvement, has_had_enough, probe};
   Reduction reduction = reduce(original, matches, probe, &options);
@@ -52,7 +51,7 @@ static char *reduced(const char *text, Probe *probe) {
   return printed(best);
 }
 
-static void steps_are_dropped_bypassed_and_simplified(void **state G_GNUC_UNUSED) {
+static void steps_are_dropped_bypassed_and_simplified(void **) {
   Probe probe = {.pattern = "@f\\(.*load a.*(clone-module a b.*clone-function b:@f @g.*remap b:@g|"
                             "clone-function a:@f @g.*remap a:@g|remap a:@f).* map \\w:@y \\w:@x"};
   g_autofree char *result =
@@ -64,7 +63,7 @@ static void steps_are_dropped_bypassed_and_simplified(void **state G_GNUC_UNUSED
                               ";--- steps\nload a\nremap a:@f map a:@y a:@x\n");
 }
 
-static void debug_calls_are_counted_either_way(void **state G_GNUC_UNUSED) {
+static void debug_calls_are_counted_either_way(void **) {
   static const char text[] = ";--- a.ll\ndefine void @f() {\n  call void @llvm.dbg.label()\n"
                              "  fence acquire\n  fence release\n  ret void\n}\n"
                              ";--- steps\nload a\nhold $h a:@f:#%d\n";
@@ -87,7 +86,7 @@ static void assert_one_form(const char *pattern, const char *first, const char *
   }
 }
 
-static void unlike_cases_meet_in_a_form_that_stays(void **state G_GNUC_UNUSED) {
+static void unlike_cases_meet_in_a_form_that_stays(void **) {
   assert_one_form(
       "ptr no_cfi (@\\w+)\\b.*--- steps.*load (\\w+).*(rauw|replace-if) \\2:\\1 null",
       ";--- m7.ll\ndeclare void @q_1()\ndefine i8 @user() {\n  %c = icmp eq ptr no_cfi @q_1, "
@@ -104,13 +103,13 @@ static void unlike_cases_meet_in_a_form_that_stays(void **state G_GNUC_UNUSED) {
       ";--- b.ll\n$c = comdat any\n;--- steps\nnew a\nload b\nlink a b\n");
 }
 
-static bool clones_a_note(const Case *candidate, void *context G_GNUC_UNUSED) {
+static bool clones_a_note(const Case *candidate, [[maybe_unused]] void *context) {
   g_autofree char *text = printed(candidate);
   return g_regex_match_simple("(!note = .*load a|load a.*md-name a note).*clone-module", text,
                               G_REGEX_DOTALL, 0);
 }
 
-static Case *print_with_note(const Case *prefix, void *context G_GNUC_UNUSED) {
+static Case *print_with_note(const Case *prefix, [[maybe_unused]] void *context) {
   g_autofree char *text = printed(prefix);
   assert_non_null(strstr(text, "load a\nmd-name a note"));
   Case *result = case_new("printed");
@@ -118,12 +117,12 @@ static Case *print_with_note(const Case *prefix, void *context G_GNUC_UNUSED) {
   return result;
 }
 
-static void steps_that_build_the_input_are_folded(void **state G_GNUC_UNUSED) {
+static void steps_that_build_the_input_are_folded(void **) {
   static const char text[] =
       ";--- a.ll\n;--- steps\nload a\nmd-name a note a:!x/0\nclone-module a b\n";
-  g_autoptr(Case) original = case_parse("test", text, strlen(text), NULL);
+  g_autoptr(Case) original = case_parse("test", text, strlen(text), nullptr);
   const Criterion criterion = {.predicate = clones_a_note, .print_modules = print_with_note};
-  g_autoptr(Case) best = reduce_by(original, &criterion, NULL).best;
+  g_autoptr(Case) best = reduce_by(original, &criterion, nullptr).best;
   g_autofree char *result = printed(best);
   assert_string_equal(result, ";--- a.ll\n!note = !{}\n;--- steps\nload a\nclone-module a b\n");
 }
@@ -136,7 +135,7 @@ static char *chain_of_functions(unsigned count) {
   return g_string_free(g_string_append(text, ";--- steps\nload a\n"), false);
 }
 
-static void the_work_is_linear_in_the_size(void **state G_GNUC_UNUSED) {
+static void the_work_is_linear_in_the_size(void **) {
   for (unsigned count = 1500; count <= 24000; count *= 4) {
     g_autofree char *text = chain_of_functions(count);
     Probe probe = {.pattern = "(?>fence.*?fence.*?fence)"};
@@ -146,7 +145,7 @@ static void the_work_is_linear_in_the_size(void **state G_GNUC_UNUSED) {
   }
 }
 
-static void stopping_keeps_the_best_so_far(void **state G_GNUC_UNUSED) {
+static void stopping_keeps_the_best_so_far(void **) {
   g_autofree char *text = chain_of_functions(300);
   Probe probe = {.pattern = "fence", .stop_after = 2};
   g_autofree char *result = reduced(text, &probe);
@@ -158,12 +157,12 @@ static void stopping_keeps_the_best_so_far(void **state G_GNUC_UNUSED) {
 // Accepts about one case in eight, so that every pass gets to see the damage.
 static bool has_lucky_hash(const Case *candidate, void *context) {
   g_autofree char *text = printed(candidate);
-  g_autoptr(Case) read_back = case_parse("test", text, strlen(text), NULL);
+  g_autoptr(Case) read_back = case_parse("test", text, strlen(text), nullptr);
   assert_non_null(read_back);
   return g_str_hash(text) % 8 == 0 && reduce_measure(candidate).lines >= *(unsigned *)context;
 }
 
-static void damaged_text_is_survived(void **state G_GNUC_UNUSED) {
+static void damaged_text_is_survived(void **) {
   static const char marks[] = "(){}[]<>,\"%@!=:\n #*";
   for (unsigned seed = 0; seed < 12; seed++) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
@@ -177,14 +176,14 @@ static void damaged_text_is_survived(void **state G_GNUC_UNUSED) {
     case_add_step(original, "rauw a:@0:#99/!x/1 a:\"@ %, %\"");
     const unsigned lines = reduce_measure(original).lines;
     unsigned floor = lines * 3 / 4;
-    Reduction reduction = reduce(original, has_lucky_hash, &floor, NULL);
+    Reduction reduction = reduce(original, has_lucky_hash, &floor, nullptr);
     g_autoptr(Case) best = reduction.best;
     assert_true(reduction.finished);
     assert_true(reduce_measure(best).lines >= floor);
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(steps_are_dropped_bypassed_and_simplified),
                                      cmocka_unit_test(debug_calls_are_counted_either_way),
                                      cmocka_unit_test(unlike_cases_meet_in_a_form_that_stays),
@@ -192,5 +191,5 @@ int main(void) {
                                      cmocka_unit_test(the_work_is_linear_in_the_size),
                                      cmocka_unit_test(stopping_keeps_the_best_so_far),
                                      cmocka_unit_test(damaged_text_is_survived)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,14 +7,14 @@
 
 // Runs the irshake beside this program. Returns stdout, or stderr if it is expected to fail.
 static char *irshake(int expected_status, const char *arguments) {
-  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *self = g_file_read_link("/proc/self/exe", nullptr);
   g_autofree char *folder = g_path_get_dirname(self);
   g_autofree char *quoted = g_shell_quote(folder);
   g_autofree char *command = g_strdup_printf("%s/irshake %s", quoted, arguments);
-  g_autofree char *out = NULL;
-  g_autofree char *err = NULL;
+  g_autofree char *out = nullptr;
+  g_autofree char *err = nullptr;
   int status = 0;
-  assert_true(g_spawn_command_line_sync(command, &out, &err, &status, NULL));
+  assert_true(g_spawn_command_line_sync(command, &out, &err, &status, nullptr));
   assert_true(WIFEXITED(status));
   assert_int_equal(WEXITSTATUS(status), expected_status);
   return expected_status == 0 ? g_steal_pointer(&out) : g_steal_pointer(&err);
@@ -55,10 +55,10 @@ static void show_explains_a_finding(void **state) {
 
 static void known_defects_come_last_with_their_reports(void **state) {
   load_version_1(state, "irshake.db");
-  g_autoptr(Store) store = store_open("irshake.db", STORE_EDIT, NULL);
-  assert_true(store_mark(store, 1, MARK_NEW, NULL, NULL));
+  g_autoptr(Store) store = store_open("irshake.db", STORE_EDIT, nullptr);
+  assert_true(store_mark(store, 1, MARK_NEW, nullptr, nullptr));
   rename_to(store, 1, "link-poison", "link-poison");
-  assert_true(store_set_change(store, 3, CHANGE_REGRESSION, 2, 1, NULL));
+  assert_true(store_set_change(store, 3, CHANGE_REGRESSION, 2, 1, nullptr));
   assert_says(0, "findings", "hang inline (regression)\n 1  known ");
   assert_says(0, "findings", "link-poison  https://example.org/known\n");
   assert_says(0, "findings --json", "\"known\":null,\"report\":null,\"change\":\"regression\"");
@@ -97,7 +97,7 @@ static void merge_counts_what_it_adds(void **state) {
   assert_says(0, "merge shard.db --json", "\"findings\":3,\"added_findings\":0");
 }
 
-static void awkward_text_stays_text(G_GNUC_UNUSED void **state) {
+static void awkward_text_stays_text(void **) {
   g_auto(Run) run = begin_run("irshake.db", AWKWARD, 22);
   record_case(&run, AWKWARD, (Reproducer){.text = AWKWARD, .history = AWKWARD});
   assert_says(0, "mark 1 reported 'javascript:alert(1)'", "reported");
@@ -105,14 +105,14 @@ static void awkward_text_stays_text(G_GNUC_UNUSED void **state) {
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
     g_autofree char *text = irshake(0, commands[i]);
     assert_contains(text, "DROP TABLE");
-    assert_true(g_utf8_validate(text, -1, NULL));
+    assert_true(g_utf8_validate(text, -1, nullptr));
     assert_null(strchr(text, '\x1b'));
   }
   g_autofree char *page = irshake(0, "report -o -");
   assert_null(strstr(page, "<script"));
   assert_null(strstr(page, "href=\"javascript"));
   g_autofree char *line = irshake(0, "findings --json");
-  json_auto_t *object = json_loads(line, 0, NULL);
+  json_auto_t *object = json_loads(line, 0, nullptr);
   assert_contains(json_string_value(json_object_get(object, "signature")), "--\x1b[2J\n");
 }
 
@@ -125,13 +125,13 @@ static void the_report_has_every_part(void **state) {
                         "<td><span class=\"pill passes\">pass</span>");
   assert_contains(page, "<del>-@g = global i32 poison\n</del>");
   assert_contains(page, "<polyline class=\"series s1\" points=\"44.0,166.0 280.0,");
-  store_close(store_open("empty.db", STORE_CREATE, NULL));
+  store_close(store_open("empty.db", STORE_CREATE, nullptr));
   assert_says(0, "report -o - --db empty.db", "No findings.");
 }
 
 static void a_long_report_still_names_every_finding(void **state) {
   load_version_1(state, "irshake.db");
-  store_close(store_open("irshake.db", STORE_EDIT, NULL));
+  store_close(store_open("irshake.db", STORE_EDIT, nullptr));
   assert_sql(
       "irshake.db",
       "WITH n(id) AS (SELECT 4 UNION SELECT id + 1 FROM n WHERE id < 1200) "
@@ -153,17 +153,17 @@ static void the_report_replaces_only_a_report(void **state) {
   assert_says(0, "report", "irshake-report.html");
   assert_says(2, "report --force -o ./irshake.db", "this is the database");
   assert_says(2, "report --force -o .", "not a regular file");
-  g_file_set_contents("notes", "mine", -1, NULL);
+  g_file_set_contents("notes", "mine", -1, nullptr);
   assert_says(2, "report -o notes", "--force");
   g_autoptr(GBytes) kept = read_file("notes");
-  assert_string_equal(g_bytes_get_data(kept, NULL), "mine");
+  assert_string_equal(g_bytes_get_data(kept, nullptr), "mine");
   assert_says(0, "report -o notes --force", "Wrote notes");
   g_autoptr(GBytes) replaced = read_file("notes");
-  assert_contains(g_bytes_get_data(replaced, NULL), "</html>");
+  assert_contains(g_bytes_get_data(replaced, nullptr), "</html>");
   assert_int_equal(count_files(), 3);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {FOLDER_TEST(findings_hides_what_is_closed),
                                      FOLDER_TEST(show_explains_a_finding),
                                      FOLDER_TEST(known_defects_come_last_with_their_reports),
@@ -173,5 +173,5 @@ int main(void) {
                                      FOLDER_TEST(the_report_has_every_part),
                                      FOLDER_TEST(a_long_report_still_names_every_finding),
                                      FOLDER_TEST(the_report_replaces_only_a_report)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

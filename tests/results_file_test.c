@@ -10,7 +10,7 @@
 static void assert_refused(const char *path, StoreAccess access, const char *cause) {
   g_autoptr(GBytes) before = read_file(path);
   unsigned files = count_files();
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   assert_null(store_open(path, access, &error));
   assert_contains(error->message, path);
   assert_contains(error->message, cause);
@@ -25,15 +25,15 @@ static void assert_always_refused(const char *path, const char *cause) {
 }
 
 static void foreign_and_newer_files_are_refused(void **state) {
-  g_file_set_contents("byte", "x", -1, NULL);
+  g_file_set_contents("byte", "x", -1, nullptr);
   assert_always_refused("byte", "not an irshake database");
   assert_sql("other.db", "PRAGMA journal_mode = WAL; CREATE TABLE findings (a)", "wal\n");
   assert_always_refused("other.db", "another program's");
   load_version_1(state, "newer.db");
   assert_sql("newer.db", "PRAGMA user_version = 99", "");
   assert_always_refused("newer.db", "newer irshake (schema version 99");
-  assert_null(store_open(".", STORE_CREATE, NULL));
-  assert_null(store_open("", STORE_CREATE, NULL));
+  assert_null(store_open(".", STORE_CREATE, nullptr));
+  assert_null(store_open("", STORE_CREATE, nullptr));
 }
 
 static void truncated_files_are_refused(void **state) {
@@ -47,60 +47,60 @@ static void truncated_files_are_refused(void **state) {
   }
   assert_int_equal(truncate("a.db", 0), 0);
   assert_refused("a.db", STORE_READ, "empty");
-  G_GNUC_UNUSED g_auto(Run) run = begin_run("a.db", "22", 22);
+  [[maybe_unused]] g_auto(Run) run = begin_run("a.db", "22", 22);
 }
 
 static void readers_create_nothing(void **state) {
-  assert_null(store_open("a.db", STORE_READ, NULL));
-  assert_null(store_open("a.db", STORE_EDIT, NULL));
+  assert_null(store_open("a.db", STORE_READ, nullptr));
+  assert_null(store_open("a.db", STORE_EDIT, nullptr));
   assert_int_equal(count_files(), 0);
   load_version_1(state, "a.db");
   g_chmod("a.db", 0444);
   assert_refused("a.db", STORE_EDIT, "read-only");
   assert_refused("a.db", STORE_CREATE, "read-only");
-  g_autoptr(Store) store = store_open("a.db", STORE_READ, NULL);
-  g_autoptr(FindingList) list = store_list(store, NULL);
+  g_autoptr(Store) store = store_open("a.db", STORE_READ, nullptr);
+  g_autoptr(FindingList) list = store_list(store, nullptr);
   assert_int_equal(list->items->len, 3);
   assert_int_equal(count_files(), 1);
 }
 
-static void names_are_only_file_names(G_GNUC_UNUSED void **state) {
+static void names_are_only_file_names(void **) {
   const char *const names[] = {":memory:", "file:a.db?mode=memory", "it's é.db"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    G_GNUC_UNUSED g_auto(Run) run = begin_run(names[i], "22", 22);
+    [[maybe_unused]] g_auto(Run) run = begin_run(names[i], "22", 22);
     assert_true(g_file_test(names[i], G_FILE_TEST_IS_REGULAR));
   }
 }
 
 static void assert_holds_version_1(Store *store) {
   assert_non_null(store);
-  g_autoptr(Finding) first = store_fetch(store, 1, NULL);
+  g_autoptr(Finding) first = store_fetch(store, 1, nullptr);
   assert_string_equal(first->verdict.signature, "difference link initializer");
   assert_string_equal(first->verdict.actual, "@g = global i32 undef\n");
   assert_string_equal(first->url, "https://example.org/issues/1");
   assert_true(first->mark == MARK_REPORTED && first->count == 12 && first->first_seen_s == 0.5);
   assert_true(first->best.reduced && first->best.reproducibility == REPRO_REPRODUCIBLE);
-  g_autoptr(Finding) second = store_fetch(store, 2, NULL);
+  g_autoptr(Finding) second = store_fetch(store, 2, nullptr);
   assert_true(second->mark == MARK_FIXED && second->target.assertions);
   assert_string_equal(second->best.history, ";--- steps\nnew z\n");
-  g_autoptr(Finding) came_back = store_fetch(store, 3, NULL);
+  g_autoptr(Finding) came_back = store_fetch(store, 3, nullptr);
   assert_int_equal(came_back->mark, MARK_NEW);
-  g_autoptr(GArray) results = store_verdicts(store, 1, NULL);
+  g_autoptr(GArray) results = store_verdicts(store, 1, nullptr);
   assert_int_equal(results->len, 4);
-  g_autoptr(GBytes) saved = NULL;
-  assert_true(store_load_state(store, "weights", &saved, NULL));
-  assert_memory_equal(g_bytes_get_data(saved, NULL), "\0\1\xff", 3);
-  assert_int_equal(sql_run(store, "SELECT sum(steps) FROM samples", NULL), 4700);
-  assert_int_equal(sql_run(store, "SELECT sum(steps) FROM campaigns", NULL), 3700);
+  g_autoptr(GBytes) saved = nullptr;
+  assert_true(store_load_state(store, "weights", &saved, nullptr));
+  assert_memory_equal(g_bytes_get_data(saved, nullptr), "\0\1\xff", 3);
+  assert_int_equal(sql_run(store, "SELECT sum(steps) FROM samples", nullptr), 4700);
+  assert_int_equal(sql_run(store, "SELECT sum(steps) FROM campaigns", nullptr), 3700);
 }
 
 static void version_1_opens_whole_and_matches_a_new_database(void **state) {
   load_version_1(state, "old.db");
   for (StoreAccess access = STORE_READ; access <= STORE_CREATE; access++) {
-    g_autoptr(Store) store = store_open("old.db", access, NULL);
+    g_autoptr(Store) store = store_open("old.db", access, nullptr);
     assert_holds_version_1(store);
   }
-  store_close(store_open("new.db", STORE_CREATE, NULL));
+  store_close(store_open("new.db", STORE_CREATE, nullptr));
   const char *layout = "SELECT sql FROM sqlite_schema ORDER BY name; PRAGMA user_version";
   g_autofree char *expected = run_sql("new.db", layout);
   assert_sql("old.db", layout, expected);
@@ -110,7 +110,7 @@ static Store *open_with_migration(const char *migration, StoreAccess access) {
   g_autofree const char **migrations = g_new(const char *, current_schema.version + 1);
   memcpy(migrations, current_schema.migrations, current_schema.version * sizeof *migrations);
   migrations[current_schema.version] = migration;
-  return store_open_as("a.db", access, &(Schema){migrations, current_schema.version + 1}, NULL);
+  return store_open_as("a.db", access, &(Schema){migrations, current_schema.version + 1}, nullptr);
 }
 
 static void only_writers_migrate_the_file(void **state) {
@@ -120,7 +120,7 @@ static void only_writers_migrate_the_file(void **state) {
     assert_sql("a.db", "PRAGMA user_version", "1\n");
     g_autoptr(Store) store = open_with_migration("CREATE TABLE later AS SELECT 7", access);
     assert_holds_version_1(store);
-    assert_int_equal(sql_run(store, "SELECT * FROM later", NULL), 7);
+    assert_int_equal(sql_run(store, "SELECT * FROM later", nullptr), 7);
   }
   assert_always_refused("a.db", "newer");
 }
@@ -142,7 +142,7 @@ static pid_t start_campaign(const char *prefix, int count, int pipe) {
   _exit(0);
 }
 
-static void campaigns_share_a_new_database(G_GNUC_UNUSED void **state) {
+static void campaigns_share_a_new_database(void **) {
   pid_t children[3];
   for (size_t i = 0; i < G_N_ELEMENTS(children); i++)
     children[i] = start_campaign("shared", 20, -1);
@@ -154,14 +154,14 @@ static void campaigns_share_a_new_database(G_GNUC_UNUSED void **state) {
   assert_sql("a.db", "SELECT count(*), min(count), max(count) FROM finding_summary", "20|3|3\n");
 }
 
-static unsigned count_findings(void) {
-  g_autoptr(Store) store = store_open("a.db", STORE_READ, NULL);
+static unsigned count_findings() {
+  g_autoptr(Store) store = store_open("a.db", STORE_READ, nullptr);
   assert_non_null(store);
-  g_autoptr(FindingList) list = store_list(store, NULL);
+  g_autoptr(FindingList) list = store_list(store, nullptr);
   return list->items->len;
 }
 
-static void kills_lose_nothing_recorded(G_GNUC_UNUSED void **state) {
+static void kills_lose_nothing_recorded(void **) {
   unsigned recorded = 0;
   for (int round = 0; round < 20; round++) {
     int ends[2];
@@ -173,7 +173,7 @@ static void kills_lose_nothing_recorded(G_GNUC_UNUSED void **state) {
     recorded += read(ends[0], &byte, 1);
     g_usleep(round * 170UL);
     kill(child, SIGKILL);
-    waitpid(child, NULL, 0);
+    waitpid(child, nullptr, 0);
     while (read(ends[0], &byte, 1) == 1)
       recorded++;
     close(ends[0]);
@@ -184,7 +184,7 @@ static void kills_lose_nothing_recorded(G_GNUC_UNUSED void **state) {
   assert_sql("a.db", "PRAGMA integrity_check", "ok\n");
 }
 
-static void a_full_disk_loses_nothing_recorded(G_GNUC_UNUSED void **state) {
+static void a_full_disk_loses_nothing_recorded(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   record(&run, "before", "text");
   g_autofree char *text = g_strnfill(1 << 20, 'x');
@@ -192,8 +192,8 @@ static void a_full_disk_loses_nothing_recorded(G_GNUC_UNUSED void **state) {
   getrlimit(RLIMIT_FSIZE, &limit);
   signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){256 << 10, limit.rlim_max});
-  g_autoptr(GError) error = NULL;
-  bool stored = try_record(&run, "large", (Reproducer){.text = text}, &(Recorded){0}, &error);
+  g_autoptr(GError) error = nullptr;
+  bool stored = try_record(&run, "large", (Reproducer){.text = text}, &(Recorded){}, &error);
   setrlimit(RLIMIT_FSIZE, &limit);
   assert_false(stored);
   assert_contains(error->message, "a.db: ");
@@ -201,7 +201,7 @@ static void a_full_disk_loses_nothing_recorded(G_GNUC_UNUSED void **state) {
   assert_true(record(&run, "large", text).is_new);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {FOLDER_TEST(foreign_and_newer_files_are_refused),
                                      FOLDER_TEST(truncated_files_are_refused),
                                      FOLDER_TEST(readers_create_nothing),
@@ -211,5 +211,5 @@ int main(void) {
                                      FOLDER_TEST(campaigns_share_a_new_database),
                                      FOLDER_TEST(kills_lose_nothing_recorded),
                                      FOLDER_TEST(a_full_disk_loses_nothing_recorded)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

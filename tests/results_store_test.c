@@ -2,7 +2,7 @@
 #include "results/describe.h"
 #include "tests/results_support.h"
 
-static void a_finding_comes_back_whole(G_GNUC_UNUSED void **state) {
+static void a_finding_comes_back_whole(void **) {
   g_auto(Run) run = begin_run("a.db", AWKWARD, 22);
   Recorded first = record_case(&run, AWKWARD,
                                (Reproducer){.text = "case " AWKWARD,
@@ -11,7 +11,7 @@ static void a_finding_comes_back_whole(G_GNUC_UNUSED void **state) {
                                             .reproducibility = REPRO_NEEDS_HISTORY,
                                             .history = "history " AWKWARD});
   assert_true(first.is_new);
-  g_autoptr(Finding) finding = store_fetch(run.store, first.id, NULL);
+  g_autoptr(Finding) finding = store_fetch(run.store, first.id, nullptr);
   const Verdict *verdict = finding->best.verdict;
   assert_string_equal(verdict->signature, AWKWARD);
   assert_string_equal(verdict->step, "step " AWKWARD);
@@ -29,12 +29,12 @@ static void a_finding_comes_back_whole(G_GNUC_UNUSED void **state) {
   assert_int_equal(finding->target.release, 22);
   assert_sql("a.db", "SELECT seed FROM campaigns", "18446744073709551615\n");
 
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   assert_null(store_fetch(run.store, 7, &error));
   assert_contains(error->message, "a.db: no finding has the id 7");
 }
 
-static void the_better_case_is_kept_in_either_order(G_GNUC_UNUSED void **state) {
+static void the_better_case_is_kept_in_either_order(void **) {
   const Reproducer worst_first[] = {
       {.text = "long"},
       {.text = "sm"},
@@ -52,18 +52,18 @@ static void the_better_case_is_kept_in_either_order(G_GNUC_UNUSED void **state) 
     assert_int_equal(recorded.is_new, i == 0);
     for (size_t worse = 0; worse < i; worse++)
       record_case(&run, "s", worst_first[worse]);
-    g_autoptr(Finding) finding = store_fetch(run.store, recorded.id, NULL);
+    g_autoptr(Finding) finding = store_fetch(run.store, recorded.id, nullptr);
     assert_string_equal(finding->best.text, worst_first[i].text);
   }
 }
 
-static void an_offer_confirms_a_case_without_counting(G_GNUC_UNUSED void **state) {
+static void an_offer_confirms_a_case_without_counting(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
-  g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "s", "text").id, NULL);
+  g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "s", "text").id, nullptr);
   finding->best.reproducibility = REPRO_FLAKY;
-  assert_true(store_offer(run.store, finding->id, &finding->best, NULL));
+  assert_true(store_offer(run.store, finding->id, &finding->best, nullptr));
   assert_sql("a.db", "SELECT reproducibility, count FROM finding_summary", "flaky|1\n");
-  g_autoptr(FindingIndex) index = store_index(run.store, NULL);
+  g_autoptr(FindingIndex) index = store_index(run.store, nullptr);
   const IndexedFinding *indexed = &g_array_index(index->findings, IndexedFinding, 0);
   assert_true(indexed->id == finding->id && !indexed->change && indexed->cases->len == 1);
   const IndexedCase *only = &g_array_index(indexed->cases, IndexedCase, 0);
@@ -72,7 +72,7 @@ static void an_offer_confirms_a_case_without_counting(G_GNUC_UNUSED void **state
   assert_string_equal(only->target, "22");
 }
 
-static void each_target_and_symptom_keeps_a_case(G_GNUC_UNUSED void **state) {
+static void each_target_and_symptom_keeps_a_case(void **) {
   g_auto(Run) old = begin_run("a.db", "14", 14);
   g_auto(Run) new = begin_run("a.db", "22", 22);
   int64_t id = record(&old, "s", "small").id;
@@ -81,23 +81,23 @@ static void each_target_and_symptom_keeps_a_case(G_GNUC_UNUSED void **state) {
   record_case(&new, "s",
               (Reproducer){.text = "a crash instead", .verdict = &(Verdict){.symptom = "fatal"}});
   assert_sql("a.db", "SELECT text FROM cases ORDER BY 1", "a crash instead\nsmall\nthe larger\n");
-  assert_case(new.store, id, NULL, "small");
+  assert_case(new.store, id, nullptr, "small");
   assert_case(new.store, id, "22", "the larger");
   assert_case(new.store, id, "19", "small");
 }
 
-static void a_reopened_finding_shows_its_new_case(G_GNUC_UNUSED void **state) {
+static void a_reopened_finding_shows_its_new_case(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   int64_t id = record_case(&run, "s", (Reproducer){.text = "old", .reduced = true}).id;
   record(&run, "s", "worse, and also before the fix");
-  assert_true(store_mark(run.store, id, MARK_FIXED, NULL, NULL));
-  assert_case(run.store, id, NULL, "old");
+  assert_true(store_mark(run.store, id, MARK_FIXED, nullptr, nullptr));
+  assert_case(run.store, id, nullptr, "old");
   record(&run, "s", "what the fix has missed, which is long");
-  assert_true(store_mark(run.store, id, MARK_REPORTED, "https://example.org", NULL));
-  assert_case(run.store, id, NULL, "what the fix has missed, which is long");
+  assert_true(store_mark(run.store, id, MARK_REPORTED, "https://example.org", nullptr));
+  assert_case(run.store, id, nullptr, "what the fix has missed, which is long");
 }
 
-static void a_rebuilt_target_shows_its_new_case(G_GNUC_UNUSED void **state) {
+static void a_rebuilt_target_shows_its_new_case(void **) {
   const char *const names[] = {"patched", "22"}, *const shown[] = {"the second", "first"};
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
     g_auto(Run) run = begin_run("a.db", names[i], 22);
@@ -110,10 +110,10 @@ static void a_rebuilt_target_shows_its_new_case(G_GNUC_UNUSED void **state) {
 
 static void joined_findings_keep_their_ids_marks_and_urls(void **state) {
   load_version_1(state, "a.db");
-  g_autoptr(Store) store = store_open("a.db", STORE_EDIT, NULL);
+  g_autoptr(Store) store = store_open("a.db", STORE_EDIT, nullptr);
   const char *summary =
       "SELECT id, signature, status, url, count, known, duplicate_of FROM finding_summary";
-  assert_true(store_mark(store, 3, MARK_REPORTED, "https://x/3", NULL));
+  assert_true(store_mark(store, 3, MARK_REPORTED, "https://x/3", nullptr));
   assert_int_equal(rename_to(store, 1, "defect", "defect"), 1);
   assert_int_equal(rename_to(store, 2, "defect", "defect"), 2);
   assert_int_equal(rename_to(store, 3, "defect", "defect"), 3);
@@ -122,13 +122,13 @@ static void joined_findings_keep_their_ids_marks_and_urls(void **state) {
              "2|defect|fixed|https://example.org/issues/1|16|defect|3\n"
              "3|defect|reported|https://x/3|16|defect|\n");
   assert_case(store, 1, "patched", ";--- steps\nnew a\n");
-  assert_true(store_mark(store, 1, MARK_IGNORED, NULL, NULL));
+  assert_true(store_mark(store, 1, MARK_IGNORED, nullptr, nullptr));
   assert_sql("a.db", "SELECT status FROM finding_summary", "ignored\nfixed\nignored\n");
-  g_autoptr(FindingIndex) index = store_index(store, NULL);
+  g_autoptr(FindingIndex) index = store_index(store, nullptr);
   assert_int_equal(index->findings->len, 1);
 }
 
-static void a_provisional_signature_is_free_again_once_renamed(G_GNUC_UNUSED void **state) {
+static void a_provisional_signature_is_free_again_once_renamed(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   const char *const defects[] = {"first", "second", "first"};
   for (size_t i = 0; i < G_N_ELEMENTS(defects); i++) {
@@ -140,56 +140,56 @@ static void a_provisional_signature_is_free_again_once_renamed(G_GNUC_UNUSED voi
              "1|first|2|\n2|second|1|\n3|first|2|1\n");
 }
 
-static void a_checkpoint_counts_all_or_nothing(G_GNUC_UNUSED void **state) {
+static void a_checkpoint_counts_all_or_nothing(void **) {
   g_auto(Run) old = begin_run("a.db", "14", 14);
   g_auto(Run) new = begin_run("a.db", "22", 22);
   int64_t id = record(&old, "s", "text").id;
   assert_false(record(&new, "s", "text").is_new);
   Tally tallies[] = {{id, new.target, 40, 2, false}, {id + 1, new.target, 1, 2, false}};
-  assert_false(store_checkpoint(new.store, new.campaign, tallies, 2, NULL, NULL));
+  assert_false(store_checkpoint(new.store, new.campaign, tallies, 2, nullptr, nullptr));
   assert_sql("a.db", "SELECT count, first_seen_s FROM finding_summary", "2|5.0\n");
-  assert_true(store_checkpoint(new.store, new.campaign, tallies, 1, NULL, NULL));
+  assert_true(store_checkpoint(new.store, new.campaign, tallies, 1, nullptr, nullptr));
   assert_sql("a.db", "SELECT count, first_seen_s FROM finding_summary", "42|2.0\n");
 }
 
-static void a_campaign_goes_on_with_a_finding_that_another_has_joined(G_GNUC_UNUSED void **state) {
+static void a_campaign_goes_on_with_a_finding_that_another_has_joined(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   record(&run, "defect", "a long text");
-  g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "symptom", "text").id, NULL);
-  g_autoptr(Store) other = store_open("a.db", STORE_EDIT, NULL);
+  g_autoptr(Finding) finding = store_fetch(run.store, record(&run, "symptom", "text").id, nullptr);
+  g_autoptr(Store) other = store_open("a.db", STORE_EDIT, nullptr);
   rename_to(other, finding->id, "defect", "");
   const Tally tally = {finding->id, run.target, 5, 9, false};
-  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
+  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, nullptr, nullptr));
   finding->best.text = "t";
-  assert_true(store_offer(run.store, finding->id, &finding->best, NULL));
+  assert_true(store_offer(run.store, finding->id, &finding->best, nullptr));
   assert_sql("a.db", "SELECT signature, count, bytes FROM finding_summary WHERE id = 1",
              "defect|7|1\n");
 }
 
-static void only_a_fixed_finding_comes_back(G_GNUC_UNUSED void **state) {
+static void only_a_fixed_finding_comes_back(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   int64_t id = record(&run, "s", "text").id;
   for (Mark mark = MARK_NEW; mark <= MARK_FIXED; mark++) {
-    assert_true(store_mark(run.store, id, mark, NULL, NULL));
-    g_autoptr(Finding) marked = store_fetch(run.store, id, NULL);
+    assert_true(store_mark(run.store, id, mark, nullptr, nullptr));
+    g_autoptr(Finding) marked = store_fetch(run.store, id, nullptr);
     assert_int_equal(marked->mark, mark);
     assert_int_equal(record(&run, "s", "text").is_new, mark == MARK_FIXED);
-    g_autoptr(Finding) seen = store_fetch(run.store, id, NULL);
+    g_autoptr(Finding) seen = store_fetch(run.store, id, nullptr);
     assert_int_equal(seen->mark, mark == MARK_FIXED ? MARK_NEW : mark);
   }
   // Even if the mark was made by a clock that runs ahead.
   assert_sql("a.db", "UPDATE findings SET marked_at = 2 * marked_at RETURNING status", "fixed\n");
   const Tally tally = {id, run.target, 1, 9, false};
-  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, NULL, NULL));
+  assert_true(store_checkpoint(run.store, run.campaign, &tally, 1, nullptr, nullptr));
   assert_sql("a.db", "SELECT status FROM findings", "new\n");
 }
 
-static void samples_stay_few_and_evenly_spread(G_GNUC_UNUSED void **state) {
+static void samples_stay_few_and_evenly_spread(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   sql_script(run.store, "PRAGMA synchronous = OFF");
   for (uint64_t second = 1; second <= 1500; second++) {
     Progress progress = {(double)second, second, 10 * second, 2.0 * (double)second, 1};
-    assert_true(store_checkpoint(run.store, run.campaign, NULL, 0, &progress, NULL));
+    assert_true(store_checkpoint(run.store, run.campaign, nullptr, 0, &progress, nullptr));
   }
   assert_sql("a.db",
              "SELECT count(*) BETWEEN 128 AND 256, max(gap) < 12, max(elapsed_s) FROM (SELECT "
@@ -200,8 +200,8 @@ static void samples_stay_few_and_evenly_spread(G_GNUC_UNUSED void **state) {
 }
 
 static void assert_fact(Store *store, int64_t id, const char *label, const char *expected) {
-  g_autoptr(Finding) finding = store_fetch(store, id, NULL);
-  g_autoptr(GArray) results = store_verdicts(store, id, NULL);
+  g_autoptr(Finding) finding = store_fetch(store, id, nullptr);
+  g_autoptr(GArray) results = store_verdicts(store, id, nullptr);
   g_autoptr(GArray) facts = describe_finding(finding, results);
   const char *text = "";
   for (unsigned i = 0; i < facts->len; i++)
@@ -210,62 +210,62 @@ static void assert_fact(Store *store, int64_t id, const char *label, const char 
   assert_string_equal(text, expected);
 }
 
-static void a_sighting_outweighs_bisection(G_GNUC_UNUSED void **state) {
+static void a_sighting_outweighs_bisection(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   int64_t id = record(&run, "s", "text").id;
-  int64_t old = add_target(run.store, "14", 14, NULL);
-  assert_true(store_set_verdict(run.store, id, run.target, VERDICT_PASSES, NULL));
-  assert_true(store_set_verdict(run.store, id, old, VERDICT_FAILS, NULL));
-  assert_true(store_set_verdict(run.store, id, old, VERDICT_SKIPPED, NULL));
-  assert_false(store_set_verdict(run.store, id + 1, old, VERDICT_FAILS, NULL));
+  int64_t old = add_target(run.store, "14", 14, nullptr);
+  assert_true(store_set_verdict(run.store, id, run.target, VERDICT_PASSES, nullptr));
+  assert_true(store_set_verdict(run.store, id, old, VERDICT_FAILS, nullptr));
+  assert_true(store_set_verdict(run.store, id, old, VERDICT_SKIPPED, nullptr));
+  assert_false(store_set_verdict(run.store, id + 1, old, VERDICT_FAILS, nullptr));
   assert_fact(run.store, id, "Verdicts", "fails on 22; skipped on 14");
 }
 
-static void a_patched_build_speaks_only_for_itself(G_GNUC_UNUSED void **state) {
+static void a_patched_build_speaks_only_for_itself(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
   int64_t stock = run.target;
   run.target = add_target(run.store, "patched", 22, "aaaa");
   int64_t id = record(&run, "s", "text").id;
   assert_fact(run.store, id, "Verdicts", "fails on patched");
   assert_sql("a.db", "SELECT * FROM release_matrix", "");
-  assert_true(store_set_verdict(run.store, id, stock, VERDICT_PASSES, NULL));
+  assert_true(store_set_verdict(run.store, id, stock, VERDICT_PASSES, nullptr));
   assert_true(store_set_verdict(run.store, id, add_target(run.store, "patched", 22, "bbbb"),
-                                VERDICT_PASSES, NULL));
+                                VERDICT_PASSES, nullptr));
   assert_fact(run.store, id, "Verdicts",
               "fails on patched (build aaaa); passes on 22, patched (build bbbb)");
-  assert_true(store_set_change(run.store, id, CHANGE_REGRESSION, stock, run.target, NULL));
+  assert_true(store_set_change(run.store, id, CHANGE_REGRESSION, stock, run.target, nullptr));
   assert_fact(run.store, id, "Change", "regression, on patched against 22");
-  assert_true(store_set_change(run.store, id, CHANGE_NONE, stock, run.target, NULL));
+  assert_true(store_set_change(run.store, id, CHANGE_NONE, stock, run.target, nullptr));
   assert_fact(run.store, id, "Change", "");
 }
 
 // The report asks for a thousand rows of the matrix, one at a time.
-static void a_matrix_row_is_found_by_key(G_GNUC_UNUSED void **state) {
-  G_GNUC_UNUSED g_auto(Run) run = begin_run("a.db", "22", 22);
+static void a_matrix_row_is_found_by_key(void **) {
+  [[maybe_unused]] g_auto(Run) run = begin_run("a.db", "22", 22);
   g_autofree char *plan =
       run_sql("a.db", "EXPLAIN QUERY PLAN SELECT * FROM target_matrix WHERE finding = 1");
   assert_contains(plan, "SEARCH v ");
   assert_null(strstr(plan, "SCAN counts"));
 }
 
-static void state_is_kept_by_key(G_GNUC_UNUSED void **state) {
+static void state_is_kept_by_key(void **) {
   g_auto(Run) run = begin_run("a.db", "22", 22);
-  assert_true(store_save_state(run.store, "k", NULL, 0, NULL));
-  assert_true(store_save_state(run.store, "k", "a\0b", 3, NULL));
-  g_autoptr(GBytes) saved = NULL;
-  assert_true(store_load_state(run.store, "other", &saved, NULL));
+  assert_true(store_save_state(run.store, "k", nullptr, 0, nullptr));
+  assert_true(store_save_state(run.store, "k", "a\0b", 3, nullptr));
+  g_autoptr(GBytes) saved = nullptr;
+  assert_true(store_load_state(run.store, "other", &saved, nullptr));
   assert_null(saved);
-  assert_true(store_load_state(run.store, "k", &saved, NULL));
+  assert_true(store_load_state(run.store, "k", &saved, nullptr));
   assert_int_equal(g_bytes_get_size(saved), 3);
-  assert_memory_equal(g_bytes_get_data(saved, NULL), "a\0b", 3);
-  assert_true(store_save_state(run.store, "z", "z", 1, NULL));
-  assert_true(store_save_state(run.store, "k", "last", 4, NULL));
-  g_autoptr(GBytes) last = NULL;
-  assert_true(store_load_state(run.store, NULL, &last, NULL));
+  assert_memory_equal(g_bytes_get_data(saved, nullptr), "a\0b", 3);
+  assert_true(store_save_state(run.store, "z", "z", 1, nullptr));
+  assert_true(store_save_state(run.store, "k", "last", 4, nullptr));
+  g_autoptr(GBytes) last = nullptr;
+  assert_true(store_load_state(run.store, nullptr, &last, nullptr));
   assert_int_equal(g_bytes_get_size(last), 4);
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       FOLDER_TEST(a_finding_comes_back_whole),
       FOLDER_TEST(the_better_case_is_kept_in_either_order),
@@ -283,5 +283,5 @@ int main(void) {
       FOLDER_TEST(a_sighting_outweighs_bisection),
       FOLDER_TEST(a_matrix_row_is_found_by_key),
       FOLDER_TEST(state_is_kept_by_key)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -21,21 +21,21 @@
 // *state is the folder that the test started in: the project's root.
 static inline int enter_folder(void **state) {
   *state = g_get_current_dir();
-  g_autofree char *folder = g_dir_make_tmp("irshake résults XXXXXX", NULL);
+  g_autofree char *folder = g_dir_make_tmp("irshake résults XXXXXX", nullptr);
   return g_chdir(folder);
 }
 
 static inline int leave_folder(void **state) {
   g_autofree char *root = *state;
   g_autofree char *folder = g_get_current_dir();
-  g_autoptr(GDir) files = g_dir_open(".", 0, NULL);
+  g_autoptr(GDir) files = g_dir_open(".", 0, nullptr);
   for (const char *name; (name = g_dir_read_name(files));)
     g_remove(name);
   return g_chdir(root) || g_rmdir(folder);
 }
 
-static inline unsigned count_files(void) {
-  g_autoptr(GDir) files = g_dir_open(".", 0, NULL);
+static inline unsigned count_files() {
+  g_autoptr(GDir) files = g_dir_open(".", 0, nullptr);
   unsigned count = 0;
   while (g_dir_read_name(files))
     count++;
@@ -43,16 +43,16 @@ static inline unsigned count_files(void) {
 }
 
 static inline GBytes *read_file(const char *path) {
-  char *bytes = NULL;
+  char *bytes = nullptr;
   size_t size = 0;
-  assert_true(g_file_get_contents(path, &bytes, &size, NULL));
+  assert_true(g_file_get_contents(path, &bytes, &size, nullptr));
   return g_bytes_new_take(bytes, size);
 }
 
 static inline void copy_file(const char *from, const char *to) {
   g_autoptr(GBytes) bytes = read_file(from);
-  assert_true(g_file_set_contents(to, g_bytes_get_data(bytes, NULL),
-                                  (gssize)g_bytes_get_size(bytes), NULL));
+  assert_true(g_file_set_contents(to, g_bytes_get_data(bytes, nullptr),
+                                  (gssize)g_bytes_get_size(bytes), nullptr));
 }
 
 static inline void assert_contains(const char *text, const char *part) {
@@ -62,10 +62,10 @@ static inline void assert_contains(const char *text, const char *part) {
 
 // Runs SQL as another program would, and returns the rows as "a|b\n".
 static inline char *run_sql(const char *path, const char *sql) {
-  sqlite3 *db = NULL;
-  GString *out = g_string_new(NULL);
+  sqlite3 *db = nullptr;
+  GString *out = g_string_new(nullptr);
   assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
-  for (sqlite3_stmt *rows = NULL; *sql; sqlite3_finalize(rows)) {
+  for (sqlite3_stmt *rows = nullptr; *sql; sqlite3_finalize(rows)) {
     if (sqlite3_prepare_v2(db, sql, -1, &rows, &sql) != SQLITE_OK)
       assert_string_equal(sqlite3_errmsg(db), "");
     int status = SQLITE_DONE;
@@ -87,9 +87,9 @@ static inline void assert_sql(const char *path, const char *sql, const char *exp
 
 // Builds a database from the committed dump of schema version 1.
 static inline void load_version_1(void **state, const char *path) {
-  g_autofree char *dump = g_build_filename(*state, "tests", "results_version_1.sql", NULL);
+  g_autofree char *dump = g_build_filename(*state, "tests", "results_version_1.sql", nullptr);
   g_autoptr(GBytes) sql = read_file(dump);
-  assert_sql(path, g_bytes_get_data(sql, NULL), "");
+  assert_sql(path, g_bytes_get_data(sql, nullptr), "");
 }
 
 // A store with a target and a campaign in it.
@@ -108,16 +108,16 @@ static inline int64_t add_target(Store *store, const char *name, unsigned releas
                                  const char *build) {
   int64_t id = 0;
   assert_true(
-      store_add_target(store, &(StoredTarget){name, "1.2.3", release, false, build}, &id, NULL));
+      store_add_target(store, &(StoredTarget){name, "1.2.3", release, false, build}, &id, nullptr));
   return id;
 }
 
 static inline Run begin_run(const char *path, const char *target_name, unsigned release) {
-  Run run = {.store = store_open(path, STORE_CREATE, NULL)};
+  Run run = {.store = store_open(path, STORE_CREATE, nullptr)};
   assert_non_null(run.store);
-  StoredCampaign campaign = {UINT64_MAX, NULL, "builtin", target_name};
-  run.target = add_target(run.store, target_name, release, NULL);
-  assert_true(store_begin_campaign(run.store, &campaign, &run.campaign, NULL));
+  StoredCampaign campaign = {UINT64_MAX, nullptr, "builtin", target_name};
+  run.target = add_target(run.store, target_name, release, nullptr);
+  assert_true(store_begin_campaign(run.store, &campaign, &run.campaign, nullptr));
   return run;
 }
 
@@ -147,7 +147,7 @@ static inline bool try_record(const Run *run, const char *signature, Reproducer 
 
 static inline Recorded record_case(const Run *run, const char *signature, Reproducer offer) {
   Recorded recorded;
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   if (!try_record(run, signature, offer, &recorded, &error))
     assert_string_equal(error->message, "");
   return recorded;
@@ -160,19 +160,19 @@ static inline Recorded record(const Run *run, const char *signature, const char 
 // Returns the id that is kept.
 static inline int64_t rename_to(Store *store, int64_t id, const char *signature,
                                 const char *known) {
-  g_autoptr(Finding) finding = store_fetch(store, id, NULL);
+  g_autoptr(Finding) finding = store_fetch(store, id, nullptr);
   Verdict identity = {.symptom = "symptom", .ingredients = "alias link"};
   g_strlcpy(identity.signature, signature, sizeof identity.signature);
   g_strlcpy(identity.known, known, sizeof identity.known);
   g_strlcpy(identity.report, known[0] ? "https://example.org/known" : "", sizeof identity.report);
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   if (!store_rename(store, id, finding->case_id, &identity, &error))
     assert_string_equal(error->message, "");
-  g_autoptr(Finding) renamed = store_fetch(store, id, NULL);
+  g_autoptr(Finding) renamed = store_fetch(store, id, nullptr);
   return renamed->duplicate_of ? renamed->duplicate_of : id;
 }
 
 static inline void assert_case(Store *store, int64_t id, const char *target, const char *text) {
-  g_autoptr(Finding) finding = store_fetch_case(store, id, 0, target, NULL);
+  g_autoptr(Finding) finding = store_fetch_case(store, id, 0, target, nullptr);
   assert_string_equal(finding->best.text, text);
 }

@@ -67,38 +67,38 @@ static const Verdict *expect(Runner *runner, Patience patience, Outcome outcome)
   return verdict;
 }
 
-static void block_signals(void) {
+static void block_signals() {
   sigset_t all;
   sigfillset(&all);
-  sigprocmask(SIG_BLOCK, &all, NULL);
+  sigprocmask(SIG_BLOCK, &all, nullptr);
 }
 
-static void read_for_ever(void) {
+static void read_for_ever() {
   int ends[2];
-  if (pipe(ends) || read(ends[0], &(char){0}, 1))
+  if (pipe(ends) || read(ends[0], &(char){}, 1))
     abort();
 }
 
-static void poll_for_ever(void) {
+static void poll_for_ever() {
   for (;;)
     g_usleep(5000);
 }
 
-static void read_deafly(void) {
+static void read_deafly() {
   block_signals();
   read_for_ever();
 }
 
-static void spin_deafly(void) {
+static void spin_deafly() {
   block_signals();
   for (;;)
     continue;
 }
 
-static void a_blocked_step_hangs(G_GNUC_UNUSED void **state) {
+static void a_blocked_step_hangs(void **) {
   void (*const ways[])(void) = {read_for_ever, poll_for_ever, read_deafly, spin_deafly};
   for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-    g_autoptr(Runner) runner = odd_runner(ways[i], NULL);
+    g_autoptr(Runner) runner = odd_runner(ways[i], nullptr);
     const Verdict *verdict = expect(runner, PATIENCE_SHORT, OUTCOME_FINDING);
     assert_string_equal(verdict->oracle, "hang");
     assert_string_equal(verdict->step, "link a b");
@@ -106,42 +106,42 @@ static void a_blocked_step_hangs(G_GNUC_UNUSED void **state) {
 }
 
 // For longer than short patience allows a step to be blocked.
-static void be_suspended(void) {
+static void be_suspended() {
   pid_t worker = getpid();
-  plot.during_link = NULL;
+  plot.during_link = nullptr;
   if (fork() == 0) {
     kill(worker, SIGSTOP);
     g_usleep(G_USEC_PER_SEC);
     kill(worker, SIGCONT);
     _exit(0);
   }
-  wait(NULL);
+  wait(nullptr);
 }
 
-static void a_suspended_worker_does_not_hang(G_GNUC_UNUSED void **state) {
-  g_autoptr(Runner) runner = odd_runner(be_suspended, NULL);
+static void a_suspended_worker_does_not_hang(void **) {
+  g_autoptr(Runner) runner = odd_runner(be_suspended, nullptr);
   expect(runner, PATIENCE_SHORT, OUTCOME_PASS);
 }
 
-static bool always(G_GNUC_UNUSED void *context) {
+static bool always([[maybe_unused]] void *context) {
   return true;
 }
 
-static void a_long_run_can_be_stopped(G_GNUC_UNUSED void **state) {
-  g_autoptr(Runner) runner = odd_runner(read_deafly, NULL);
-  runner_stop_when(runner, always, NULL);
+static void a_long_run_can_be_stopped(void **) {
+  g_autoptr(Runner) runner = odd_runner(read_deafly, nullptr);
+  runner_stop_when(runner, always, nullptr);
   expect(runner, PATIENCE_FULL, OUTCOME_BAD_CASE);
   assert_true(runner_was_stopped(runner));
-  plot.during_link = NULL;
-  runner_stop_when(runner, NULL, NULL);
+  plot.during_link = nullptr;
+  runner_stop_when(runner, nullptr, nullptr);
   expect(runner, PATIENCE_FULL, OUTCOME_PASS);
   assert_false(runner_was_stopped(runner));
 }
 
-static void dying_of_valid_ir_is_irshakes_fault(G_GNUC_UNUSED void **state) {
+static void dying_of_valid_ir_is_irshakes_fault(void **) {
   const char *const names[] = {"g", "g."}; // after a load, and after the link
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-    g_autoptr(Runner) runner = odd_runner(NULL, names[i]);
+    g_autoptr(Runner) runner = odd_runner(nullptr, names[i]);
     const Verdict *verdict = expect(runner, PATIENCE_FULL, OUTCOME_BAD_CASE);
     assert_non_null(strstr(verdict->rule, "irshake itself crashed"));
     assert_int_equal(verdict->mishap, MISHAP_OWN_FAULT);
@@ -149,22 +149,22 @@ static void dying_of_valid_ir_is_irshakes_fault(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void corrupt(void) {
+static void corrupt() {
   plot.is_corrupt = true;
 }
 
-static void dying_of_corrupt_ir_is_a_finding(G_GNUC_UNUSED void **state) {
-  g_autoptr(Runner) runner = odd_runner(corrupt, NULL);
+static void dying_of_corrupt_ir_is_a_finding(void **) {
+  g_autoptr(Runner) runner = odd_runner(corrupt, nullptr);
   const Verdict *verdict = expect(runner, PATIENCE_FULL, OUTCOME_FINDING);
   assert_string_equal(verdict->oracle, "crash");
   assert_string_equal(verdict->step, "link a b");
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_blocked_step_hangs),
                                      cmocka_unit_test(a_suspended_worker_does_not_hang),
                                      cmocka_unit_test(a_long_run_can_be_stopped),
                                      cmocka_unit_test(dying_of_valid_ir_is_irshakes_fault),
                                      cmocka_unit_test(dying_of_corrupt_ir_is_a_finding)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -17,7 +17,7 @@
 #endif
 
 static inline Target *loaded_target(const char *name) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   Target *target = target_find(name, &error);
   if (target) {
     target->passes = TESTED_WITH_PASSES;
@@ -40,7 +40,7 @@ static inline const Target *tested_target(unsigned index) {
 }
 
 static inline Case *parsed_case(const char *text) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   Case *test_case = case_parse("test", text, strlen(text), &error);
   if (!test_case)
     fail_msg("%s", error->message);

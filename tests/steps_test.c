@@ -4,8 +4,8 @@
 #include "tests/running.h"
 
 static Case *read_case(const char *folder, const char *file) {
-  g_autofree char *path = g_build_filename("tests/cases", folder, file, NULL);
-  g_autoptr(GError) error = NULL;
+  g_autofree char *path = g_build_filename("tests/cases", folder, file, nullptr);
+  g_autoptr(GError) error = nullptr;
   Case *test_case = case_read(path, &error);
   if (!test_case)
     fail_msg("%s", error->message);
@@ -15,17 +15,17 @@ static Case *read_case(const char *folder, const char *file) {
 static bool has_step(const Case *test_case, StepKind kind) {
   Step step;
   for (unsigned i = 0; i < test_case->steps->len; i++)
-    if (step_parse(((CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) &&
+    if (step_parse(((CaseStep *)test_case->steps->pdata[i])->text, &step, nullptr) &&
         step.kind == kind)
       return true;
   return false;
 }
 
-static void every_step_has_a_case_that_passes(G_GNUC_UNUSED void **state) {
+static void every_step_has_a_case_that_passes(void **) {
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     g_autoptr(Runner) runner = runner_new(tested_target(i));
     for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++) {
-      g_autofree char *file = g_strconcat(step_row(kind)->name, ".case", NULL);
+      g_autofree char *file = g_strconcat(step_row(kind)->name, ".case", nullptr);
       g_autoptr(Case) test_case = read_case("steps", file);
       assert_true(has_step(test_case, kind));
       // A release that lacks the call is left out of the header, and must skip the case.
@@ -37,10 +37,10 @@ static void every_step_has_a_case_that_passes(G_GNUC_UNUSED void **state) {
 }
 
 // The header's `rule` is a part of the explanation.
-static void the_last_step_is_refused_by_its_rule(G_GNUC_UNUSED void **state) {
+static void the_last_step_is_refused_by_its_rule(void **) {
   for (unsigned i = 0; i < TESTED_RELEASES; i++) {
     g_autoptr(Runner) runner = runner_new(tested_target(i));
-    g_autoptr(GDir) folder = g_dir_open("tests/cases/misuse", 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open("tests/cases/misuse", 0, nullptr);
     assert_non_null(folder);
     for (const char *file; (file = g_dir_read_name(folder));) {
       g_autoptr(Case) test_case = read_case("misuse", file);
@@ -53,8 +53,8 @@ static void the_last_step_is_refused_by_its_rule(G_GNUC_UNUSED void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_step_has_a_case_that_passes),
                                      cmocka_unit_test(the_last_step_is_refused_by_its_rule)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 
 static GPtrArray *targets;
 
-static Traits all_traits(void) {
+static Traits all_traits() {
   Traits all;
   memset(all.has, true, sizeof all.has);
   return all;
@@ -21,7 +21,7 @@ static unsigned count_differences(const Target *target, const Traits *found) {
   return count;
 }
 
-static void probes_agree_with_the_table(G_GNUC_UNUSED void **state) {
+static void probes_agree_with_the_table(void **) {
   const Traits all = all_traits();
   unsigned differences = 0;
   for (unsigned i = 0; i < targets->len; i++) {
@@ -34,13 +34,13 @@ static void probes_agree_with_the_table(G_GNUC_UNUSED void **state) {
 static bool corrects(const Target *target, Trait trait) {
   Target mistaken = *target;
   mistaken.traits.has[trait] ^= true;
-  Traits doubtful = {0};
+  Traits doubtful = {};
   doubtful.has[trait] = true;
   return traits_probe(&mistaken, &doubtful).has[trait] == target->traits.has[trait];
 }
 
 // Some traits only make the model lenient, so the mistake shows on one side of the change.
-static void a_mistaken_trait_is_corrected(G_GNUC_UNUSED void **state) {
+static void a_mistaken_trait_is_corrected(void **) {
   unsigned blind = 0;
   for (unsigned i = 1; i < targets->len; i++) {
     const Target *older = targets->pdata[i - 1], *newer = targets->pdata[i];
@@ -62,5 +62,5 @@ int main(int argc, char **argv) {
     g_ptr_array_add(targets, (Target *)tested_target(i));
   const struct CMUnitTest tests[] = {cmocka_unit_test(probes_agree_with_the_table),
                                      cmocka_unit_test(a_mistaken_trait_is_corrected)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

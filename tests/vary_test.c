@@ -20,18 +20,18 @@ static const char grouped[] = ";--- a.ll\n"
 
 static GPtrArray *corpus;
 
-static int read_corpus(G_GNUC_UNUSED void **state) {
+static int read_corpus(void **) {
   glob_t paths;
-  if (glob("corpus/defects/*.case", 0, NULL, &paths))
+  if (glob("corpus/defects/*.case", 0, nullptr, &paths))
     return 1;
   corpus = g_ptr_array_new_with_free_func((GDestroyNotify)case_free);
   for (size_t i = 0; i < paths.gl_pathc; i++)
-    g_ptr_array_add(corpus, case_read(paths.gl_pathv[i], NULL));
+    g_ptr_array_add(corpus, case_read(paths.gl_pathv[i], nullptr));
   globfree(&paths);
   return 0;
 }
 
-static int free_corpus(G_GNUC_UNUSED void **state) {
+static int free_corpus(void **) {
   g_ptr_array_unref(corpus);
   return 0;
 }
@@ -41,7 +41,7 @@ static const Case *any_case(Random *random) {
 }
 
 static char *printed(const Case *test_case) {
-  GString *text = g_string_new(NULL);
+  GString *text = g_string_new(nullptr);
   case_print(test_case, text);
   return g_string_free(text, false);
 }
@@ -51,7 +51,7 @@ static bool is_valid(Runner *runner, const Case *test_case) {
   return outcome == OUTCOME_PASS || outcome == OUTCOME_FINDING;
 }
 
-static void a_seed_decides_the_variant(G_GNUC_UNUSED void **state) {
+static void a_seed_decides_the_variant(void **) {
   for (unsigned i = 0; i < corpus->len; i++) {
     Random one = {i};
     Random other = {i};
@@ -64,7 +64,7 @@ static void a_seed_decides_the_variant(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void most_variants_are_valid(G_GNUC_UNUSED void **state) {
+static void most_variants_are_valid(void **) {
   enum { VARIANTS_EACH = 4, MIN_PERCENT = 70 };
   for (unsigned release = 0; release < TESTED_RELEASES; release++) {
     g_autoptr(Runner) runner = runner_new(tested_target(release));
@@ -98,7 +98,7 @@ static void expect_valid_variant(Runner *runner, Mutation *mutation, const char 
   fail_msg("the mutation '%s' made no valid variant", name);
 }
 
-static void each_mutation_makes_a_valid_variant(G_GNUC_UNUSED void **state) {
+static void each_mutation_makes_a_valid_variant(void **) {
   for (unsigned release = 0; release < TESTED_RELEASES; release++) {
     g_autoptr(Runner) runner = runner_new(tested_target(release));
 #define MUTATION(name, weight) expect_valid_variant(runner, vary_##name, #name);
@@ -107,7 +107,7 @@ static void each_mutation_makes_a_valid_variant(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void siblings_are_reached(G_GNUC_UNUSED void **state) {
+static void siblings_are_reached(void **) {
   enum { MAX_VARIANTS = 20000 };
   static const char *const siblings[] = {
       "@member() addrspace(1) comdat($key) {\n  ret void\n}\n@nick = alias void (), ",
@@ -131,7 +131,7 @@ static void siblings_are_reached(G_GNUC_UNUSED void **state) {
     Random random = {1};
     bool reached = false;
     for (unsigned j = 0; j < MAX_VARIANTS && !reached; j++) {
-      g_autoptr(Case) variant = case_vary(original, NULL, &random);
+      g_autoptr(Case) variant = case_vary(original, nullptr, &random);
       g_autofree char *text = printed(variant);
       reached = strstr(text, siblings[i]) && is_valid(runner, variant);
     }
@@ -140,7 +140,7 @@ static void siblings_are_reached(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void generations_stay_within_bounds(G_GNUC_UNUSED void **state) {
+static void generations_stay_within_bounds(void **) {
   enum { GENERATIONS = 300, MARKUP_BYTES = 200 };
   g_autoptr(Case) variant = parsed_case(grouped);
   GString *text = ((CaseModule *)variant->modules->pdata[0])->text;
@@ -158,7 +158,7 @@ static void generations_stay_within_bounds(G_GNUC_UNUSED void **state) {
   }
 }
 
-static void text_that_is_cut_short_is_varied(G_GNUC_UNUSED void **state) {
+static void text_that_is_cut_short_is_varied(void **) {
   enum { CUTS = 3000 };
   Random random = {1};
   for (unsigned i = 0; i < CUTS; i++) {
@@ -172,7 +172,7 @@ static void text_that_is_cut_short_is_varied(G_GNUC_UNUSED void **state) {
   }
 }
 
-int main(void) {
+int main() {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_seed_decides_the_variant),
       cmocka_unit_test(most_variants_are_valid),

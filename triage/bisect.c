@@ -18,7 +18,7 @@ void bisect_try(Trial *trial, const Case *test_case) {
 }
 
 static const char *reference_signature(const Trial *trials, unsigned count, const Case *test_case) {
-  const char *newest = NULL, *newest_listed = NULL;
+  const char *newest = nullptr, *newest_listed = nullptr;
   for (const Trial *trial = trials; trial < trials + count; trial++) {
     if (trial->verdict.outcome != OUTCOME_FINDING)
       continue;
@@ -62,7 +62,7 @@ const char *bisect_judge(Trial *trials, unsigned count, const Case *test_case,
 
 GArray *bisect_changes(const Trial *trials, unsigned count) {
   GArray *changes = g_array_new(false, false, sizeof(Change));
-  const Trial *before = NULL;
+  const Trial *before = nullptr;
   for (const Trial *trial = trials; trial < trials + count; trial++) {
     if (trial->standing != STANDING_FAILS && trial->standing != STANDING_PASSES)
       continue;
@@ -74,7 +74,7 @@ GArray *bisect_changes(const Trial *trials, unsigned count) {
 }
 
 bool bisect_check_case(const Trial *trials, unsigned count, const char *origin, GError **error) {
-  const Verdict *bad = NULL;
+  const Verdict *bad = nullptr;
   for (const Trial *trial = trials; trial < trials + count; trial++) {
     if (trial->verdict.outcome == OUTCOME_BAD_CASE)
       bad = &trial->verdict;

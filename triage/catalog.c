@@ -24,10 +24,10 @@ char *catalog_defect_name(const Case *test_case) {
 
 static char *find_report(const Case *test_case) {
   const char *source = case_field(test_case, "source");
-  const char *url = source ? strstr(source, "https://") : NULL;
+  const char *url = source ? strstr(source, "https://") : nullptr;
   if (source && !url)
     url = strstr(source, "http://");
-  return url ? g_strndup(url, strcspn(url, " \t,;")) : NULL;
+  return url ? g_strndup(url, strcspn(url, " \t,;")) : nullptr;
 }
 
 // A case that should pass on this release and fails shows a regression, and no known defect.
@@ -65,15 +65,15 @@ static void share_reports(const Catalog *catalog, const GPtrArray *corpus) {
 
 Catalog *catalog_new(const GPtrArray *corpus, const Target *target, const Target *stock) {
   Catalog *catalog = g_new(Catalog, 1);
-  *catalog = (Catalog){target, stock, NULL, g_array_new(false, false, sizeof(KnownCase))};
+  *catalog = (Catalog){target, stock, nullptr, g_array_new(false, false, sizeof(KnownCase))};
   g_array_set_clear_func(catalog->cases, clear_known_case);
   for (unsigned i = 0; i < corpus->len; i++) {
     const Case *test_case = corpus->pdata[i];
     if (!may_fail_on(test_case, target))
       continue;
     const char *pinned = case_field(test_case, "ingredients");
-    KnownCase known = {test_case, catalog_defect_name(test_case), NULL,
-                       pinned ? ingredients_split_alternatives(pinned) : NULL, NULL};
+    KnownCase known = {test_case, catalog_defect_name(test_case), nullptr,
+                       pinned ? ingredients_split_alternatives(pinned) : nullptr, nullptr};
     g_array_append_val(catalog->cases, known);
   }
   share_reports(catalog, corpus);
@@ -114,8 +114,8 @@ static void run_known_case(Catalog *catalog, KnownCase *known) {
         !(recorded && ingredients_include(recorded, verdict->symptom)))
       *verdict = *runner_run(catalog->runner, known->test_case, PATIENCE_FULL);
   } else {
-    const Witnesses witnesses = {catalog->runner, NULL, PATIENCE_FULL};
-    g_autoptr(Case) reduced = reduce_symptom(&witnesses, known->test_case, NULL, verdict).best;
+    const Witnesses witnesses = {catalog->runner, nullptr, PATIENCE_FULL};
+    g_autoptr(Case) reduced = reduce_symptom(&witnesses, known->test_case, nullptr, verdict).best;
     g_autofree char *ingredients = ingredients_of(reduced, verdict);
     known->ingredients = ingredients_split_alternatives(ingredients);
     runner_restart(catalog->runner);
@@ -146,7 +146,7 @@ static bool shows_symptom(Catalog *catalog, const char *defect, const char *symp
 }
 
 const KnownCase *catalog_match(Catalog *catalog, const char *symptom, const char *ingredients) {
-  const KnownCase *best = NULL;
+  const KnownCase *best = nullptr;
   int best_score = -1;
   for (unsigned i = 0; i < catalog->cases->len; i++) {
     KnownCase *known = &g_array_index(catalog->cases, KnownCase, i);
@@ -179,7 +179,7 @@ const KnownCase *catalog_find(const Catalog *catalog, const Case *test_case,
         fails_as_recorded(known->test_case, verdict))
       return known;
   }
-  return NULL;
+  return nullptr;
 }
 
 GPtrArray *catalog_live_cases(Catalog *catalog) {
@@ -195,5 +195,5 @@ GPtrArray *catalog_live_cases(Catalog *catalog) {
 }
 
 bool catalog_is_live(Catalog *catalog, const char *defect) {
-  return shows_symptom(catalog, defect, NULL);
+  return shows_symptom(catalog, defect, nullptr);
 }

@@ -21,10 +21,10 @@ static Case *padded(const Case *original, unsigned size) {
   GString *text = case_add_module(copy, name->str, "", 0)->text;
   for (unsigned i = 0; i < size; i++)
     g_string_append_printf(text, "@padding.%u = global i8 0, !padding !{!\"padding %u\"}\n", i, i);
-  g_autofree char *load = g_strconcat("load ", name->str, NULL);
+  g_autofree char *load = g_strconcat("load ", name->str, nullptr);
   case_add_step(copy, load);
   Step first;
-  bool keeps_first = step_parse(((const CaseStep *)copy->steps->pdata[0])->text, &first, NULL) &&
+  bool keeps_first = step_parse(((const CaseStep *)copy->steps->pdata[0])->text, &first, nullptr) &&
                      first.kind == STEP_ODR_TYPES;
   g_ptr_array_insert(copy->steps, keeps_first,
                      g_ptr_array_steal_index(copy->steps, copy->steps->len - 1));
@@ -70,7 +70,7 @@ static bool still_differs(const Case *candidate, void *context) {
 
 // Describes the modules at the end of the case, or else why it has ended early.
 static void describe_result(Runner *runner, const Case *test_case, char *out, size_t size) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   const Verdict *verdict = runner_run(runner, test_case, PATIENCE_FULL);
   if (verdict->outcome != OUTCOME_PASS) {
     g_string_printf(text, "%s at '%s': %s\n%s", outcome_name(verdict->outcome), verdict->step,
@@ -90,7 +90,7 @@ static void describe_result(Runner *runner, const Case *test_case, char *out, si
 static void describe_change(const Builds *builds, const Case *test_case, Verdict *verdict) {
   const CaseStep *last = test_case->steps->pdata[test_case->steps->len - 1];
   Step step;
-  step_parse(last->text, &step, NULL);
+  step_parse(last->text, &step, nullptr);
   verdict_clear(verdict);
   verdict_set_finding(verdict, "baseline", "%s/changed", step_family(step.kind));
   verdict->step_index = test_case->steps->len - 1;

@@ -29,9 +29,10 @@ static void set_identity(Verdict *verdict, const char *ingredients, const KnownC
 void identify(Catalog *catalog, const Case *reduced, Verdict *verdict) {
   g_autofree char *ingredients =
       is_in_plugin(verdict) ? g_strdup("") : ingredients_of(reduced, verdict);
-  const KnownCase *known = catalog ? catalog_match(catalog, verdict->symptom, ingredients) : NULL;
+  const KnownCase *known =
+      catalog ? catalog_match(catalog, verdict->symptom, ingredients) : nullptr;
   if (known && !is_in_plugin(verdict) && catalog_is_overlays_own(catalog, reduced, verdict))
-    known = NULL;
+    known = nullptr;
   set_identity(verdict, ingredients, known);
 }
 
@@ -52,7 +53,7 @@ typedef struct Allowance {
   size_t bytes_left, case_bytes;
 } Allowance;
 
-static void note_smaller_case(const Case *best, G_GNUC_UNUSED unsigned trials, void *context) {
+static void note_smaller_case(const Case *best, [[maybe_unused]] unsigned trials, void *context) {
   ((Allowance *)context)->case_bytes = case_size(best);
 }
 
@@ -65,7 +66,7 @@ static bool is_spent(void *context) {
 void identify_verdict(Runner *runner, Catalog *catalog, const Case *test_case, Verdict *verdict) {
   if (verdict->outcome != OUTCOME_FINDING)
     return;
-  const KnownCase *known = catalog ? catalog_find(catalog, test_case, verdict) : NULL;
+  const KnownCase *known = catalog ? catalog_find(catalog, test_case, verdict) : nullptr;
   if (known)
     return set_identity(verdict, known->ingredients[0], known);
   if (is_in_plugin(verdict))
@@ -74,7 +75,7 @@ void identify_verdict(Runner *runner, Catalog *catalog, const Case *test_case, V
   g_autofree Verdict *reduced = g_new(Verdict, 1);
   // The verdict has been reached with full patience already.
   Patience patience = strcmp(verdict->oracle, "hang") == 0 ? PATIENCE_SHORT : PATIENCE_FULL;
-  case_free(identify_by_reduction(&(Witnesses){runner, NULL, patience}, catalog, test_case,
+  case_free(identify_by_reduction(&(Witnesses){runner, nullptr, patience}, catalog, test_case,
                                   &(ReduceOptions){.progress = note_smaller_case,
                                                    .should_stop = is_spent,
                                                    .context = &allowance},
@@ -89,7 +90,7 @@ void identify_in_header(Case *test_case, Verdict *verdict) {
   unsigned lines_before = test_case->header->len;
   case_set_field(test_case, "signature", verdict->signature);
   case_set_field(test_case, "symptom", verdict->symptom);
-  case_set_field(test_case, "ingredients", is_identified(verdict) ? verdict->ingredients : NULL);
+  case_set_field(test_case, "ingredients", is_identified(verdict) ? verdict->ingredients : nullptr);
   case_number_lines(test_case);
   if (verdict->line)
     verdict->line += test_case->header->len - lines_before;
@@ -102,7 +103,7 @@ bool identify_confirms(const char *signature, const Case *test_case, const Verdi
   g_autofree char *before_reduction = own_signature(verdict, as_written);
   g_autofree char *without_corpus = own_signature(verdict, verdict->ingredients);
   const char *const names[] = {verdict->signature, verdict->symptom, before_reduction,
-                               without_corpus, NULL};
+                               without_corpus, nullptr};
   const char *recorded = case_field(test_case, "symptom");
   return g_strv_contains(names, signature) ||
          (!is_identified(verdict) && recorded && ingredients_include(recorded, verdict->symptom));

@@ -9,7 +9,7 @@
 static const char pass_prefix[] = "pass:";
 
 // What the reducer calls an attachment and named metadata that mean nothing to LLVM.
-static const char *const reducers_names[] = {"!note", "!named", NULL};
+static const char *const reducers_names[] = {"!note", "!named", nullptr};
 
 typedef void Visit(const char *word, size_t length, void *context);
 
@@ -83,7 +83,7 @@ static const char *twin_of(const Token *token) {
   for (size_t i = 0; i < G_N_ELEMENTS(twins); i++)
     if (token_is(token, twins[i][0]))
       return twins[i][1];
-  return NULL;
+  return nullptr;
 }
 
 static void visit_token(const Token *token, Visit *visit, void *context) {
@@ -117,7 +117,7 @@ static void visit_step_word(const char *word, Visit *visit, void *context) {
 
 static void visit_step(const char *line, bool is_named, Visit *visit, void *context) {
   Step step;
-  if (!step_parse(line, &step, NULL))
+  if (!step_parse(line, &step, nullptr))
     return;
   if (is_named && !step_has_effect(step.kind, BRINGS_MODULE))
     visit_step_word(step_row(step.kind)->name, visit, context);
@@ -146,10 +146,10 @@ static int compare_words(const void *first, const void *second) {
 }
 
 char *ingredients_of(const Case *test_case, const Verdict *verdict) {
-  g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) set = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   visit_case(test_case, verdict->step_index, add_to_set, set);
   if (verdict->step_kind == STEP_PASSES && g_str_has_suffix(verdict->place, "Pass"))
-    g_hash_table_add(set, g_strconcat(pass_prefix, verdict->place, NULL));
+    g_hash_table_add(set, g_strconcat(pass_prefix, verdict->place, nullptr));
   guint count = 0;
   g_autofree char **words = (char **)g_hash_table_get_keys_as_array(set, &count);
   qsort(words, count, sizeof *words, compare_words);
@@ -202,13 +202,13 @@ static void add_to_filter(const char *word, size_t length, void *context) {
 }
 
 IngredientFilter ingredient_filter_of_case(const Case *test_case) {
-  IngredientFilter filter = {0};
+  IngredientFilter filter = {};
   visit_case(test_case, UINT_MAX, add_to_filter, &filter);
   return filter;
 }
 
 IngredientFilter ingredient_filter_of_words(const char *ingredients) {
-  IngredientFilter filter = {0};
+  IngredientFilter filter = {};
   g_auto(GStrv) words = g_strsplit(ingredients, " ", -1);
   for (char **word = words; *word; word++)
     if (!g_str_has_prefix(*word, pass_prefix) && !g_strv_contains(reducers_names, *word))

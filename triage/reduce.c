@@ -15,7 +15,7 @@ typedef struct Stage {
 
 // Most of a real module goes here. Until it has, even the few trials that the steps need are dear.
 static const Stage opening[] = {
-    {.pass = &drop_debug_info}, {.pass = &drop_bodies}, {.pass = &drop_entities}, {0}};
+    {.pass = &drop_debug_info}, {.pass = &drop_bodies}, {.pass = &drop_entities}, {}};
 
 // Trials cost most while the case is large, so the stages that remove most come first.
 static const Stage shrinking[] = {
@@ -33,7 +33,7 @@ static const Stage shrinking[] = {
     {.pass = &drop_parameters},       {.pass = &drop_call_types},
     {.pass = &drop_results},          {.pass = &hoist_constants},
     {.pass = &drop_node_operands},    {.pass = &drop_decorations},
-    {.pass = &drop_shared_fields},    {0}};
+    {.pass = &drop_shared_fields},    {}};
 
 // These bring what is left into one form. Each has a fixed direction, which no other stage
 // reverses.
@@ -63,7 +63,7 @@ static const Stage normalizing[] = {{.search = fold_steps},
                                     {.pass = &plain_exits},
                                     {.pass = &merge_globals},
                                     {.pass = &inline_definitions},
-                                    {0}};
+                                    {}};
 
 static const Stage tidying[] = {{.search = step_forms_turn_links},
                                 {.search = step_forms_arrange},
@@ -73,7 +73,7 @@ static const Stage tidying[] = {{.search = step_forms_turn_links},
                                 {.pass = &drop_entry_labels},
                                 {.pass = &rename_strings},
                                 {.pass = &renumber_definitions},
-                                {0}};
+                                {}};
 
 static void run_stages(Editor *editor, const Stage *stage) {
   for (; (stage->pass || stage->search) && !editor->search->stopped; stage++) {

@@ -42,7 +42,7 @@ static Case *mutate(const Case *source, const Case *donor, Mutation *wanted, Ran
     if (result)
       return result;
   }
-  return NULL;
+  return nullptr;
 }
 
 // Drops entities to pay for what a mutation added. Frees the variant if it stays too large.
@@ -50,7 +50,7 @@ static Case *within_bounds(Case *variant, const Case *original, Random *random) 
   size_t max_bytes = MAX(text_size(original), VARY_MAX_BYTES);
   for (unsigned i = 0; variant && text_size(variant) > max_bytes; i++) {
     g_autoptr(Case) large = variant;
-    variant = i < MAX_MUTATIONS ? mutate(large, NULL, vary_drop_entity, random) : NULL;
+    variant = i < MAX_MUTATIONS ? mutate(large, nullptr, vary_drop_entity, random) : nullptr;
   }
   if (variant && variant->steps->len > MAX(original->steps->len, VARY_MAX_STEPS))
     g_clear_pointer(&variant, case_free);
@@ -58,11 +58,11 @@ static Case *within_bounds(Case *variant, const Case *original, Random *random) 
 }
 
 Case *case_vary(const Case *original, const Case *donor, Random *random) {
-  Case *variant = NULL;
+  Case *variant = nullptr;
   for (unsigned i = 0; i < MAX_MUTATIONS; i++) {
     if (variant && !random_percent(random, ANOTHER_PERCENT))
       break;
-    Case *next = mutate(variant ? variant : original, donor, NULL, random);
+    Case *next = mutate(variant ? variant : original, donor, nullptr, random);
     next = within_bounds(next, original, random);
     if (next) {
       case_free(variant);

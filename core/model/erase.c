@@ -27,8 +27,8 @@ bool constant_is_watched(const Node *constant) {
 static bool has_watched_dead_user(const World *world, const Node *constant) {
   FOR_USES(use, constant)
     if (is_compound(use->user) &&
-        (find_live_user(world, use->user, NULL) ? has_watched_dead_user(world, use->user)
-                                                : constant_is_watched(use->user)))
+        (find_live_user(world, use->user, nullptr) ? has_watched_dead_user(world, use->user)
+                                                   : constant_is_watched(use->user)))
       return true;
   return false;
 }
@@ -38,7 +38,7 @@ static void sweep(World *world, Node *constant) {
     Node *user = (*use)->user;
     if ((*use)->value != constant || !is_compound(user) || !is_real_use(world, *use))
       continue;
-    if (find_live_user(world, user, NULL)) {
+    if (find_live_user(world, user, nullptr)) {
       if (has_watched_dead_user(world, user))
         give_up(world, GAP_USE_ORDER);
       continue;
@@ -58,14 +58,14 @@ static void drop_references(Graph *graph, const NodeList *nodes) {
   FOR_NODES(node, *nodes)
     FOR_EDGES(edge, node)
       if (edge->value && role_is_tracked(edge->role))
-        edge_set(graph, edge, NULL);
+        edge_set(graph, edge, nullptr);
 }
 
 // `nodes` are blocks and what they own, parents first, and nothing else uses them.
 static void destroy_code(World *world, const NodeList *nodes) {
   drop_references(&world->graph, nodes);
   FOR_NODES(node, *nodes) {
-    Node *address = node->kind == KIND_BLOCK ? block_address_of(node) : NULL;
+    Node *address = node->kind == KIND_BLOCK ? block_address_of(node) : nullptr;
     if (address) {
       replace_all_uses(world, address, constant_dead_block_address(&world->graph, address->type));
       destroy(world, address, false);
@@ -78,7 +78,7 @@ static void drop_definition(World *world, Node *global) {
   Graph *graph = &world->graph;
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
-      edge_set(graph, edge, NULL);
+      edge_set(graph, edge, nullptr);
   if (global->kind != KIND_FUNCTION)
     return;
   node_remove_role(graph, global, ROLE_ATTACHMENT);
@@ -165,11 +165,11 @@ static bool check_block_unused(World *world, Node *block) {
         return refuse(world, uses_remain, node, use->user);
   return block != node_value(block->parent, ROLE_BLOCK) ||
          refuse(world, "The entry block goes only with the whole body; use deleteBody.", block,
-                NULL);
+                nullptr);
 }
 
 bool check_destructible(World *world, Node *value) {
-  const Node *user = find_live_user(world, value, value->kind == KIND_FUNCTION ? value : NULL);
+  const Node *user = find_live_user(world, value, value->kind == KIND_FUNCTION ? value : nullptr);
   return user ? refuse(world, uses_remain, value, user)
               : check_nothing_pinned(world, is_inside, value);
 }
@@ -180,7 +180,7 @@ bool check_erase(World *world, const Action *action) {
     return check_block_unused(world, value) && check_nothing_pinned(world, is_inside, value);
   if (is_terminator(value) || (value->kind == KIND_INSTRUCTION && value->code == CODE_PAD))
     return refuse(world, "A block cannot do without its terminator or its exception pad.", value,
-                  NULL);
+                  nullptr);
   return check_destructible(world, value);
 }
 
@@ -223,8 +223,8 @@ void apply_delete_body(World *world, const Action *action) {
 bool check_sweep(World *world, const Action *action) {
   if (is_constant_data(action_node(action, 0)))
     return refuse(world, "A plain constant has no list of users to sweep.", action_node(action, 0),
-                  NULL);
-  return check_nothing_pinned(world, is_inside, NULL);
+                  nullptr);
+  return check_nothing_pinned(world, is_inside, nullptr);
 }
 
 void apply_sweep(World *world, const Action *action) {

@@ -24,8 +24,8 @@ typedef struct Cloning {
 static Cloning cloning_of(const Action *action) {
   Node *original = action_node(action, 0);
   if (action->kind == STEP_CLONE_FUNCTION)
-    return (Cloning){original, original->parent, &action->operands[1], NULL, NULL};
-  Cloning cloning = {original, action_node(action, 1), &action->operands[2], NULL, NULL};
+    return (Cloning){original, original->parent, &action->operands[1], nullptr, nullptr};
+  Cloning cloning = {original, action_node(action, 1), &action->operands[2], nullptr, nullptr};
   const Operand *retype = action_clause(action, KEYWORD_RETYPE);
   if (retype) {
     cloning.old_type = value_type_of(retype[0].node);
@@ -73,12 +73,12 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
   const Node *fresh = mapper->new_type;
   if ((fresh->code == CODE_FUNCTION) != (old->code == CODE_FUNCTION) ||
       (old != fresh && (old == original->type || old == value_type_of(original))))
-    return refuse(world, rule, old, NULL);
+    return refuse(world, rule, old, nullptr);
   FOR_NODES(node, *reached)
     if (is_global(node) ? node != original && !mapper_image(mapper, node) &&
                               map_type(mapper, node->type) != node->type
                         : is_constant(node) && !can_be_retyped(mapper, node))
-      return refuse(world, rule, node, NULL);
+      return refuse(world, rule, node, nullptr);
   bool extends = struct_extends(fresh, old);
   bool fits = type_has_zero(old) && type_has_zero(fresh);
   Graph *graph = &world->graph;
@@ -92,7 +92,7 @@ static bool check_retype(Mapper *mapper, const Node *original, const NodeList *r
       fits = fits && (edge->role != ROLE_TYPE || (is_global(node) && node != original) ||
                       !mentions_type(graph, edge->value, old, extends));
   }
-  return fits || doubt(world, rule, old, NULL);
+  return fits || doubt(world, rule, old, nullptr);
 }
 
 // Maps what the step lists. In a clone into another module, any other global maps to its namesake
@@ -128,7 +128,7 @@ bool check_clone_into(World *world, const Action *action) {
   Node *original = cloning.original;
   if (find_child(cloning.destination, ROLE_GLOBAL, cloning.name->text, cloning.name->length) ||
       g_str_has_prefix(cloning.name->text, "llvm."))
-    return refuse(world, "The clone needs a name that is free.", NULL, NULL);
+    return refuse(world, "The clone needs a name that is free.", nullptr, nullptr);
   if (!check_block_addresses_stay_inside(world, original) || !check_resolved(world, original))
     return false;
   Mapper mapper = begin_cloning(world, action, &cloning);
@@ -143,7 +143,7 @@ bool check_clone_into(World *world, const Action *action) {
   bool takes_name = has_text(original, cloning.name->text, cloning.name->length);
   FOR_NODES(node, reached) {
     Node *image =
-        is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : NULL;
+        is_global(node) || node->kind == KIND_ARGUMENT ? mapper_image(&mapper, node) : nullptr;
     // The addresses of the original's blocks become the clone's, whichever function the original
     // maps to.
     bool wrappers_fit = node == original && is_kind(image, KIND_FUNCTION) && !is_reserved(image);
@@ -157,13 +157,13 @@ bool check_clone_into(World *world, const Action *action) {
       return refuse(world,
                     "A clone into another module needs an image there for every global that it "
                     "refers to. Declare it there, or map it.",
-                    node, NULL);
+                    node, nullptr);
     if (across && is_global(node) && !image &&
         has_text(node, cloning.name->text, cloning.name->length) && node != original)
-      return refuse(world, "The clone needs a name that is free.", node, NULL);
+      return refuse(world, "The clone needs a name that is free.", node, nullptr);
     if (node->code == CODE_MUSTTAIL_CALL && node->kind == KIND_INSTRUCTION &&
         action_has(action, KEYWORD_MAP) &&
-        !doubt(world, "A musttail call ties down the function's signature.", node, NULL))
+        !doubt(world, "A musttail call ties down the function's signature.", node, nullptr))
       return false;
   }
   return true;
@@ -173,7 +173,7 @@ static const Node *subprogram_of(const Node *scope) {
   enum { VARIABLE_SCOPE = 0, BLOCK_SCOPE = 1 };
   while (scope && scope->code != CODE_DI_SUBPROGRAM) {
     if (scope->code != CODE_DI_BLOCK && scope->code != CODE_DI_VARIABLE)
-      return NULL;
+      return nullptr;
     scope = scope->edges[scope->code == CODE_DI_BLOCK ? BLOCK_SCOPE : VARIABLE_SCOPE].value;
   }
   return scope;
@@ -198,7 +198,7 @@ static bool is_static_variable(const Node *node) {
 static void release_static_variables(Graph *graph, Node *subprogram) {
   enum { RETAINED_NODES = 7 };
   Edge *edge = &subprogram->edges[RETAINED_NODES];
-  Node *kept = edge->value ? node_copy(graph, edge->value) : NULL;
+  Node *kept = edge->value ? node_copy(graph, edge->value) : nullptr;
   for (uint32_t i = kept ? kept->edge_count : 0; i-- > 0;)
     if (is_static_variable(kept->edges[i].value))
       node_remove_edges(graph, kept, i, 1);
@@ -239,7 +239,7 @@ static Node *follow_argument_indices(const Mapper *mapper, const Node *original,
     lost |= moved->fields[i] == UINT32_MAX && size->fields[i] != UINT32_MAX;
   }
   Node *followed =
-      attributes_replace(graph, list, 0, size, lost ? NULL : graph_unique(graph, moved));
+      attributes_replace(graph, list, 0, size, lost ? nullptr : graph_unique(graph, moved));
   return followed;
 }
 
@@ -311,7 +311,7 @@ void apply_clone_into(World *world, const Action *action) {
   bool tailored = action_has(action, KEYWORD_MAP) || cloning.old_type;
   Node *clone = node_copy(graph, original);
   node_set_text(graph, clone, cloning.name->text, cloning.name->length);
-  edge_set(graph, node_edge(clone, ROLE_COMDAT), NULL);
+  edge_set(graph, node_edge(clone, ROLE_COMDAT), nullptr);
   module_add_global(graph, cloning.destination, clone);
 
   Mapper mapper = begin_cloning(world, action, &cloning);
@@ -368,7 +368,7 @@ bool check_clone_block(World *world, const Action *action) {
     return refuse(world,
                   "A cloned block has no predecessors, and no phi knows it; one that replaces its "
                   "original comes last, so it cannot be the entry.",
-                  block, NULL);
+                  block, nullptr);
   return check_resolved(world, block) &&
          (!replaces || check_nothing_pinned(world, is_inside, block));
 }
@@ -397,7 +397,7 @@ void apply_clone_block(World *world, const Action *action) {
 // Up to LLVM 14, callbr names its indirect targets by blockaddress. Such a use takes no address.
 static bool is_address_taken(const Node *block) {
   const Node *address = block_address_of(block);
-  for (const Edge *use = address ? address->uses : NULL; use; use = use->next_use)
+  for (const Edge *use = address ? address->uses : nullptr; use; use = use->next_use)
     if (use->user->code != CODE_CALLBR)
       return true;
   return false;
@@ -413,7 +413,7 @@ static const Node *find_obstacle(World *world, Node *callee) {
       return node;
     if (node->kind == KIND_INSTRUCTION && strcmp(node->label, "indirectbr") == 0)
       return node;
-    Node *called = is_call(node) ? callee_of(node) : NULL;
+    Node *called = is_call(node) ? callee_of(node) : nullptr;
     bool may_return_twice = has_function_attribute(callee, "returns_twice");
     if (called == callee ||
         (called && !may_return_twice && has_function_attribute(node, "returns_twice")))
@@ -426,7 +426,7 @@ static const Node *find_obstacle(World *world, Node *callee) {
       if (g_str_has_prefix(called->text, intrinsics[i]))
         return node;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool tracks_assignments(Graph *graph, Node *function) {
@@ -454,7 +454,7 @@ bool check_inline(World *world, const Action *action) {
   if (callee->kind != KIND_FUNCTION || is_declaration(callee) ||
       value_type_of(callee) != node_value(call, ROLE_TYPE))
     return refuse(world, "Only a direct call to a definition of the same type can be inlined.",
-                  call, NULL);
+                  call, nullptr);
   const Node *obstacle = find_obstacle(world, callee);
   if (obstacle)
     return refuse(world,
@@ -479,7 +479,7 @@ bool check_inline(World *world, const Action *action) {
     return refuse(
         world,
         "A module with DIAssignID nodes needs the flag \"debug-info-assignment-tracking\". Add it.",
-        callee, NULL);
+        callee, nullptr);
   return check_resolved(world, caller) && check_resolved(world, callee) &&
          check_nothing_pinned(world, is_inside, caller);
 }
@@ -495,7 +495,7 @@ void apply_inline(World *world, const Action *action) {
   node_mark(graph, caller->parent, MARK_MAY_HAVE_MORE);
   // To avoid copying a byval argument, the inliner may align what the argument points to.
   FOR_ROLE(edge, action_node(action, 0), ROLE_OPERAND) {
-    Node *object = is_constant(edge->value) ? base_object(edge->value) : NULL;
+    Node *object = is_constant(edge->value) ? base_object(edge->value) : nullptr;
     if (object)
       node_leave_open(graph, object, GLOBAL_ALIGNMENT);
   }

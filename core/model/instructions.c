@@ -15,13 +15,13 @@ Node *first_detached(const World *world) {
   FOR_NODES(slot, world->slots)
     if (slot->code == CODE_OWNS_INSTRUCTION)
       return first_operand(slot);
-  return NULL;
+  return nullptr;
 }
 
 static bool check_not_used_by_detached(World *world, Node *doomed) {
   FOR_NODES(slot, world->slots) {
     NodeList reached =
-        slot->code == CODE_OWNS_INSTRUCTION ? walk_reached(&world->graph, slot) : (NodeList){0};
+        slot->code == CODE_OWNS_INSTRUCTION ? walk_reached(&world->graph, slot) : (NodeList){};
     FOR_NODES(node, reached)
       if (is_inside(node, doomed))
         return refuse(world,
@@ -44,7 +44,7 @@ bool check_detached_allow(World *world, const Action *action) {
            refuse(world,
                   "eraseFromParent needs a parent. Delete an instruction that was never inserted "
                   "with deleteValue, which is the step release.",
-                  action_node(action, 0), NULL);
+                  action_node(action, 0), nullptr);
   return !step_has_effect(action->kind, REMOVES) ||
          check_not_used_by_detached(world, action_node(action, 0));
 }
@@ -53,7 +53,7 @@ bool check_clone_instruction(World *world, const Action *action) {
   Node *original = action_node(action, 1);
   return (original->kind == KIND_INSTRUCTION && !is_terminator(original)) ||
          refuse(world, "This step copies an instruction that is no terminator; see clone-block.",
-                original, NULL);
+                original, nullptr);
 }
 
 void apply_clone_instruction(World *world, const Action *action) {
@@ -69,10 +69,10 @@ bool check_insert(World *world, const Action *action) {
   Node *slot = action_node(action, 0);
   Node *place = action_node(action, 1);
   if (slot->code != CODE_OWNS_INSTRUCTION)
-    return refuse(world, "Only an instruction that has no parent can be inserted.", slot, NULL);
+    return refuse(world, "Only an instruction that has no parent can be inserted.", slot, nullptr);
   if (place->kind != KIND_INSTRUCTION || is_detached(place))
     return refuse(world, "An instruction is inserted before another that is in a block.", place,
-                  NULL);
+                  nullptr);
   FOR_EDGES(edge, first_operand(slot))
     if (role_is_tracked(edge->role) && !is_detached(edge->value) &&
         !check_not_foreign(world, place, edge->value))
@@ -110,12 +110,12 @@ bool check_replace_operand(World *world, const Action *action) {
                   "set (\"Cannot call User::replaceUsesOfWith on a constant\"). Nor is "
                   "handleOperandChange a way round: it is RAUW's own, and may free the constant. "
                   "Build the new constant, and put that in the place of this one.",
-                  user, user->uses ? user->uses->user : NULL);
+                  user, user->uses ? user->uses->user : nullptr);
   if (user->kind != KIND_INSTRUCTION && user->kind != KIND_VARIABLE)
-    return refuse(world, "This step changes an instruction or a variable.", user, NULL);
+    return refuse(world, "This step changes an instruction or a variable.", user, nullptr);
   if (old->type != replacement->type || (user->kind == KIND_VARIABLE && !is_constant(replacement)))
     return refuse(world, "A replacement must have the same type, and be constant in a variable.",
-                  replacement, NULL);
+                  replacement, nullptr);
   return is_detached(replacement) || check_not_foreign(world, user, replacement);
 }
 

@@ -41,7 +41,7 @@ void mapper_set_clause(Mapper *mapper, const Action *action, Keyword keyword) {
 static Node *rebuild(Mapper *mapper, Node *original) {
   Graph *graph = graph_of(mapper);
   Node *type = map_type(mapper, original->type);
-  Node *copy = type == original->type ? NULL : node_copy(graph, original);
+  Node *copy = type == original->type ? nullptr : node_copy(graph, original);
   for (uint32_t i = 0; i < original->edge_count; i++) {
     Node *part = original->edges[i].value;
     Role role = original->edges[i].role;
@@ -53,7 +53,7 @@ static Node *rebuild(Mapper *mapper, Node *original) {
     if (!image && part) {
       if (copy)
         node_kill(graph, copy);
-      return NULL;
+      return nullptr;
     }
     if (image != part && !copy)
       copy = node_copy(graph, original);
@@ -85,7 +85,7 @@ Node *map_value(Mapper *mapper, Node *value) {
     return image;
   if (is_global(value))
     return mapper->materialize     ? mapper->materialize(mapper, value)
-           : mapper->nulls_missing ? NULL
+           : mapper->nulls_missing ? nullptr
                                    : value;
   if (is_settled(value) && !mapper->old_type)
     return value;
@@ -121,8 +121,8 @@ static bool is_open(Mapper *mapper, Node *node) {
 // The uniqued nodes without an image under `root`, operands before their users but for cycles.
 static NodeList collect_uniqued(Mapper *mapper, Node *root) {
   Graph *graph = graph_of(mapper);
-  NodeList order = {0};
-  NodeList stack = {0};
+  NodeList order = {};
+  NodeList stack = {};
   graph_begin_walk(graph);
   list_push(&graph->scratch, &stack, root);
   while (stack.count) {
@@ -131,7 +131,7 @@ static NodeList collect_uniqued(Mapper *mapper, Node *root) {
       list_push(&graph->scratch, &order, stack.items[--stack.count]);
     } else if (node_visit(graph, node)) {
       list_push(&graph->scratch, &stack, node);
-      list_push(&graph->scratch, &stack, NULL);
+      list_push(&graph->scratch, &stack, nullptr);
       FOR_EDGES(edge, node)
         if (is_open(mapper, edge->value))
           list_push(&graph->scratch, &stack, edge->value);
@@ -181,7 +181,7 @@ Node *map_metadata(Mapper *mapper, Node *metadata) {
     return rebuild(mapper, metadata);
   if (mapper->keeps_metadata)
     return metadata;
-  NodeList distinct = {0};
+  NodeList distinct = {};
   Node *image = map_node(mapper, metadata, &distinct);
   FOR_NODES(node, distinct)
     FOR_EDGES(edge, node) {
@@ -235,7 +235,7 @@ void mapper_remap(Mapper *mapper, Node *node) {
   if (!is_global(node))
     node->type = map_type(mapper, node->type);
   FOR_EDGES(edge, node) {
-    Node *image = NULL;
+    Node *image = nullptr;
     if (!edge->value || edge->role == ROLE_COMDAT)
       continue;
     if (role_owns(edge->role))

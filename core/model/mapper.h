@@ -27,7 +27,7 @@ struct Mapper {
 Mapper mapper_begin(World *world);
 void mapper_set(Mapper *mapper, Node *original, Node *image);
 static inline Node *mapper_image(const Mapper *mapper, const Node *original) {
-  return original->image_epoch == mapper->epoch ? original->image : NULL;
+  return original->image_epoch == mapper->epoch ? original->image : nullptr;
 }
 // Takes in the pairs of a step's clause.
 void mapper_set_clause(Mapper *mapper, const Action *action, Keyword keyword);

@@ -7,7 +7,7 @@
 
 static Node *used_map(const Action *action) {
   const Operand *operand = action_clause(action, KEYWORD_USING);
-  return operand ? operand->node : NULL;
+  return operand ? operand->node : nullptr;
 }
 
 static Mapper begin(World *world, const Action *action) {
@@ -48,7 +48,7 @@ static bool check_used_map(World *world, const Action *action) {
     return refuse(world,
                   "'using' takes a ValueToValueMapTy, and no 'map', 'materialize' or "
                   "'no-module-changes' beside it.",
-                  map, NULL);
+                  map, nullptr);
   const Memo *memo = map_memo(world, map);
   bool spent = memo && memo->spent;
   for (uint32_t i = 0; memo && i < memo->pairs.count; i++)
@@ -57,7 +57,7 @@ static bool check_used_map(World *world, const Action *action) {
     return refuse(world,
                   "A map remembers what it has mapped, and does not learn of later edits. Start a "
                   "new one after changing the IR.",
-                  map, NULL);
+                  map, nullptr);
   FOR_EDGES(edge, map)
     if (edge->role == ROLE_KEY && !edge[1].value)
       return refuse(world, "A key whose image has been erased must not be mapped again.",
@@ -75,10 +75,10 @@ static bool check_image(World *world, const Action *action, Node *original, Node
     return refuse(world,
                   "Here only arguments and constants may be mapped, each to a value of its type, "
                   "and a constant to a constant.",
-                  original, NULL);
+                  original, nullptr);
   if (is_constant(original) && action_has(action, KEYWORD_NO_MODULE_CHANGES))
     return refuse(world, "RF_NoModuleLevelChanges promises that only locals are mapped.", original,
-                  NULL);
+                  nullptr);
   return check_wrappers_fit(world, original, image);
 }
 
@@ -87,7 +87,7 @@ static bool check_mapping(World *world, const Action *action, Node *root, Node *
   if (!check_used_map(world, action) || !check_resolved(world, root))
     return false;
   NodeList reached = walk_reached(&world->graph, root);
-  NodeList pairs = {0};
+  NodeList pairs = {};
   Mapper mapper = begin(world, action);
   FOR_NODES(node, reached) {
     if (is_value(node) && mapper_image(&mapper, node)) {
@@ -99,17 +99,18 @@ static bool check_mapping(World *world, const Action *action, Node *root, Node *
       return refuse(world,
                     "Editing distinct nodes in place changes their module, so it needs an explicit "
                     "image for each global that changes.",
-                    node, NULL);
+                    node, nullptr);
   }
   for (uint32_t i = 0; i < pairs.count; i += 2) {
     Node *original = pairs.items[i];
     Node *image = pairs.items[i + 1];
-    Node *changed = place ? place : mapper.reuses_distinct ? original : NULL;
+    Node *changed = place ? place : mapper.reuses_distinct ? original : nullptr;
     if (!check_image(world, action, original, image) ||
         (changed && !check_not_foreign(world, changed, image)))
       return false;
     if (place && is_local(image) && (image->kind != KIND_ARGUMENT || image->parent != place))
-      return refuse(world, "A local value can only take over uses that it dominates.", image, NULL);
+      return refuse(world, "A local value can only take over uses that it dominates.", image,
+                    nullptr);
   }
   return true;
 }
@@ -117,9 +118,9 @@ static bool check_mapping(World *world, const Action *action, Node *root, Node *
 bool check_map_value(World *world, const Action *action) {
   if (action_has(action, KEYWORD_NULL_MISSING_GLOBALS) &&
       action_has(action, KEYWORD_IGNORE_MISSING_LOCALS))
-    return refuse(world, "RF_NullMapMissingGlobalValues excludes RF_IgnoreMissingLocals.", NULL,
-                  NULL);
-  return check_mapping(world, action, action_node(action, 1), NULL);
+    return refuse(world, "RF_NullMapMissingGlobalValues excludes RF_IgnoreMissingLocals.", nullptr,
+                  nullptr);
+  return check_mapping(world, action, action_node(action, 1), nullptr);
 }
 
 void apply_map_value(World *world, const Action *action) {
@@ -132,7 +133,7 @@ void apply_map_value(World *world, const Action *action) {
 }
 
 bool check_map_metadata(World *world, const Action *action) {
-  return check_mapping(world, action, action_node(action, 1), NULL);
+  return check_mapping(world, action, action_node(action, 1), nullptr);
 }
 
 void apply_map_metadata(World *world, const Action *action) {
@@ -151,7 +152,7 @@ bool check_remap(World *world, const Action *action) {
     return refuse(world,
                   "Remapping would duplicate the function's compile unit. Pass "
                   "RF_NoModuleLevelChanges or RF_ReuseAndMutateDistinctMDs.",
-                  function, NULL);
+                  function, nullptr);
   return check_mapping(world, action, function, function);
 }
 

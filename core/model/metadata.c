@@ -7,7 +7,7 @@ Edge **uses_in_order(Graph *graph, const Node *node) {
   FOR_USES(use, node)
     count++;
   Edge **uses = arena_allocate(&graph->scratch, (count + 1) * sizeof(Edge *));
-  uses[count] = NULL;
+  uses[count] = nullptr;
   FOR_USES(use, node)
     uses[--count] = use;
   return uses;
@@ -26,7 +26,7 @@ Node *metadata_settle(Graph *graph, Node *node) {
 }
 
 void metadata_resolve(Graph *graph, Node *node, Storage storage) {
-  NodeList resolved = {0};
+  NodeList resolved = {};
   if (is_unresolved(node))
     list_push(&graph->scratch, &resolved, node);
   node->storage = storage;
@@ -139,6 +139,6 @@ void metadata_forget_value(World *world, Node *value, bool swept) {
     if (swept && (*use)->user->storage == STORAGE_DISTINCT && (*use)->user->code >= CODE_DI_ENTITY)
       give_up_on(world, (*use)->user, GAP_SALVAGED_NODE);
     metadata_set(world, *use,
-                 kind == KIND_DEAD ? NULL : constant_plain(&world->graph, kind, value->type));
+                 kind == KIND_DEAD ? nullptr : constant_plain(&world->graph, kind, value->type));
   }
 }

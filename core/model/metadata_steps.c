@@ -12,7 +12,7 @@ static const char fixed_meaning[] =
 // Whether only plain tuples, slots and the user's own kinds and names hold the node.
 static bool check_free_form(World *world, Node *node) {
   Graph *graph = &world->graph;
-  NodeList above = {0};
+  NodeList above = {};
   graph_begin_walk(graph);
   list_push(&graph->scratch, &above, node);
   FOR_NODES(held, above)
@@ -37,7 +37,7 @@ static bool check_placement(World *world, Node *place, Node *content) {
     FOR_NODES(node, reached)
       if (node->kind == KIND_NODE && node->code != CODE_TUPLE && node->code != CODE_DI_ENTITY &&
           node->code != CODE_DI_TYPE)
-        return refuse(world, fixed_meaning, node, NULL);
+        return refuse(world, fixed_meaning, node, nullptr);
   }
   return check_not_foreign(world, place, content);
 }
@@ -61,9 +61,7 @@ static Node *new_tuple(World *world, const Action *action, Storage storage) {
   return tuple;
 }
 
-bool check_md_node(World *world, const Action *action) {
-  (void)world;
-  (void)action;
+bool check_md_node(World *, const Action *) {
   return true;
 }
 
@@ -94,7 +92,7 @@ void apply_md_clone(World *world, const Action *action) {
 bool check_md_set(World *world, const Action *action) {
   Node *tuple = action_node(action, 0);
   if (action->operands[1].number >= tuple->edge_count)
-    return refuse(world, "The node has no operand of that number.", tuple, NULL);
+    return refuse(world, "The node has no operand of that number.", tuple, nullptr);
   return check_free_form(world, tuple) && check_placement(world, tuple, action_node(action, 2));
 }
 
@@ -110,7 +108,7 @@ static uint32_t attachment_tag(const World *world, const Action *action) {
 
 bool check_md_attach(World *world, const Action *action) {
   if (attachment_tag(world, action) < world->first_custom_tag)
-    return refuse(world, fixed_meaning, NULL, NULL);
+    return refuse(world, fixed_meaning, nullptr, nullptr);
   return check_placement(world, action_node(action, 0), action_node(action, 2));
 }
 
@@ -126,7 +124,7 @@ void apply_md_attach(World *world, const Action *action) {
 
 bool check_md_name(World *world, const Action *action) {
   if (g_str_has_prefix(action->operands[1].text, "llvm."))
-    return refuse(world, fixed_meaning, NULL, NULL);
+    return refuse(world, fixed_meaning, nullptr, nullptr);
   return check_placement(world, action_node(action, 0), action_node(action, 2));
 }
 
@@ -154,7 +152,7 @@ bool check_md_replace(World *world, const Action *action) {
   Node *temporary = first_operand(action_node(action, 0));
   Node *replacement = action_node(action, 1);
   if (temporary == replacement)
-    return refuse(world, "A temporary cannot replace itself.", temporary, NULL);
+    return refuse(world, "A temporary cannot replace itself.", temporary, nullptr);
   return check_placement(world, temporary, replacement);
 }
 
@@ -176,7 +174,7 @@ bool check_md_finish(World *world, const Action *action) {
     return refuse(world,
                   "A node that refers to itself, a compile unit and an assignment ID cannot be "
                   "uniqued. Use replaceWithPermanent or replaceWithDistinct.",
-                  temporary, NULL);
+                  temporary, nullptr);
   return true;
 }
 
@@ -202,7 +200,7 @@ void apply_md_finish(World *world, const Action *action) {
 
 // resolveCycles goes down through unresolved nodes only.
 static NodeList unresolved_under(Graph *graph, Node *root) {
-  NodeList nodes = {0};
+  NodeList nodes = {};
   graph_begin_walk(graph);
   if (is_unresolved(root) && node_visit(graph, root))
     list_push(&graph->scratch, &nodes, root);

@@ -16,15 +16,12 @@ static const Rule moved_table_rule = {
 static const Rule moved_global_rule = {
     .text = "A move assignment leaves the globals as they were, their names included."};
 
-bool check_load(World *world, const Action *action) {
-  (void)world;
-  (void)action;
+bool check_load(World *, const Action *) {
   return true;
 }
 
 // The model does not parse: the module is read back from LLVM.
-void apply_load(World *world, const Action *action) {
-  (void)action;
+void apply_load(World *world, const Action *) {
   // A definition of an ODR type completes the declaration that an earlier module holds.
   if (world->odr_types && world->has_identified_types)
     give_up(world, GAP_ODR_COMPLETION);
@@ -62,14 +59,13 @@ bool check_odr_types(World *world, const Action *action) {
   return check_load(world, action);
 }
 
-void apply_odr_types(World *world, const Action *action) {
-  (void)action;
+void apply_odr_types(World *world, const Action *) {
   world->odr_types = true;
 }
 
 bool check_move_module(World *world, const Action *action) {
   if (!world_has(world, TRAIT_MODULE_MOVES))
-    return skip_step(world, GAP_MISSING_CALL, NULL);
+    return skip_step(world, GAP_MISSING_CALL, nullptr);
   return check_nothing_pinned(world, is_inside, action_node(action, 1));
 }
 
@@ -108,7 +104,7 @@ static void keep_guid(World *world, const Node *definition, Node *declaration) {
 
 static Node *copy_global(Mapper *mapper, Node *global, bool refused) {
   Graph *graph = &mapper->world->graph;
-  Node *copy = NULL;
+  Node *copy = nullptr;
   if (refused || is_declaration(global)) {
     copy = global_declare(graph, global);
     mapper_set(mapper, global, copy);
@@ -183,7 +179,7 @@ void apply_clone_module(World *world, const Action *action) {
 static bool is_upgraded_on_reading(const World *world, const Node *node) {
   if (node->kind == KIND_FUNCTION)
     return is_named_after_struct(node) ||
-           (!find_live_user(world, node, NULL) && g_str_has_prefix(node->text, "llvm.dbg."));
+           (!find_live_user(world, node, nullptr) && g_str_has_prefix(node->text, "llvm.dbg."));
   if (node->kind == KIND_IFUNC) // LangRef gives it no unnamed_addr, though the parser takes one
     return node->fields[GLOBAL_UNNAMED_ADDR];
   if (node->kind == KIND_EXPRESSION) // folding it further may do away with a use of a global
@@ -234,7 +230,7 @@ static Node *reread_module(World *world, Node *source, bool as_bitcode) {
       give_up(world, GAP_AUTO_UPGRADE);
   Mapper mapper = mapper_begin(world);
   mapper.only_copies = true;
-  Node *copy = copy_module(&mapper, source, NULL);
+  Node *copy = copy_module(&mapper, source, nullptr);
   if (as_bitcode)
     unique_locations(&world->graph, copy);
   node_leave_open(&world->graph, copy, MODULE_LAYOUT);
@@ -245,7 +241,7 @@ static Node *reread_module(World *world, Node *source, bool as_bitcode) {
 static bool has_current_debug_version(const Node *module) {
   enum { VALUE = 2, CURRENT_VERSION = 3 };
   const Node *flag = module_flag(module, "Debug Info Version");
-  const Node *version = flag && flag->edge_count > VALUE ? flag->edges[VALUE].value : NULL;
+  const Node *version = flag && flag->edge_count > VALUE ? flag->edges[VALUE].value : nullptr;
   return is_kind(version, KIND_NUMBER) && constant_bits(version) == CURRENT_VERSION;
 }
 
@@ -273,7 +269,7 @@ bool check_writable(World *world, Node *module) {
 }
 
 static bool has_global_in_odr_type(Graph *graph, const Node *module) {
-  NodeList above = {0};
+  NodeList above = {};
   graph_begin_walk(graph);
   FOR_ROLE(edge, module, ROLE_GLOBAL)
     list_push(&graph->scratch, &above, edge->value);
@@ -289,7 +285,7 @@ static bool has_global_in_odr_type(Graph *graph, const Node *module) {
 
 bool check_round_trip(World *world, const Action *action) {
   if (world->odr_types && has_global_in_odr_type(&world->graph, action_node(action, 0)))
-    return skip_step(world, GAP_SHARED_ODR_TYPE, NULL);
+    return skip_step(world, GAP_SHARED_ODR_TYPE, nullptr);
   return check_writable(world, action_node(action, 0));
 }
 

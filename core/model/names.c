@@ -51,11 +51,11 @@ static Node *count_in(const Node *scope, Counter *counter) {
                                         : !node->text_length && node->type->code != CODE_VOID;
     if (node == counter->wanted || (counts && counter->count++ == counter->stop))
       return node;
-    Node *found = node->kind == KIND_BLOCK ? count_in(node, counter) : NULL;
+    Node *found = node->kind == KIND_BLOCK ? count_in(node, counter) : nullptr;
     if (found)
       return found;
   }
-  return NULL;
+  return nullptr;
 }
 
 static void append_count(const Node *value, bool instructions, GString *out) {
@@ -109,7 +109,7 @@ typedef struct Lookup {
 
 static Node *not_found(Lookup *lookup, const char *cause) {
   lookup->world->refusal = (Refusal){OUTCOME_BAD_CASE, cause, .word = lookup->word};
-  return NULL;
+  return nullptr;
 }
 
 static bool accept(Lookup *lookup, char character) {
@@ -149,7 +149,7 @@ static void read_name(Lookup *lookup, bool keep_escapes) {
 static bool read_as_number(const Lookup *lookup, uint32_t *number) {
   guint64 value = 0;
   if (lookup->quoted || !g_ascii_isdigit(*lookup->name) ||
-      !g_ascii_string_to_unsigned(lookup->name, 10, 0, UINT32_MAX - 1, &value, NULL))
+      !g_ascii_string_to_unsigned(lookup->name, 10, 0, UINT32_MAX - 1, &value, nullptr))
     return false;
   *number = (uint32_t)value;
   return true;
@@ -162,18 +162,18 @@ static Node *find_named_value(const Lookup *lookup, const Node *scope) {
       continue;
     if (lookup->name_length && has_text(node, lookup->name, lookup->name_length))
       return node;
-    Node *found = node->kind == KIND_BLOCK ? find_named_value(lookup, node) : NULL;
+    Node *found = node->kind == KIND_BLOCK ? find_named_value(lookup, node) : nullptr;
     if (found)
       return found;
   }
-  return NULL;
+  return nullptr;
 }
 
 static Node *read_value_in(Lookup *lookup, const Node *scope, bool by_position) {
   Counter counter = {.instructions = by_position};
   read_name(lookup, false);
   Node *value = read_as_number(lookup, &counter.stop) ? count_in(scope, &counter)
-                : by_position                         ? NULL
+                : by_position                         ? nullptr
                                                       : find_named_value(lookup, scope);
   return value ? value
                : not_found(lookup, scope->kind == KIND_MODULE ? "the module has no such global"
@@ -187,8 +187,8 @@ static Node *read_module(Lookup *lookup) {
     refuse(lookup->world,
            "After a failed link the destination is in no usable state, and has been dropped. Link "
            "into a clone if the original is needed afterwards.",
-           NULL, NULL);
-    return NULL;
+           nullptr, nullptr);
+    return nullptr;
   }
   return module ? module : not_found(lookup, "no module of that name exists at this step");
 }
@@ -222,8 +222,8 @@ static Node *read_constant(Lookup *lookup, const Node *module) {
 
 static Node *read_in_module(Lookup *lookup) {
   Node *module = read_module(lookup);
-  if (!module || (module->standing && !refuse(lookup->world, world_lazy_rule, module, NULL)))
-    return NULL;
+  if (!module || (module->standing && !refuse(lookup->world, world_lazy_rule, module, nullptr)))
+    return nullptr;
   accept(lookup, ':');
   if (accept(lookup, '!')) {
     read_name(lookup, false);
@@ -248,12 +248,12 @@ static Node *follow_path(Lookup *lookup, Node *node) {
     bool attachment = accept(lookup, '!');
     read_name(lookup, false);
     uint32_t index = 0;
-    const Edge *edge = read_as_number(lookup, &index) ? node_operand_edge(node, index) : NULL;
+    const Edge *edge = read_as_number(lookup, &index) ? node_operand_edge(node, index) : nullptr;
     node =
         attachment
             ? node_attachment(node, probe->inspector->attachment_tag(probe->session, lookup->name))
         : edge ? edge->value
-               : NULL;
+               : nullptr;
     if (!node)
       return not_found(lookup, "there is nothing at the end of this path");
   }
@@ -272,11 +272,11 @@ static Node *read_reference(Lookup *lookup) {
     return follow_path(lookup, read_in_module(lookup));
   const Node *slot = read_slot(lookup);
   if (!slot)
-    return NULL;
+    return nullptr;
   if (slot->kind == KIND_MAP || !first_operand(slot)) {
     refuse(lookup->world, "This slot holds no value; a handle is null once its value is gone.",
-           slot, NULL);
-    return NULL;
+           slot, nullptr);
+    return nullptr;
   }
   return follow_path(lookup, first_operand(slot));
 }
@@ -295,8 +295,8 @@ static Node *read_replacement(Lookup *lookup, const Node *other) {
     return read_reference(lookup);
   const Node *type = other->type;
   if (type->code < CODE_INTEGER || (kind == KIND_ZERO && !type_has_zero(type))) {
-    refuse(lookup->world, "This type has no such constant.", other, NULL);
-    return NULL;
+    refuse(lookup->world, "This type has no such constant.", other, nullptr);
+    return nullptr;
   }
   return read_from_llvm(lookup, probe->inspector->plain_constant(probe->session, kind, type->ref),
                         "");
@@ -360,11 +360,11 @@ static bool resolve_module(Lookup *lookup, const Action *action, Operand *operan
   if (!operand->node)
     return false;
   if (operand != action->operands && operand->node == action_node(action, 0))
-    return refuse(lookup->world, "This step needs two different modules.", operand->node, NULL);
+    return refuse(lookup->world, "This step needs two different modules.", operand->node, nullptr);
   return !operand->node->standing || operand->type == OPERAND_ANY_MODULE ||
          (operand->node->standing != STANDING_MOVED_FROM && operand->type != OPERAND_MODULE &&
           operand->type != OPERAND_OTHER_MODULE) ||
-         refuse(lookup->world, world_lazy_rule, operand->node, NULL);
+         refuse(lookup->world, world_lazy_rule, operand->node, nullptr);
 }
 
 static bool resolve_operand(Lookup *lookup, const Action *action, Operand *operand) {
@@ -378,7 +378,7 @@ static bool resolve_operand(Lookup *lookup, const Action *action, Operand *opera
     return read_new_name(lookup, operand, &world->slots);
   case OPERAND_NEW_SYMBOL:
   case OPERAND_WORD:
-    return read_new_name(lookup, operand, NULL);
+    return read_new_name(lookup, operand, nullptr);
   case OPERAND_PIPELINE:
   case OPERAND_TEXT:
   case OPERAND_FILE: {
@@ -433,7 +433,7 @@ bool names_resolve(World *world, const Step *step, Action *action) {
     if (!resolve_operand(&lookup, action, &operands[i]))
       return false;
     if (operands[i].node && !is_what_is_asked(operands[i].node, word->type)) {
-      world->refusal = (Refusal){OUTCOME_MISUSE, NULL, operands[i].node, .word = word};
+      world->refusal = (Refusal){OUTCOME_MISUSE, nullptr, operands[i].node, .word = word};
       return false;
     }
   }

@@ -8,7 +8,7 @@ Node *block_address_of(const Node *block) {
   FOR_USES(use, block)
     if (use->user->kind == KIND_BLOCK_ADDRESS)
       return use->user;
-  return NULL;
+  return nullptr;
 }
 
 Node *block_terminator(const Node *block) {
@@ -54,8 +54,9 @@ bool check_resolved(World *world, Node *root) {
 
 bool check_block_addresses_stay_inside(World *world, const Node *function) {
   FOR_USES(use, function) {
-    const Node *user =
-        use->user->kind == KIND_BLOCK_ADDRESS ? find_live_user(world, use->user, function) : NULL;
+    const Node *user = use->user->kind == KIND_BLOCK_ADDRESS
+                           ? find_live_user(world, use->user, function)
+                           : nullptr;
     if (user)
       return refuse(world,
                     "A function can be cloned only if the addresses of its blocks are not used "
@@ -67,7 +68,7 @@ bool check_block_addresses_stay_inside(World *world, const Node *function) {
 
 // Marks as visited the blocks that control can reach without passing through `avoided`, if any.
 static void visit_blocks_around(Graph *graph, const Node *function, const Node *avoided) {
-  NodeList blocks = {0};
+  NodeList blocks = {};
   graph_begin_walk(graph);
   Node *entry = node_value(function, ROLE_BLOCK);
   if (entry != avoided && node_visit(graph, entry))
@@ -80,7 +81,7 @@ static void visit_blocks_around(Graph *graph, const Node *function, const Node *
 }
 
 bool block_is_reachable(Graph *graph, const Node *block) {
-  visit_blocks_around(graph, block->parent, NULL);
+  visit_blocks_around(graph, block->parent, nullptr);
   return block->visited == graph->epoch;
 }
 
@@ -115,7 +116,7 @@ static bool starts_with_phi_or_pad(const Node *block) {
 
 // Whether anything that control reaches from the block needs a value from another block.
 static bool needs_earlier_values(Graph *graph, Node *start) {
-  NodeList blocks = {0};
+  NodeList blocks = {};
   graph_begin_walk(graph);
   node_visit(graph, start);
   list_push(&graph->scratch, &blocks, start);
@@ -123,7 +124,7 @@ static bool needs_earlier_values(Graph *graph, Node *start) {
   FOR_NODES(block, blocks)
     FOR_EDGES(member, block)
       FOR_EDGES(edge, member->value) {
-        Node *value = edge->role == ROLE_OPERAND ? edge->value : NULL;
+        Node *value = edge->role == ROLE_OPERAND ? edge->value : nullptr;
         if (is_kind(value, KIND_BLOCK) && node_visit(graph, value))
           list_push(&graph->scratch, &blocks, value);
         if (is_kind(value, KIND_INSTRUCTION) && value->parent != block &&
@@ -144,7 +145,7 @@ static bool check_block_replacement(World *world, Node *old, Node *replacement, 
                  "Replacing a block redirects branches and repairs nothing else: neither block "
                  "may be the entry, an exception pad or tied to a phi, and no definition may be "
                  "bypassed.",
-                 old, NULL);
+                 old, nullptr);
   return true;
 }
 
@@ -215,7 +216,7 @@ static bool check_constant_uses(World *world, Node *old, Node *replacement, bool
   FOR_NODES(constant, constants) {
     if (constant == replacement)
       return refuse(world, "A constant that is built from a value cannot replace it.", replacement,
-                    NULL);
+                    nullptr);
     FOR_USES(use, constant)
       if (is_real_use(world, use) && (!selective || use->user != replacement) &&
           !check_constant_use(world, use, old, replacement))
@@ -237,7 +238,7 @@ static bool is_pinned_argument(const Edge *use) {
 // alloca.
 static bool check_instruction_uses(World *world, const Node *old, const Node *replacement) {
   FOR_USES(use, old) {
-    const Node *callee = is_call(use->user) ? callee_of(use->user) : NULL;
+    const Node *callee = is_call(use->user) ? callee_of(use->user) : nullptr;
     if (use->role != ROLE_OPERAND || !callee)
       continue;
     static const char rule[] = "This call's operands cannot be exchanged freely.";
@@ -264,19 +265,19 @@ bool check_replacement(World *world, Node *old, Node *replacement, const Node *f
                        bool selective) {
   if (old == replacement || old->type != replacement->type)
     return refuse(world, "A replacement must be another value of the same type.", replacement,
-                  NULL);
+                  nullptr);
   if (is_constant_data(old) || !is_exchangeable(old) || !is_exchangeable(replacement))
     return refuse(world, "Plain constants, tokens and inline assembly cannot be replaced.", old,
-                  NULL);
+                  nullptr);
   if ((is_special(old) || is_special(replacement)) &&
       !doubt(world,
              "LLVM's own symbols and the results of musttail calls can stand only in their places.",
-             old, NULL))
+             old, nullptr))
     return false;
   const Node *home = function ? function : node_enclosing(old->parent, KIND_FUNCTION);
   if (is_local(replacement) && (!home || !is_inside(replacement, home)))
     return refuse(world, "A local value can only take over uses in its own function.", replacement,
-                  NULL);
+                  nullptr);
   if (!check_not_foreign(world, function ? (Node *)function : old, replacement) ||
       !check_instruction_uses(world, old, replacement))
     return false;
@@ -288,19 +289,19 @@ bool check_replacement(World *world, Node *old, Node *replacement, const Node *f
         return refuse(world,
                       "The replacement uses the old value and would come to use itself. Use "
                       "replaceUsesWithIf to leave that use alone.",
-                      replacement, NULL);
+                      replacement, nullptr);
     return check_dominates(world, replacement, old);
   }
   if (function || (is_local(old) && old->kind != KIND_BLOCK))
     return true;
   return check_constant_uses(world, old, replacement, selective) &&
-         check_nothing_pinned(world, is_inside, NULL);
+         check_nothing_pinned(world, is_inside, nullptr);
 }
 
 bool check_wrappers_fit(World *world, const Node *original, const Node *image) {
   if (is_global(original) && (is_reserved(original) || is_reserved(image)) &&
       !same_text(original, image))
-    return refuse(world, "LLVM's own symbols cannot be exchanged for others.", original, NULL);
+    return refuse(world, "LLVM's own symbols cannot be exchanged for others.", original, nullptr);
   FOR_USES(use, original) {
     Kind kind = use->user->kind;
     if ((kind == KIND_BLOCK_ADDRESS && use->user->uses) ||
@@ -321,7 +322,7 @@ Node *find_indirect_user(Graph *graph, Node *global) {
     FOR_USES(use, constant)
       if (is_indirect(use->user) && role_is_use(use->role))
         return use->user;
-  return NULL;
+  return nullptr;
 }
 
 bool check_funclet_personality(World *world, const Node *function) {
@@ -331,9 +332,10 @@ bool check_funclet_personality(World *world, const Node *function) {
                                       "_except_handler4",
                                       "ProcessCLRException",
                                       "__gxx_wasm_personality_v0",
-                                      NULL};
+                                      nullptr};
   Node *personality = node_value(function, ROLE_PERSONALITY);
-  personality = personality ? strip_casts(personality) : NULL;
+  personality = personality ? strip_casts(personality) : nullptr;
   return (is_kind(personality, KIND_FUNCTION) && g_strv_contains(names, personality->text)) ||
-         refuse(world, "Funclet pads need a personality that works with funclets.", function, NULL);
+         refuse(world, "Funclet pads need a personality that works with funclets.", function,
+                nullptr);
 }

@@ -33,7 +33,7 @@ Node *find_surviving_user(const World *world, const Node *value, Doomed *dies,
     if (user && !(context && dies(user, context)))
       return user;
   }
-  return NULL;
+  return nullptr;
 }
 
 Node *find_live_user(const World *world, const Node *value, const Node *ignored) {
@@ -106,7 +106,7 @@ void replace_all_uses(World *world, Node *old, Node *replacement) {
 bool check_rauw(World *world, const Action *action) {
   Node *old = action_node(action, 0);
   Node *replacement = action_node(action, 1);
-  return check_replacement(world, old, replacement, NULL, false) &&
+  return check_replacement(world, old, replacement, nullptr, false) &&
          check_keys_fit(world, old, replacement);
 }
 
@@ -116,7 +116,7 @@ void apply_rauw(World *world, const Action *action) {
 }
 
 static const Node *chosen_function(const Action *action) {
-  return action_has(action, KEYWORD_IN) ? action_node(action, 2) : NULL;
+  return action_has(action, KEYWORD_IN) ? action_node(action, 2) : nullptr;
 }
 
 bool check_replace_if(World *world, const Action *action) {

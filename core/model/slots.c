@@ -14,13 +14,13 @@ static Edge *find_key(const Node *map, const Node *key) {
   FOR_USES(use, key)
     if (use->user == map && use->role == ROLE_KEY)
       return use;
-  return NULL;
+  return nullptr;
 }
 
 // The entry stays as a hole until slots_tidy, so that no edge moves.
 static void remove_entry(Graph *graph, Edge *key) {
-  edge_set(graph, key, NULL);
-  edge_set(graph, key + 1, NULL);
+  edge_set(graph, key, nullptr);
+  edge_set(graph, key + 1, nullptr);
 }
 
 void slots_follow(World *world, Node *old, Node *replacement) {
@@ -36,7 +36,7 @@ void slots_follow(World *world, Node *old, Node *replacement) {
     if (code == CODE_WEAK || code == CODE_ASSERTING || code == CODE_CALLBACK ||
         code == CODE_RAW_MAP || (code == CODE_NO_FOLLOW_MAP && use->role == ROLE_KEY))
       continue;
-    const Edge *twin = use->role == ROLE_KEY ? find_key(use->user, replacement) : NULL;
+    const Edge *twin = use->role == ROLE_KEY ? find_key(use->user, replacement) : nullptr;
     if (twin && twin[1].value != use[1].value)
       give_up_on(world, use->user, GAP_KEY_COLLISION);
     if (twin)
@@ -53,7 +53,7 @@ void slots_forget(World *world, Node *value) {
     if ((*use)->role == ROLE_KEY)
       remove_entry(&world->graph, *use);
     else
-      edge_set(&world->graph, *use, NULL);
+      edge_set(&world->graph, *use, nullptr);
   }
 }
 
@@ -127,7 +127,7 @@ static int compare_keys(const void *left, const void *right) {
 static void tidy_map(Graph *graph, Node *map) {
   Entry *entries = arena_allocate(&graph->scratch, map->edge_count * sizeof(Entry));
   size_t count = 0;
-  NodeList nodes = {0};
+  NodeList nodes = {};
   FOR_EDGES(edge, map) {
     if (edge->role == ROLE_KEY && edge->value)
       entries[count++] = (Entry){edge->value, edge[1].value};
@@ -150,7 +150,7 @@ void slots_tidy(World *world) {
 
 static bool check_one_variant(World *world, const Action *action) {
   return !(action->keywords & (action->keywords - 1)) ||
-         refuse(world, "This step takes at most one of its keywords.", NULL, NULL);
+         refuse(world, "This step takes at most one of its keywords.", nullptr, nullptr);
 }
 
 // Keywords and codes stand in the same order, after the code for none.
@@ -180,7 +180,7 @@ void apply_map_new(World *world, const Action *action) {
 bool check_map_set(World *world, const Action *action) {
   const Node *key = action_node(action, 1);
   return action_node(action, 0)->code != CODE_FUNCTION_MAP || key->kind == KIND_FUNCTION ||
-         refuse(world, "This map's keys are functions.", key, NULL);
+         refuse(world, "This map's keys are functions.", key, nullptr);
 }
 
 void apply_map_set(World *world, const Action *action) {
@@ -195,14 +195,14 @@ void apply_map_set(World *world, const Action *action) {
 // The temporary node that the slot has made and still owns, or NULL.
 static Node *owned_temporary(const Node *slot) {
   return slot->kind == KIND_HELD_NODE && slot->code == CODE_OWNS_TEMPORARY ? slot->edges[0].value
-                                                                           : NULL;
+                                                                           : nullptr;
 }
 
 bool check_release(World *world, const Action *action) {
   if (action_node(action, 0)->code == CODE_OWNS_INSTRUCTION)
     return check_destructible(world, action_node(action, 0)->edges[0].value);
   const Node *temporary = owned_temporary(action_node(action, 0));
-  for (const Edge *use = temporary ? temporary->uses : NULL; use; use = use->next_use)
+  for (const Edge *use = temporary ? temporary->uses : nullptr; use; use = use->next_use)
     if (is_owned(use->user))
       return refuse(world,
                     "Deleting a temporary leaves null where it stood, which an attachment or named "
@@ -219,7 +219,7 @@ void apply_release(World *world, const Action *action) {
   list_remove(&world->slots, slot);
   node_kill(&world->graph, slot);
   if (temporary) {
-    metadata_replace_uses(world, temporary, NULL);
+    metadata_replace_uses(world, temporary, nullptr);
     node_kill(&world->graph, temporary);
   }
 }

@@ -16,7 +16,7 @@ static EdgeRange blocks_from(const Node *first) {
 
 static NodeList code_from(Graph *graph, const Node *first) {
   EdgeRange blocks = blocks_from(first);
-  NodeList code = {0};
+  NodeList code = {};
   FOR_EDGES(edge, &blocks) {
     NodeList owned = walk_owned(graph, edge->value);
     FOR_NODES(node, owned)
@@ -46,7 +46,7 @@ static const Node *find_across(const Graph *graph, const Node *user, bool is_mov
         (value->visited == graph->epoch) != is_moved)
       return value;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool check_self_contained(World *world, const NodeList *moved, Node *source) {
@@ -83,13 +83,13 @@ bool check_splice(World *world, const Action *action) {
   Node *destination = action_node(action, 1);
   if (source == destination || is_reserved(destination))
     return refuse(world, "This step moves blocks to another function that is no intrinsic.",
-                  destination, NULL);
+                  destination, nullptr);
   if (source->parent != destination->parent)
     return skip_step(world, GAP_UNMODELLED, destination);
   NodeList moved = code_from(&world->graph, first);
   FOR_NODES(node, moved) {
-    const Node *address = node->kind == KIND_BLOCK ? block_address_of(node) : NULL;
-    if (address && !find_live_user(world, address, NULL))
+    const Node *address = node->kind == KIND_BLOCK ? block_address_of(node) : nullptr;
+    if (address && !find_live_user(world, address, nullptr))
       return skip_step(world, GAP_UNMODELLED, address);
     if (address)
       return refuse(world,
@@ -110,7 +110,7 @@ bool check_splice(World *world, const Action *action) {
            !node_value(source, ROLE_PERSONALITY) && !node_edge(source, ROLE_ATTACHMENT)) ||
           doubt(world,
                 "A function that loses all its blocks is a declaration, and must be a valid one.",
-                source, NULL));
+                source, nullptr));
 }
 
 static bool share_a_name(const NodeList *moved, const NodeList *present) {
@@ -158,7 +158,7 @@ static bool dies_while_held(const Node *value, const void *function) {
 bool check_splice_body(World *world, const Action *action) {
   Node *function = action_node(action, 0);
   if (is_declaration(function))
-    return refuse(world, "A declaration has no body to move.", function, NULL);
+    return refuse(world, "A declaration has no body to move.", function, nullptr);
   return check_nothing_pinned(world, dies_while_held, function);
 }
 

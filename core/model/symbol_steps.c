@@ -15,9 +15,9 @@ static bool check_has_name(World *world, const Node *value) {
     return refuse(world,
                   "Only a global, an argument, a block or an instruction with a result has a name "
                   "(\"Cannot assign a name to void values\").",
-                  value, NULL);
+                  value, nullptr);
   if (value->kind == KIND_ARGUMENT && is_declaration(value->parent))
-    return refuse(world, "The arguments of a declaration have no names in the IR.", value, NULL);
+    return refuse(world, "The arguments of a declaration have no names in the IR.", value, nullptr);
   return true;
 }
 
@@ -63,8 +63,8 @@ static Operand new_name(const Action *action) {
 
 bool check_set_name(World *world, const Action *action) {
   if (action_has(action, KEYWORD_TO) && action_has(action, KEYWORD_LIKE))
-    return refuse(world, "A value gets one name: a given one, or that of another value.", NULL,
-                  NULL);
+    return refuse(world, "A value gets one name: a given one, or that of another value.", nullptr,
+                  nullptr);
   Operand name = new_name(action);
   return check_has_name(world, action_node(action, 0)) &&
          (!action_has(action, KEYWORD_LIKE) || check_has_name(world, action_node(action, 1))) &&
@@ -78,7 +78,7 @@ void apply_set_name(World *world, const Action *action) {
 
 bool check_take_name(World *world, const Action *action) {
   if (action_node(action, 0) == action_node(action, 1))
-    return refuse(world, "A value cannot take its own name.", action_node(action, 0), NULL);
+    return refuse(world, "A value cannot take its own name.", action_node(action, 0), nullptr);
   return check_set_name(world, action) && check_has_name(world, action_node(action, 1)) &&
          check_followable(world, action_node(action, 1), "", 0);
 }
@@ -115,19 +115,19 @@ bool check_set_linkage(World *world, const Action *action) {
   Node *global = action_node(action, 0);
   if (is_reserved(global))
     return refuse(world, "LLVM prescribes the linkage of a name that starts with llvm.", global,
-                  NULL);
+                  nullptr);
   if (global->fields[GLOBAL_DLL_STORAGE] == DLL_IMPORT && !is_declaration(global) &&
       action->operands[1].number != LINKAGE_AVAILABLE_EXTERNALLY &&
       !doubt(world,
              "A dllimport definition is available_externally. Reset its storage class first.",
-             global, NULL))
+             global, nullptr))
     return false;
   return suits(&world->graph, global, action->operands[1].number) ||
          doubt(world,
                "setLinkage does not check that the linkage suits the global. A declaration is "
                "external or extern_weak; an alias needs a definition; only an array is appending, "
                "and only a plain zero is common.",
-               global, NULL);
+               global, nullptr);
 }
 
 void apply_set_linkage(World *world, const Action *action) {

@@ -30,7 +30,7 @@ static bool check_fit_for_passes(World *world, Node *unit) {
   FOR_NODES(node, code) {
     if (is_call(node) && passes_local_as_metadata(node) &&
         !doubt(world, "Only a debug intrinsic takes a function's own values as metadata.", node,
-               NULL))
+               nullptr))
       return false;
     if (node->kind == KIND_INSTRUCTION && node->code == CODE_PAD &&
         node->type->code == CODE_TOKEN &&
@@ -42,7 +42,7 @@ static bool check_fit_for_passes(World *world, Node *unit) {
         return refuse(world,
                       "A module with DIAssignID nodes needs the flag "
                       "\"debug-info-assignment-tracking\". Add it.",
-                      node, NULL);
+                      node, nullptr);
   }
   return true;
 }
@@ -82,26 +82,26 @@ static bool fits_in_struct(const Node *type) {
 // A value that may have to go into the struct of an `aggregate` extraction, and cannot; or NULL.
 static const Node *find_misfit(World *world, const Action *action) {
   if (!action_has(action, KEYWORD_AGGREGATE))
-    return NULL;
+    return nullptr;
   NodeList code = walk_owned(&world->graph, node_enclosing(action_node(action, 0), KIND_FUNCTION));
   FOR_NODES(node, code)
     if (is_local(node) && node->uses && node->type && !fits_in_struct(node->type))
       return node;
-  return NULL;
+  return nullptr;
 }
 
 bool check_extract(World *world, const Action *action) {
   Node *block = action_node(action, 0);
   if (!block_is_reachable(&world->graph, block))
     return refuse(world, "A region to extract must be reachable from the function's entry.", block,
-                  NULL);
+                  nullptr);
   const Node *misfit = find_misfit(world, action);
   return check_free_to_change(world, node_enclosing(block, KIND_MODULE)) &&
          check_fit_for_passes(world, node_enclosing(block, KIND_FUNCTION)) &&
          (!misfit || doubt(world,
                            "A struct cannot carry a token or a scalable vector to or from the "
                            "extracted function. Call excludeArgFromAggregate, or use no aggregate.",
-                           misfit, NULL));
+                           misfit, nullptr));
 }
 
 void apply_extract(World *world, const Action *action) {

@@ -39,14 +39,14 @@ static Node *declare_indirect(Graph *graph, const Node *original) {
   node_set_text(graph, global, original->text, original->text_length);
   if (is_function) {
     for (Role role = ROLE_PERSONALITY; role <= ROLE_PROLOGUE; role++)
-      node_add_edge(graph, global, role, NULL);
+      node_add_edge(graph, global, role, nullptr);
   } else {
     global->fields[GLOBAL_THREAD_LOCAL] = original->fields[GLOBAL_THREAD_LOCAL];
-    node_add_edge(graph, global, ROLE_OPERAND, NULL);
+    node_add_edge(graph, global, ROLE_OPERAND, nullptr);
   }
-  node_add_edge(graph, global, ROLE_COMDAT, NULL);
+  node_add_edge(graph, global, ROLE_COMDAT, nullptr);
   node_add_edge(graph, global, ROLE_TYPE, value_type_of(original));
-  node_add_edge(graph, global, ROLE_ATTRIBUTES, NULL);
+  node_add_edge(graph, global, ROLE_ATTRIBUTES, nullptr);
   static const unsigned properties[] = {GLOBAL_VISIBILITY, GLOBAL_DLL_STORAGE, GLOBAL_UNNAMED_ADDR,
                                         GLOBAL_DSO_LOCAL, GLOBAL_PARTITION};
   for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
@@ -60,8 +60,8 @@ Node *global_declare(Graph *graph, const Node *original) {
       is_indirect(original) ? declare_indirect(graph, original) : node_copy(graph, original);
   if (!is_declaration(original)) {
     global->fields[GLOBAL_LINKAGE] = LINKAGE_EXTERNAL;
-    edge_set(graph, &global->edges[0], NULL); // the initializer or the personality
-    edge_set(graph, node_edge(global, ROLE_COMDAT), NULL);
+    edge_set(graph, &global->edges[0], nullptr); // the initializer or the personality
+    edge_set(graph, node_edge(global, ROLE_COMDAT), nullptr);
     node_leave_open(graph, global, GLOBAL_EXTRAS);
   }
   if (global->kind == KIND_VARIABLE)
@@ -116,20 +116,20 @@ Node *strip_casts(Node *constant) {
 Node *base_object(Node *constant) {
   for (unsigned i = 0; i < MAX_ALIAS_CHAIN && constant; i++) {
     if (constant->kind != KIND_ALIAS && constant->kind != KIND_EXPRESSION)
-      return is_global(constant) ? constant : NULL;
+      return is_global(constant) ? constant : nullptr;
     bool sum = constant->code == CODE_ADD && is_constant_data(first_operand(constant));
     constant = constant->edges[sum].value;
   }
-  return NULL;
+  return nullptr;
 }
 
 Node *comdat_of(Node *global) {
   const Node *object = base_object(global);
-  return object ? node_value(object, ROLE_COMDAT) : NULL;
+  return object ? node_value(object, ROLE_COMDAT) : nullptr;
 }
 
 Node *callee_of(const Node *call) {
-  Node *callee = NULL;
+  Node *callee = nullptr;
   FOR_EDGES(edge, call)
     if (edge->role == ROLE_OPERAND)
       callee = edge->value;
@@ -137,11 +137,11 @@ Node *callee_of(const Node *call) {
 }
 
 Node *find_attribute(const Node *list, uint32_t index, const char *name) {
-  const Node *set = list && index < list->edge_count ? list->edges[index].value : NULL;
+  const Node *set = list && index < list->edge_count ? list->edges[index].value : nullptr;
   for (uint32_t i = 0; set && i < set->edge_count; i++)
     if (strcmp(set->edges[i].value->text, name) == 0)
       return set->edges[i].value;
-  return NULL;
+  return nullptr;
 }
 
 bool has_function_attribute(const Node *node, const char *name) {
@@ -181,13 +181,13 @@ const Node *module_flag(const Node *module, const char *key) {
     if (name && name->value && strcmp(name->value->text, key) == 0)
       return flags->edges[i].value;
   }
-  return NULL;
+  return nullptr;
 }
 
 Node *attributes_settle(Graph *graph, Node *list_or_set) {
   while (list_or_set->edge_count && !list_or_set->edges[list_or_set->edge_count - 1].value)
     list_or_set->edge_count--;
-  return list_or_set->edge_count ? graph_unique(graph, list_or_set) : NULL;
+  return list_or_set->edge_count ? graph_unique(graph, list_or_set) : nullptr;
 }
 
 Node *attributes_replace(Graph *graph, const Node *list, uint32_t index, const Node *old,
@@ -253,7 +253,7 @@ uint32_t type_element_count(const Node *type) {
 
 Node *type_element(const Node *type, uint32_t index) {
   index = type->code == CODE_STRUCT ? index : 0;
-  return index < type->edge_count ? type->edges[index].value : NULL;
+  return index < type->edge_count ? type->edges[index].value : nullptr;
 }
 
 Node *constant_element(Graph *graph, const Node *aggregate, uint32_t index) {
@@ -279,7 +279,7 @@ static Node *fold_wrapper(Graph *graph, const Node *wrapper) {
     return operand;
   Node *global = strip_casts(operand);
   if (global == operand || !is_global(global))
-    return NULL;
+    return nullptr;
   return constant_pointer_cast(
       graph, constant_over(graph, wrapper->kind, CODE_OTHER, global->type, global), wrapper->type);
 }
@@ -291,18 +291,18 @@ Node *constant_fold(Graph *graph, const Node *constant) {
     Kind common = constant->edge_count ? first_operand(constant)->kind : KIND_ZERO;
     FOR_EDGES(edge, constant)
       if (edge->value->kind != common)
-        return NULL;
+        return nullptr;
     return common >= KIND_ZERO && common <= KIND_POISON
                ? constant_plain(graph, common, constant->type)
-               : NULL;
+               : nullptr;
   }
   if (constant->kind != KIND_EXPRESSION || constant->code != CODE_BITCAST)
-    return NULL;
+    return nullptr;
   Node *operand = first_operand(constant);
   if (operand->kind == KIND_EXPRESSION && operand->code == CODE_BITCAST &&
       first_operand(operand)->type == constant->type)
     return first_operand(operand);
-  return operand->type == constant->type ? operand : NULL;
+  return operand->type == constant->type ? operand : nullptr;
 }
 
 Node *constant_settle(Graph *graph, Node *constant) {

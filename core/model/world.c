@@ -21,7 +21,7 @@ const Operand *action_clause(const Action *action, Keyword keyword) {
   for (unsigned i = 0; i < action->count; i++)
     if (action->operands[i].clause == keyword)
       return &action->operands[i];
-  return NULL;
+  return nullptr;
 }
 
 void world_begin(World *world, const Probe *probe) {
@@ -31,7 +31,7 @@ void world_begin(World *world, const Probe *probe) {
 }
 
 bool refuse(World *world, const char *rule, const Node *culprit, const Node *holder) {
-  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL, GAP_NONE};
+  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, nullptr, GAP_NONE};
   return false;
 }
 
@@ -39,7 +39,7 @@ bool doubt(World *world, const char *rule, const Node *culprit, const Node *hold
   world->doubted_rule = rule;
   if (!world->cautious)
     return true;
-  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, NULL, GAP_DOUBTED};
+  world->refusal = (Refusal){OUTCOME_MISUSE, rule, culprit, holder, nullptr, GAP_DOUBTED};
   return false;
 }
 
@@ -49,7 +49,7 @@ bool skip_step(World *world, Gap gap, const Node *culprit) {
 }
 
 void give_up(World *world, Gap gap) {
-  _Static_assert(GAP_COUNT <= 64, "Prediction.gaps has a bit for each");
+  static_assert(GAP_COUNT <= 64, "Prediction.gaps has a bit for each");
   world->prediction.gaps |= UINT64_C(1) << gap;
 }
 
@@ -82,11 +82,11 @@ Node *world_find(const NodeList *list, const char *name, size_t length) {
   FOR_NODES(node, *list)
     if (strncmp(node->label, name, length) == 0 && !node->label[length])
       return node;
-  return NULL;
+  return nullptr;
 }
 
 bool world_check(World *world, const Action *action) {
-  world->doubted_rule = NULL;
+  world->doubted_rule = nullptr;
   return check_detached_allow(world, action) && models[action->kind].check(world, action);
 }
 
@@ -109,7 +109,7 @@ static bool mixes_targets(const World *world, const Action *action) {
 }
 
 void world_apply(World *world, const Action *action) {
-  world->prediction = (Prediction){0};
+  world->prediction = (Prediction){};
   bool is_mixed = mixes_targets(world, action);
   world->may_share_structs |=
       !step_has_effect(action->kind, KEEPS_STRUCTS_APART) || action_has(action, KEYWORD_LAZY);
@@ -128,9 +128,9 @@ void world_apply(World *world, const Action *action) {
 NodeList world_adopt(World *world, const NodeList *roots) {
   Graph *graph = &world->graph;
   NodeList walked = mirror_read(graph, &world->probe, roots);
-  NodeList unread = {0}; // what a lazy module reaches has no ref yet, and stays
+  NodeList unread = {}; // what a lazy module reaches has no ref yet, and stays
   FOR_NODES(module, world->modules) {
-    NodeList reached = module->standing ? walk_reached(graph, module) : (NodeList){0};
+    NodeList reached = module->standing ? walk_reached(graph, module) : (NodeList){};
     FOR_NODES(node, reached)
       list_push(&graph->scratch, &unread, node);
   }

@@ -28,7 +28,7 @@ void gen_end_body(Generator *gen) {
     memmove(out->str + offset + length, out->str + offset, end - offset);
     memcpy(out->str + offset, digits, length);
   }
-  gen->body = NULL;
+  gen->body = nullptr;
 }
 
 Local *gen_local(Generator *gen, Type *type) {
@@ -95,7 +95,7 @@ void emit_label(Generator *gen, Local *block) {
 
 Local *gen_find_value(Generator *gen, const Type *type) {
   const Body *body = gen->body;
-  Local *found = NULL;
+  Local *found = nullptr;
   for (unsigned i = body->usable_count; i-- > 0;) {
     if (body->usable[i]->type != type)
       continue;
@@ -115,7 +115,7 @@ Type *gen_value_type(Generator *gen) {
 
 void emit_operand(Generator *gen, Type *type) {
   const Local *value =
-      chance(gen, type->kind == TYPE_POINTER ? 55 : 80) ? gen_find_value(gen, type) : NULL;
+      chance(gen, type->kind == TYPE_POINTER ? 55 : 80) ? gen_find_value(gen, type) : nullptr;
   if (value)
     emit_local(gen, value);
   else

@@ -12,7 +12,7 @@ typedef struct Call {
   const Local *setup;  // the token for a preallocated parameter
 } Call;
 
-static bool accepts_any_callee(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+static bool accepts_any_callee(const Symbol *symbol, const void *) {
   return is_callable(symbol);
 }
 
@@ -43,12 +43,12 @@ static void prepare_memory(Generator *gen, Call *call) {
 }
 
 static Call prepare_call(Generator *gen) {
-  Call call = {0};
+  Call call = {};
   if (!USE(gen, CALL_KINDS, 20)) {
     if (chance(gen, 65))
       call.callee = gen_find_symbol(gen, can_be_inlined, gen->body->function);
     if (!call.callee)
-      call.callee = gen_find_symbol(gen, accepts_any_callee, NULL);
+      call.callee = gen_find_symbol(gen, accepts_any_callee, nullptr);
   }
   call.signature = call.callee ? call.callee->type : gen_signature(gen);
   prepare_memory(gen, &call);
@@ -132,7 +132,7 @@ void emit_call(Generator *gen) {
   if (!call.memory && USE(gen, CALL_KINDS, 40))
     opcode = "`tail|tail|notail` call ";
   Local *result = emit_call_site(gen, &call, opcode);
-  emit_call_attachments(gen, call.callee != NULL);
+  emit_call_attachments(gen, call.callee != nullptr);
   emit_instruction_end(gen, result, true);
 }
 
@@ -141,7 +141,7 @@ Local *emit_invoke(Generator *gen, const Local *normal, const Local *unwind) {
   Local *result = emit_call_site(gen, &call, "invoke ");
   emit(gen, " to label $v unwind label $v", normal, unwind);
   emit_branch_weights(gen, 2);
-  emit_instruction_end(gen, NULL, true);
+  emit_instruction_end(gen, nullptr, true);
   return result;
 }
 
@@ -157,7 +157,7 @@ Local *emit_final_call(Generator *gen) {
   if (HAS(gen, INTRINSICS) && USE(gen, OPERAND_BUNDLES, 20))
     return emit_deoptimization(gen, signature->element);
   if (signature->passing >= PASS_INALLOCA || !USE(gen, CALL_KINDS, 30))
-    return NULL;
+    return nullptr;
   Call call = {.callee = gen_find_symbol(gen, has_signature, signature),
                .signature = signature,
                .forwards = true};
@@ -262,7 +262,7 @@ void emit_inline_assembly(Generator *gen) {
 void emit_metadata_call(Generator *gen) {
   gen_declare(gen, "i1 @llvm.type.test($P, metadata)");
   Local *result = gen_local(gen, gen->types->i1);
-  const Local *value = chance(gen, 35) ? gen_find_value(gen, gen_value_type(gen)) : NULL;
+  const Local *value = chance(gen, 35) ? gen_find_value(gen, gen_value_type(gen)) : nullptr;
   emit_instruction_start(gen, result);
   emit(gen, "call i1 @llvm.type.test($O, metadata ", gen->types->bytes);
   if (value && chance(gen, 40))

@@ -79,7 +79,7 @@ static const char *choose_blank(Generator *gen, const Type *type) {
   return type->kind == TYPE_POINTER ? "null" : "zeroinitializer";
 }
 
-static bool has_taken_block(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+static bool has_taken_block(const Symbol *symbol, const void *) {
   return symbol->block_taken;
 }
 
@@ -93,9 +93,9 @@ static bool has_local_equivalent(const Symbol *symbol, const void *context) {
 
 // The constants that wrap a function or one of its blocks. Returns whether it wrote one.
 static bool emit_wrapper(Generator *gen, Type *type) {
-  const Symbol *symbol = NULL;
+  const Symbol *symbol = nullptr;
   if (may_name_blocks(gen) && chance(gen, 35) &&
-      (symbol = gen_find_symbol(gen, has_taken_block, NULL))) {
+      (symbol = gen_find_symbol(gen, has_taken_block, nullptr))) {
     emit_cast(gen, gen->types->bytes, type, "blockaddress($g, %at)", symbol);
   } else if (!may_name_globals(gen)) {
     return false;
@@ -103,10 +103,10 @@ static bool emit_wrapper(Generator *gen, Type *type) {
              (symbol = gen_find_symbol(gen, has_local_equivalent, gen))) {
     emit_cast(gen, symbol->pointer, type, "dso_local_equivalent $g", symbol);
   } else if (ACCEPTS(gen, NO_CFI) && USE(gen, NO_CFI, 25) &&
-             (symbol = gen_find_symbol(gen, gen_stays_function, NULL))) {
+             (symbol = gen_find_symbol(gen, gen_stays_function, nullptr))) {
     emit_cast(gen, symbol->pointer, type, "no_cfi $g", symbol);
   }
-  return symbol != NULL;
+  return symbol != nullptr;
 }
 
 static bool has_pointer_type(const Symbol *symbol, const void *type) {
@@ -115,12 +115,12 @@ static bool has_pointer_type(const Symbol *symbol, const void *type) {
 
 static const Symbol *choose_symbol(Generator *gen, const Type *type) {
   if (!may_name_globals(gen))
-    return NULL;
+    return nullptr;
   uint64_t seed = random_next(&gen->random);
   Random outer = enter_stream(gen, departs(gen, 20) ? random_next(&gen->own) : seed);
-  const Symbol *symbol = chance(gen, 70) ? gen_find_symbol(gen, has_pointer_type, type) : NULL;
+  const Symbol *symbol = chance(gen, 70) ? gen_find_symbol(gen, has_pointer_type, type) : nullptr;
   if (!symbol)
-    symbol = gen_find_symbol(gen, NULL, NULL);
+    symbol = gen_find_symbol(gen, nullptr, nullptr);
   gen->random = outer;
   return symbol;
 }
@@ -200,7 +200,7 @@ static void emit_twice(Generator *gen, Type *type) {
 static void emit_relative_address(Generator *gen, Type *type) {
   const Symbol *target = may_name_globals(gen) && USE(gen, DSO_LOCAL_EQUIVALENT, 70)
                              ? gen_find_symbol(gen, has_local_equivalent, gen)
-                             : NULL;
+                             : nullptr;
   if (!target) {
     emit(gen, "trunc (i64 sub (i64 ptrtoint ($C to i64), i64 ptrtoint ($C to i64)) to $t)",
          gen->types->bytes, gen->types->bytes, type);
@@ -284,7 +284,7 @@ static void emit_elements(Generator *gen, Type *type) {
     close = type->packed ? " }>" : " }";
   }
   // Often all but one element are blank, so that replacing that one leaves nothing else.
-  const char *blank = chance(gen, 35) ? choose_blank(gen, type) : NULL;
+  const char *blank = chance(gen, 35) ? choose_blank(gen, type) : nullptr;
   unsigned kept = below(gen, type->count);
   for (unsigned i = 0; i < type->count && member_type(type, kept)->kind != TYPE_POINTER; i++)
     kept = i;

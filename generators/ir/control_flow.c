@@ -11,7 +11,7 @@ static void emit_statements(Generator *gen, unsigned count);
 
 void emit_personality(Generator *gen) {
   Body *body = gen->body;
-  const char *name = NULL;
+  const char *name = nullptr;
   if (USE(gen, FUNCLETS, HAS(gen, LANDING_PADS) ? 40 : 75)) {
     body->unwinding = UNWIND_TO_FUNCLETS;
     name = "__CxxFrameHandler3";
@@ -20,8 +20,8 @@ void emit_personality(Generator *gen) {
     name = chance(gen, 92) ? "__gxx_personality_v0" : "__gcc_personality_v0";
   }
   const Symbol *own = body->unwinding != UNWIND_TO_FUNCLETS && USE(gen, FUNCTION_DATA, 30)
-                          ? gen_find_symbol(gen, gen_stays_function, NULL)
-                          : NULL;
+                          ? gen_find_symbol(gen, gen_stays_function, nullptr)
+                          : nullptr;
   if (own) {
     emit(gen, " personality $G", own);
   } else if (name) {
@@ -31,7 +31,7 @@ void emit_personality(Generator *gen) {
 }
 
 static Local *new_block(Generator *gen) {
-  return gen_local(gen, NULL);
+  return gen_local(gen, nullptr);
 }
 
 static void emit_jump(Generator *gen, const Local *target) {
@@ -96,7 +96,7 @@ static void emit_side_and_join(Generator *gen, Local *side, Local *join, unsigne
 }
 
 static void emit_branch(Generator *gen) {
-  const Local *condition = chance(gen, 75) ? emit_condition(gen) : NULL;
+  const Local *condition = chance(gen, 75) ? emit_condition(gen) : nullptr;
   Local *side = new_block(gen);
   Local *join = new_block(gen);
   if (condition)
@@ -105,7 +105,7 @@ static void emit_branch(Generator *gen) {
     emit(gen, "  br $O", gen->types->i1);
   emit(gen, ", label $v, label $v", side, join);
   emit_branch_weights(gen, 2);
-  emit_instruction_end(gen, NULL, false);
+  emit_instruction_end(gen, nullptr, false);
   emit_side_and_join(gen, side, join, 1);
 }
 
@@ -116,7 +116,7 @@ static void emit_switch(Generator *gen) {
   emit(gen, "  switch $O, label $v [ i32 0, label $v", gen->types->i32, join, side);
   emit(gen, edges == 2 ? " i32 7, label $v ]" : " ]", join);
   emit_branch_weights(gen, edges + 1);
-  emit_instruction_end(gen, NULL, false);
+  emit_instruction_end(gen, nullptr, false);
   emit_side_and_join(gen, side, join, edges);
 }
 
@@ -149,7 +149,7 @@ static void emit_loop(Generator *gen) {
   const Local *again = emit_instruction(gen, gen->types->i1, "icmp ult $V, 9", next);
   emit(gen, "  br $V, label $v, label $v", again, head, after);
   emit_loop_attachment(gen);
-  emit_instruction_end(gen, NULL, false);
+  emit_instruction_end(gen, nullptr, false);
   emit_label(gen, after);
 }
 
@@ -202,7 +202,7 @@ static void emit_assembly(Generator *gen) {
   else
     emit(gen, "  callbr void asm \"\", \"r,!i\"($O)", gen->types->i32);
   emit(gen, " to label $v [label $v]", join, side);
-  emit_instruction_end(gen, NULL, true);
+  emit_instruction_end(gen, nullptr, true);
   emit_side_and_join(gen, side, join, 1);
 }
 
@@ -211,7 +211,7 @@ static bool emit_landing_pad(Generator *gen, const Local *next) {
   static const char *const clauses[] = {"landingpad $t cleanup", "landingpad $t catch $C",
                                         "landingpad $t cleanup catch $C"};
   TypeTable *types = gen->types;
-  const Symbol *allowed = chance(gen, 25) ? gen_find_symbol(gen, NULL, NULL) : NULL;
+  const Symbol *allowed = chance(gen, 25) ? gen_find_symbol(gen, nullptr, nullptr) : nullptr;
   Local *caught = gen_local(gen, types->exception);
   emit_instruction_start(gen, caught);
   emit(gen, RANDOM_ELEMENT(&gen->random, clauses), types->exception, types->bytes);

@@ -39,7 +39,7 @@ static const char *pass_gate(const Generator *gen, const char *option) {
   if (option[0] != '{')
     return option;
   size_t length = strcspn(option + 1, "}");
-  return gen->plan.syntax->has[trait_named(option + 1, length)] ? option + length + 2 : NULL;
+  return gen->plan.syntax->has[trait_named(option + 1, length)] ? option + length + 2 : nullptr;
 }
 
 // `options` follows an opening backtick. Returns what follows the closing one.
@@ -151,7 +151,7 @@ static inline const char *emit_literal(GString *out, const char *text) {
 }
 
 void emit_list(Generator *gen, const char *format, va_list *arguments) {
-  size_t starts[MAX_NESTING] = {0};
+  size_t starts[MAX_NESTING] = {};
   unsigned open = 0;
   while (*(format = emit_literal(gen->out, format))) {
     if (*format == '`') {

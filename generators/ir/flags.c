@@ -25,7 +25,7 @@ static unsigned new_list(Generator *gen, Type *type) {
 static void add_requirement(Generator *gen, FlagList *flags, unsigned key, const char *value_format,
                             unsigned value) {
   g_autofree char *format =
-      g_strconcat("!{i32 $u, !\"`needs|wants`\", $<!{!\"k$u\", ", value_format, "}$>}", NULL);
+      g_strconcat("!{i32 $u, !\"`needs|wants`\", $<!{!\"k$u\", ", value_format, "}$>}", nullptr);
   add_flag(flags, gen_node(gen, format, FLAG_REQUIRE, key, value));
 }
 
@@ -62,7 +62,7 @@ static void add_plain_flag(Generator *gen, FlagList *flags, unsigned key) {
   add_flag(flags, gen_node(gen, "!{i32 $u, !\"k$u\", i32 $u}", behaviour, key, value));
 }
 
-static bool is_function(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+static bool is_function(const Symbol *symbol, const void *) {
   return symbol->kind == SYMBOL_FUNCTION && !symbol->changeable;
 }
 
@@ -77,8 +77,8 @@ static void add_global_flags(Generator *gen, FlagList *flags) {
                              kind == 1 ? FLAG_APPEND : FLAG_APPEND_UNIQUE,
                              new_list(gen, gen->types->bytes)));
 
-  const Symbol *caller = gen_find_symbol(gen, is_function, NULL);
-  const Symbol *callee = gen_find_symbol(gen, is_function, NULL);
+  const Symbol *caller = gen_find_symbol(gen, is_function, nullptr);
+  const Symbol *callee = gen_find_symbol(gen, is_function, nullptr);
   if (caller && callee && chance(gen, 50))
     add_flag(flags, gen_node(gen, "!{i32 $u, !\"CG Profile\", $<!{$<!{$G, $G, i64 40}$>}$>}",
                              FLAG_APPEND, caller, callee));

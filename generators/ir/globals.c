@@ -205,7 +205,7 @@ void emit_symbols(Generator *gen) {
   }
 }
 
-static bool is_listable(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+static bool is_listable(const Symbol *symbol, const void *) {
   return !symbol->unnamed && !symbol->maybe_ifunc;
 }
 
@@ -213,16 +213,16 @@ static bool is_listable_member(const Symbol *symbol, const void *unused) {
   return symbol->comdat && is_listable(symbol, unused);
 }
 
-static bool may_become_ifunc(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+static bool may_become_ifunc(const Symbol *symbol, const void *) {
   return symbol->maybe_ifunc && symbol->kind != SYMBOL_IFUNC;
 }
 
 // Chooses a symbol for llvm.used or a constructor's key, often a comdat's member as in real code.
 static const Symbol *choose_listed(Generator *gen) {
-  const Symbol *symbol = USE(gen, IFUNCS, 20) ? gen_find_symbol(gen, may_become_ifunc, NULL)
-                         : chance(gen, 50)    ? gen_find_symbol(gen, is_listable_member, NULL)
-                                              : NULL;
-  return symbol ? symbol : gen_find_symbol(gen, is_listable, NULL);
+  const Symbol *symbol = USE(gen, IFUNCS, 20) ? gen_find_symbol(gen, may_become_ifunc, nullptr)
+                         : chance(gen, 50)    ? gen_find_symbol(gen, is_listable_member, nullptr)
+                                              : nullptr;
+  return symbol ? symbol : gen_find_symbol(gen, is_listable, nullptr);
 }
 
 static void emit_used(Generator *gen, const char *name) {
@@ -247,8 +247,8 @@ static void emit_constructors(Generator *gen, const char *name) {
   unsigned count = 1 + below(gen, 2);
   emit(gen, "@llvm.global_$s = appending global [$u x { i32, $t, $P }] [", name, count, callee);
   for (unsigned i = 0; i < count; i++) {
-    const Symbol *function = gen_find_symbol(gen, gen_stays_function, NULL);
-    const Symbol *key = chance(gen, 65) ? choose_listed(gen) : NULL;
+    const Symbol *function = gen_find_symbol(gen, gen_stays_function, nullptr);
+    const Symbol *key = chance(gen, 65) ? choose_listed(gen) : nullptr;
     emit_separator(gen, i);
     emit(gen, "{ i32, $t, $P } { i32 `1|65535`, $t ", callee, callee);
     emit_address(gen, function, callee);

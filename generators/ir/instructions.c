@@ -60,8 +60,8 @@ void emit_memory_access(Generator *gen) {
   Type *type = gen_value_type(gen);
   emit(gen, "  store `?|volatile `$O, $O`?, align 2|, align 8`", type,
        choose_pointer_to(gen, type));
-  emit_access_attachments(gen, NULL);
-  emit_instruction_end(gen, NULL, false);
+  emit_access_attachments(gen, nullptr);
+  emit_instruction_end(gen, nullptr, false);
 }
 
 void emit_address_computation(Generator *gen) {
@@ -147,7 +147,7 @@ void emit_stack_slot(Generator *gen) {
   bool dynamic = chance(gen, 25), lives = !dynamic && USE(gen, INTRINSICS, 60);
   const Local *stack = dynamic && USE(gen, INTRINSICS, 60)
                            ? emit_intrinsic(gen, types->bytes, "$P @llvm.stacksave()")
-                           : NULL;
+                           : nullptr;
   unsigned usable = gen->body->usable_count;
   Local *slot = gen_local(gen, gen_pointer(gen, type));
   emit_instruction_start(gen, slot);
@@ -158,7 +158,7 @@ void emit_stack_slot(Generator *gen) {
   emit_variable_address(gen, slot);
   if (chance(gen, 70)) {
     emit(gen, "  store $O, $V", type, slot);
-    emit_assignment_end(gen, NULL, slot);
+    emit_assignment_end(gen, nullptr, slot);
   }
   if (lives && chance(gen, 60))
     emit_lifetime(gen, "end", slot);
@@ -322,7 +322,7 @@ void emit_floating_point(Generator *gen) {
     emit_constrained(gen, gen_need_value(gen, types->f32));
     return;
   }
-  const Local *value = chance(gen, 60) ? gen_find_value(gen, types->f64) : NULL;
+  const Local *value = chance(gen, 60) ? gen_find_value(gen, types->f64) : nullptr;
   if (!value)
     value = gen_need_value(gen, types->f32);
   Type *type = value->type;

@@ -77,7 +77,7 @@ void emit_node(Generator *gen) {
   }
   Random outer = chance(gen, 70) ? enter_family(gen, TOPIC_NODE, below(gen, FAMILY_NODES))
                                  : enter_stream(gen, random_next(&gen->random));
-  emit(gen, "!$u", new_node(gen, NULL));
+  emit(gen, "!$u", new_node(gen, nullptr));
   gen->random = outer;
 }
 
@@ -102,7 +102,7 @@ void emit_named_metadata(Generator *gen) {
 
 static Symbol *find_for_metadata(Generator *gen, SymbolFilter *accepts, const void *context) {
   if (!HAS(gen, METADATA_GLOBALS))
-    return NULL;
+    return nullptr;
   Place outer = gen->place;
   gen->place = PLACE_METADATA;
   Symbol *symbol = gen_find_symbol(gen, accepts, context);
@@ -123,7 +123,7 @@ static void emit_known_global_attachments(Generator *gen, const Symbol *symbol,
   const Symbol *other =
       symbol->defined && (is_implicit || symbol->kind == SYMBOL_VARIABLE) && chance(gen, 55)
           ? find_for_metadata(gen, is_other_object, symbol)
-          : NULL;
+          : nullptr;
   if (other)
     emit(gen, "$s!$s $<!{$G}$>", separator, is_implicit ? "implicit.ref" : "associated", other);
   if (symbol->defined && chance(gen, 12))
@@ -222,14 +222,15 @@ void emit_call_attachments(Generator *gen, bool direct) {
     return;
   if (chance(gen, 45))
     EMIT_ONE_OF(gen, attachments);
-  const Symbol *callee = direct ? NULL : find_for_metadata(gen, gen_stays_function, NULL);
+  const Symbol *callee = direct ? nullptr : find_for_metadata(gen, gen_stays_function, nullptr);
   if (callee)
     emit(gen, ", !callees $<!{$G}$>", callee);
   if (!direct && chance(gen, 40))
     emit_option(gen, ACCEPTS(gen, CALLEE_TYPE_WITH_OFFSET)
                          ? ", !callee_type $<!{$<!{i64 0, !\"f.generalized\"}$>}$>"
                          : "{CALLEE_TYPE_ALONE}, !callee_type $<!{$<!{!\"f.generalized\"}$>}$>");
-  const Symbol *inlined = chance(gen, 15) ? find_for_metadata(gen, gen_stays_function, NULL) : NULL;
+  const Symbol *inlined =
+      chance(gen, 15) ? find_for_metadata(gen, gen_stays_function, nullptr) : nullptr;
   if (inlined)
     emit(gen, ", !inline_history $<!{$G}$>", inlined);
   if (gen->body->scope_count && chance(gen, 15))

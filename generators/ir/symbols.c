@@ -40,14 +40,14 @@ static Symbol *search(Generator *gen, unsigned places, SymbolFilter *accepts, co
       return symbol;
     at = at + 1 < gen->symbol_count ? at + 1 : 0;
   }
-  return NULL;
+  return nullptr;
 }
 
 Symbol *gen_find_symbol(Generator *gen, SymbolFilter *accepts, const void *context) {
   return search(gen, 1U << gen->place, accepts, context);
 }
 
-bool gen_stays_function(const Symbol *symbol, G_GNUC_UNUSED const void *unused) {
+bool gen_stays_function(const Symbol *symbol, const void *) {
   return symbol->kind == SYMBOL_FUNCTION && !symbol->changeable &&
          (symbol->index < FIRST_INDIRECT_NAME || !symbol->shared);
 }
@@ -76,7 +76,7 @@ static bool has_clashes(const Generator *gen) {
 
 static Name decide_name(Generator *gen, unsigned index) {
   Random outer = enter_family(gen, TOPIC_NAME, index);
-  Name name = {0};
+  Name name = {};
   bool indirect = index >= FIRST_INDIRECT_NAME;
   if (indirect)
     name.callable = (HAS(gen, IFUNCS) && index % 2 == 0) || !HAS(gen, ALIASES) || chance(gen, 40);
@@ -289,7 +289,7 @@ static Symbol *add_resolver(Planner *planner, unsigned index, const Name *ifunc)
                .turn = TURNS};
   Symbol *resolver = add_symbol(planner, index - FIRST_INDIRECT_NAME + FIRST_RESOLVER_NAME, &name,
                                 (Symbol){.kind = SYMBOL_FUNCTION, .defined = true});
-  resolver->comdat = NULL; // a comdat may be dropped
+  resolver->comdat = nullptr; // a comdat may be dropped
   gen->plan.features = features;
   return resolver;
 }
@@ -303,7 +303,7 @@ static void add_indirect(Planner *planner, unsigned index) {
     draft.target = add_resolver(planner, index, &name);
   } else if (USE(gen, ALIASES, 85)) {
     draft.kind = SYMBOL_ALIAS;
-    draft.target = chance(gen, 50) ? search(gen, ALL_PLACES, may_be_aliased, &name) : NULL;
+    draft.target = chance(gen, 50) ? search(gen, ALL_PLACES, may_be_aliased, &name) : nullptr;
     if (!draft.target && USE(gen, COMDATS, 85))
       draft.target = search(gen, ALL_PLACES, is_member_for_alias, &name);
     if (!draft.target)

@@ -15,7 +15,7 @@ static Type *new_type(Generator *gen, TypeKind kind, const char *name) {
 }
 
 static Type *new_sequence(Generator *gen, TypeKind kind, unsigned count, Type *element) {
-  Type *type = new_type(gen, kind, NULL);
+  Type *type = new_type(gen, kind, nullptr);
   type->count = count;
   type->element = element;
   type->leaves = count * element->leaves;
@@ -28,7 +28,7 @@ static void add_member(Type *type, Type *member) {
 }
 
 static Type *new_pair(Generator *gen, Type *first, Type *second) {
-  Type *type = new_type(gen, TYPE_STRUCT, NULL);
+  Type *type = new_type(gen, TYPE_STRUCT, nullptr);
   add_member(type, first);
   add_member(type, second);
   return type;
@@ -41,7 +41,7 @@ Type *gen_pointer_in(Generator *gen, Type *pointee, unsigned address_space) {
     pointee = gen->types->i8;
   Type **pointer = &pointee->pointers[address_space];
   if (!*pointer) {
-    *pointer = new_type(gen, TYPE_POINTER, opaque ? opaque_names[address_space] : NULL);
+    *pointer = new_type(gen, TYPE_POINTER, opaque ? opaque_names[address_space] : nullptr);
     (*pointer)->element = pointee;
     (*pointer)->count = address_space;
   }
@@ -100,7 +100,7 @@ Type *gen_data_type(Generator *gen) {
 
 Type *gen_named_struct(Generator *gen) {
   TypeTable *types = gen->types;
-  Type *found = NULL;
+  Type *found = nullptr;
   for (unsigned i = 0; i < types->palette_count; i++) {
     Type *type = types->palette[i];
     if (type->kind == TYPE_STRUCT && type->name && (!found || chance(gen, 50)))
@@ -115,7 +115,7 @@ Type *gen_signature(Generator *gen) {
 
 Type *gen_resolver_type(Generator *gen, Type *signature) {
   if (!signature->resolver) {
-    signature->resolver = new_type(gen, TYPE_FUNCTION, NULL);
+    signature->resolver = new_type(gen, TYPE_FUNCTION, nullptr);
     signature->resolver->element = gen_pointer(gen, signature);
   }
   return signature->resolver;
@@ -139,7 +139,7 @@ static Type *choose_member(Generator *gen) {
 }
 
 static Type *new_struct(Generator *gen) {
-  Type *type = new_type(gen, TYPE_STRUCT, NULL);
+  Type *type = new_type(gen, TYPE_STRUCT, nullptr);
   type->packed = chance(gen, 12);
   for (unsigned left = chance(gen, 55) ? 2 : 1 + below(gen, 3); left > 0; left--)
     add_member(type, choose_member(gen));
@@ -175,7 +175,7 @@ static Type *near_miss(Generator *gen, const Type *type) {
   if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR)
     return new_sequence(gen, type->kind, type->count == 2 ? 3 : 2, type->element);
   if (type->kind == TYPE_STRUCT && !type->name) {
-    Type *other = new_type(gen, TYPE_STRUCT, NULL);
+    Type *other = new_type(gen, TYPE_STRUCT, nullptr);
     other->packed = !type->packed;
     for (unsigned i = 0; i < type->count; i++)
       add_member(other, type->members[i]);
@@ -262,7 +262,8 @@ static void plan_palette(Generator *gen) {
   add_to_palette(gen, choose_pointer(gen));
   if (HAS(gen, BYTES) && ACCEPTS(gen, BYTES))
     add_to_palette(gen, new_byte_type(gen));
-  Type *target = HAS(gen, TARGET_TYPES) && ACCEPTS(gen, TARGET_TYPES) ? new_target_type(gen) : NULL;
+  Type *target =
+      HAS(gen, TARGET_TYPES) && ACCEPTS(gen, TARGET_TYPES) ? new_target_type(gen) : nullptr;
   if (target)
     add_to_palette(gen, target);
   if (USE(gen, AGGREGATES, 70))
@@ -310,7 +311,7 @@ static void add_passed_parameter(Generator *gen, Type *signature) {
 static Type *new_signature(Generator *gen) {
   static const char *const conventions[] = {"fastcc ", "coldcc ", "preserve_mostcc ", "swiftcc ",
                                             "cc 77 "};
-  Type *type = new_type(gen, TYPE_FUNCTION, NULL);
+  Type *type = new_type(gen, TYPE_FUNCTION, nullptr);
   for (unsigned left = below(gen, 3); left > 0; left--)
     add_member(type, choose_parameter(gen));
   if (chance(gen, 35))
@@ -337,7 +338,7 @@ static void plan_fixed_types(Generator *gen) {
   types->f32 = new_type(gen, TYPE_FLOAT, "float");
   types->f64 = new_type(gen, TYPE_FLOAT, "double");
   types->bytes = gen_pointer(gen, types->i8);
-  types->action = new_type(gen, TYPE_FUNCTION, NULL);
+  types->action = new_type(gen, TYPE_FUNCTION, nullptr);
   types->action->element = types->none;
   types->exception = new_pair(gen, types->bytes, types->i32);
   types->exchanged = new_pair(gen, types->i32, types->i1);
@@ -351,7 +352,7 @@ static void plan_fixed_types(Generator *gen) {
 void gen_plan_types(Generator *gen) {
   TypeTable *types = gen->types;
   types->count = types->palette_count = 0;
-  types->handle = NULL;
+  types->handle = nullptr;
   plan_fixed_types(gen);
   Random outer = enter_family(gen, TOPIC_TYPES, 0);
   plan_palette(gen);

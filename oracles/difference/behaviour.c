@@ -46,7 +46,7 @@ static bool is(const Node *instruction, const char *opcode) {
 
 static Datum number(const Node *type, uint64_t bits) {
   if (type->code != CODE_INTEGER || type->fields[TYPE_SIZE] > 64)
-    return (Datum){0};
+    return (Datum){};
   return (Datum){DATUM_NUMBER, bits & UINT64_MAX >> (64 - type->fields[TYPE_SIZE])};
 }
 
@@ -60,7 +60,7 @@ static Datum datum_of(const Run *run, const Position *at, const Node *value) {
   for (uint32_t i = at->binding_count; i--;)
     if (run->bindings[i].value == value)
       return run->bindings[i].datum;
-  return (Datum){0};
+  return (Datum){};
 }
 
 static Datum operand(const Run *run, const Position *at, const Node *instruction, uint32_t index) {
@@ -94,16 +94,14 @@ static Datum compute(const Run *run, const Position *at, const Node *instruction
   Code code = instruction->code;
   if (instruction->fields[OPERATION_FLAGS] || // flags can make the result poison
       !(selects || compares || (code >= CODE_ADD && code <= CODE_XOR)))
-    return (Datum){0};
+    return (Datum){};
   Datum left = operand(run, at, instruction, 0);
   Datum right = operand(run, at, instruction, 1);
   if (left.state != DATUM_NUMBER || (!selects && right.state != DATUM_NUMBER))
-    return (Datum){0};
+    return (Datum){};
   if (selects) { // it may fold to either arm, so the unchosen one must be known too
     Datum other = operand(run, at, instruction, 2);
-    return MIN(right.state, other.state) <= DATUM_UNDEFINED ? (Datum){0}
-           : left.bits                                      ? right
-                                                            : other;
+    return MIN(right.state, other.state) <= DATUM_UNDEFINED ? (Datum){} : left.bits ? right : other;
   }
   return number(instruction->type, compares           ? holds(instruction, left.bits, right.bits)
                                    : code == CODE_ADD ? left.bits + right.bits
@@ -123,7 +121,7 @@ static void enter(Run *run, Position *at, const Node *from, const Node *block) {
     uint32_t i = 0;
     while (i < incoming.edge_count && incoming.edges[i].value != from)
       i++;
-    bind(run, at, phi, i < incoming.edge_count ? operand(run, &before, phi, i) : (Datum){0});
+    bind(run, at, phi, i < incoming.edge_count ? operand(run, &before, phi, i) : (Datum){});
   }
 }
 
@@ -131,7 +129,7 @@ static const Node *successor(const Node *terminator, uint32_t index) {
   FOR_EDGES(edge, terminator)
     if (is_kind(edge->value, KIND_BLOCK) && !index--)
       return edge->value;
-  return NULL;
+  return nullptr;
 }
 
 // A br lists the block for false first, and a switch its default.
@@ -170,10 +168,10 @@ static uint64_t digest_location(const Node *instruction, const Node *call) {
   for (unsigned depth = 0; location && location->code == CODE_DI_LOCATION && depth < DEEPEST;
        depth++) {
     digest = mix(mix(digest, location->fields[NODE_LINE]), location->edges[SCOPE].value->ref);
-    location = location->edge_count > INLINED_AT ? location->edges[INLINED_AT].value : NULL;
+    location = location->edge_count > INLINED_AT ? location->edges[INLINED_AT].value : nullptr;
     if (!location && call) {
       location = node_attachment(call, ATTACHMENT_DBG);
-      call = NULL;
+      call = nullptr;
     }
   }
   return digest;
@@ -212,7 +210,7 @@ static Progress take_effect(Run *run, Position *at, const Node *instruction, Eff
   effect.variables = at->variables;
   bool is_in_callee = run->call && at->block->parent == callee_of(run->call);
   if (effect.kind != EFFECT_RETURN) // returns may be merged, which leaves no one location
-    effect.location = digest_location(instruction, is_in_callee ? run->call : NULL);
+    effect.location = digest_location(instruction, is_in_callee ? run->call : nullptr);
   if (at->effect_count == (run->call ? run->effect_count : MAX_EFFECTS))
     return AGREES;
   if (!run->call)
@@ -243,10 +241,10 @@ static void step_into(Run *run, Position *at) {
     uint32_t set = FIRST_PARAMETER_SET + index;
     bool is_copy = find_attribute(node_value(callee, ROLE_ATTRIBUTES), set, "byval") ||
                    find_attribute(node_value(run->call, ROLE_ATTRIBUTES), set, "byval");
-    bind(run, at, edge->value, is_copy ? (Datum){0} : operand(run, at, run->call, index));
+    bind(run, at, edge->value, is_copy ? (Datum){} : operand(run, at, run->call, index));
     index++;
   }
-  enter(run, at, NULL, node_value(callee, ROLE_BLOCK));
+  enter(run, at, nullptr, node_value(callee, ROLE_BLOCK));
 }
 
 // Continues after a call, which is taken not to unwind.
@@ -289,7 +287,7 @@ static Progress take_step(Run *run, Position *at, const Node *instruction) {
     step_into(run, at);
   } else if (is_call(instruction) && instruction->code != CODE_CALLBR) {
     progress = take_call(run, at, instruction);
-    return_to(run, at, instruction, (Datum){0});
+    return_to(run, at, instruction, (Datum){});
   } else if (is(instruction, "store")) {
     progress =
         take_effect(run, at, instruction,
@@ -301,7 +299,7 @@ static Progress take_step(Run *run, Position *at, const Node *instruction) {
   } else if (!is(instruction, "ret")) {
     progress = AGREES;
   } else if (run->call && at->block->parent == callee_of(run->call)) {
-    return_to(run, at, run->call, has_result ? operand(run, at, instruction, 0) : (Datum){0});
+    return_to(run, at, run->call, has_result ? operand(run, at, instruction, 0) : (Datum){});
   } else {
     progress = take_effect(run, at, instruction, (Effect){.kind = EFFECT_RETURN}, 0, has_result);
   }
@@ -320,13 +318,13 @@ static bool agrees(Run *run, Position at) {
 static bool run_function(Run *run, const Node *function, uint64_t seed) {
   static const uint64_t inputs[] = {0, 1, 2, 7, 8, UINT64_MAX};
   Random random = {seed};
-  Position at = {0};
+  Position at = {};
   uint32_t set = FIRST_PARAMETER_SET;
   FOR_ROLE(edge, function, ROLE_ARGUMENT)
     if (!find_attribute(node_value(function, ROLE_ATTRIBUTES), set++, "range"))
       bind(run, &at, edge->value, number(edge->value->type, RANDOM_ELEMENT(&random, inputs)));
   run->steps_left = STEP_LIMIT;
-  enter(run, &at, NULL, node_value(function, ROLE_BLOCK));
+  enter(run, &at, nullptr, node_value(function, ROLE_BLOCK));
   return agrees(run, at);
 }
 
@@ -335,7 +333,7 @@ bool behaviour_agrees(const World *world, const Node *call, const Node *result, 
   run.first_custom_tag = world->first_custom_tag;
   run.aspect = aspect;
   for (uint64_t seed = 0; seed < RUNS; seed++) {
-    run.call = NULL;
+    run.call = nullptr;
     run.effect_count = 0;
     run.random = (Random){seed};
     run_function(&run, result, seed);

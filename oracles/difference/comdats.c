@@ -40,7 +40,7 @@ static const Edge *find_odd_member(GHashTable *surplus, int sign, const Node *mo
     if (smaller && (!twin || node_value(twin, ROLE_COMDAT) != smaller))
       return edge;
   }
-  return NULL;
+  return nullptr;
 }
 
 // Local members get a symptom of their own, since the linker handles them apart from symbol
@@ -61,7 +61,7 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
     fault_report(comparison->fault, "difference",
                  "\"A comdat must be included or omitted as a unit. Discarding the whole comdat is "
                  "allowed but discarding a subset is not.\"",
-                 trail_extend(graph, module, missing, missing->value, NULL), "%s missing",
+                 trail_extend(graph, module, missing, missing->value, nullptr), "%s missing",
                  member_kind(missing->value));
     return FAULT_CLAIM(comparison->fault, CLAIM_PRESENT);
   }
@@ -70,11 +70,11 @@ bool compare_comdats(Comparison *comparison, const Trail *module) {
   if (!extra)
     return true;
   const Edge *comdat = node_edge(extra->value, ROLE_COMDAT);
-  const Trail *member = trail_extend(graph, module, extra, NULL, extra->value);
+  const Trail *member = trail_extend(graph, module, extra, nullptr, extra->value);
   fault_report(comparison->fault, "difference",
                "\"Only one of the duplicate comdats may be retained by the linker and the members "
                "of the remaining comdats must be discarded.\"",
-               trail_extend(graph, member, comdat, NULL, comdat->value), "%s extra",
+               trail_extend(graph, member, comdat, nullptr, comdat->value), "%s extra",
                member_kind(extra->value));
   return FAULT_CLAIM(comparison->fault, CLAIM_NULL);
 }

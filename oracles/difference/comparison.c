@@ -15,7 +15,7 @@ static void *pair_key(const Node *expected, const Node *actual) {
 bool comparison_pair(Comparison *comparison, Node *expected, Node *actual) {
   const Node *partner = actual_partner(comparison, expected);
   if (partner && partner != actual && !comparison->more_pairs)
-    comparison->more_pairs = g_hash_table_new(NULL, NULL);
+    comparison->more_pairs = g_hash_table_new(nullptr, nullptr);
   if (partner)
     return partner != actual &&
            g_hash_table_add(comparison->more_pairs, pair_key(expected, actual));
@@ -110,7 +110,7 @@ static const Edge *next_reference(const Node *node, const Edge *edge, const Node
   while (edge != node->edges + node->edge_count &&
          (role_owns(edge->role) || (edge->role == ROLE_ATTACHMENT && may_be_lost(edge, actual))))
     edge++;
-  return edge == node->edges + node->edge_count ? NULL : edge;
+  return edge == node->edges + node->edge_count ? nullptr : edge;
 }
 
 static bool report_count(Comparison *comparison, const Trail *trail, Role role) {
@@ -128,7 +128,7 @@ bool compare_edges(Comparison *comparison, const Trail *trail) {
   Node *expected = trail->expected;
   Node *actual = trail->actual;
   if (expected->type &&
-      !compare_types(comparison, trail_extend(graph, trail, NULL, expected->type, actual->type)))
+      !compare_types(comparison, trail_extend(graph, trail, nullptr, expected->type, actual->type)))
     return false;
   // A missing operand shifts the later ones, whose differences would say nothing.
   if (expected->kind == KIND_NODE && expected->edge_count != actual->edge_count)
@@ -138,8 +138,8 @@ bool compare_edges(Comparison *comparison, const Trail *trail) {
   for (; ours && theirs && ours->role == theirs->role && ours->tag == theirs->tag;
        ours = next_reference(expected, ours + 1, actual),
        theirs = next_reference(actual, theirs + 1, actual)) {
-    bool settled = ours->value == NULL
-                       ? theirs->value == NULL
+    bool settled = ours->value == nullptr
+                       ? theirs->value == nullptr
                        : actual_partner(comparison, ours->value) == theirs->value && theirs->value;
     if (!settled && !may_be_lost(ours, actual) &&
         !compare_reference(comparison,

@@ -19,10 +19,10 @@ typedef struct Comparison {
 } Comparison;
 
 static inline Node *actual_partner(const Comparison *comparison, const Node *expected) {
-  return expected->image_epoch == comparison->expected_epoch ? expected->image : NULL;
+  return expected->image_epoch == comparison->expected_epoch ? expected->image : nullptr;
 }
 static inline Node *expected_partner(const Comparison *comparison, const Node *actual) {
-  return actual->image_epoch == comparison->actual_epoch ? actual->image : NULL;
+  return actual->image_epoch == comparison->actual_epoch ? actual->image : nullptr;
 }
 
 // Whether the step leaves open which declaration stands for this intrinsic.

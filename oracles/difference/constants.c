@@ -63,7 +63,7 @@ static uint64_t evaluate_expression(Evaluation *evaluation, const Node *expressi
 // Gives each of LLVM's globals and blocks a made-up address, with low bits that make sums carry.
 static uint64_t address_of(Evaluation *evaluation, const Node *object) {
   const Node *partner =
-      evaluation->comparison ? actual_partner(evaluation->comparison, object) : NULL;
+      evaluation->comparison ? actual_partner(evaluation->comparison, object) : nullptr;
   Ref ref = partner ? partner->ref : object->ref;
   evaluation->unknown |= !ref;
   return hash_word(ref) | 0xf;
@@ -96,7 +96,7 @@ static uint64_t evaluate(Evaluation *evaluation, const Node *constant) {
 
 static bool differ_in_value(const Comparison *comparison, const Trail *trail) {
   Evaluation ours = {comparison, false};
-  Evaluation theirs = {NULL, false};
+  Evaluation theirs = {nullptr, false};
   bool differ = evaluate(&ours, trail->expected) != evaluate(&theirs, trail->actual);
   return differ && !ours.unknown && !theirs.unknown;
 }
@@ -128,7 +128,7 @@ static bool report_other_constant(Comparison *comparison, const Trail *trail) {
 
 static bool compare_elements(Comparison *comparison, const Trail *trail) {
   for (uint32_t i = 0; i < type_element_count(trail->expected->type); i++) {
-    Trail *element = trail_extend(comparison->actual, trail, NULL,
+    Trail *element = trail_extend(comparison->actual, trail, nullptr,
                                   constant_element(&comparison->world->graph, trail->expected, i),
                                   constant_element(comparison->actual, trail->actual, i));
     element->role = ROLE_OPERAND;
@@ -168,8 +168,8 @@ static bool holds_only_undef(const Node *constant) {
 static bool compare_new_pair(Comparison *comparison, const Trail *trail) {
   Node *expected = trail->expected;
   Node *actual = trail->actual;
-  if (!compare_types(comparison,
-                     trail_extend(comparison->actual, trail, NULL, expected->type, actual->type)))
+  if (!compare_types(comparison, trail_extend(comparison->actual, trail, nullptr, expected->type,
+                                              actual->type)))
     return false;
   if ((expected->kind == KIND_AGGREGATE || actual->kind == KIND_AGGREGATE) &&
       has_elements(expected) && has_elements(actual) &&

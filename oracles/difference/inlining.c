@@ -51,7 +51,7 @@ static bool calls_without(const Node *instruction, const char *attribute) {
 static bool depends_on_environment(const Node *instruction) {
   static const char *const opcodes[] = {"fadd",   "fsub",    "fmul",  "fdiv",   "frem",
                                         "fcmp",   "fptrunc", "fpext", "fptosi", "fptoui",
-                                        "sitofp", "uitofp",  NULL};
+                                        "sitofp", "uitofp",  nullptr};
   return g_strv_contains(opcodes, instruction->label);
 }
 
@@ -125,10 +125,10 @@ static bool check_new_instructions(Comparison *comparison, const Trail *caller, 
                                    !has_function_attribute(callee_of(call), "strictfp"),
                    .has_landing_pad = unwinds_to_landing_pad(call)};
   FOR_ROLE(block, caller->actual, ROLE_BLOCK) {
-    const Trail *above = trail_extend(actual, caller, block, NULL, block->value);
+    const Trail *above = trail_extend(actual, caller, block, nullptr, block->value);
     FOR_ROLE(edge, block->value, ROLE_INSTRUCTION)
       if (!graph_find(&comparison->world->graph, edge->value->ref) &&
-          !check_inlined(comparison->fault, trail_extend(actual, above, edge, NULL, edge->value),
+          !check_inlined(comparison->fault, trail_extend(actual, above, edge, nullptr, edge->value),
                          site))
         return false;
   }
@@ -149,7 +149,7 @@ static bool check_collector(Fault *fault, const Trail *caller, const Node *call)
 
 bool compare_inlined(Comparison *comparison, const Trail *caller) {
   const World *world = comparison->world;
-  const Node *call = NULL;
+  const Node *call = nullptr;
   FOR_NODES(node, world->graph.changed)
     if (is_call(node) && node->marks & MARK_UNSPECIFIED && node->parent->parent == caller->expected)
       call = node;

@@ -86,11 +86,11 @@ static bool pair_owned(Comparison *comparison, const Trail *trail) {
 
 static bool pair_in_module(Comparison *comparison, const Trail *module, Node *expected,
                            Node *actual) {
-  Trail *trail = trail_extend(comparison->actual, module, NULL, expected, actual);
+  Trail *trail = trail_extend(comparison->actual, module, nullptr, expected, actual);
   trail->role = role_in_module(expected);
   if (actual && actual->parent == module->actual)
     return pair_owned(comparison, trail);
-  trail->actual = NULL;
+  trail->actual = nullptr;
   comparison_fail(comparison, trail, "%s missing", child_kind(expected));
   bool is_supplanted =
       is_global(expected) && expected->ref && expected->text_length &&
@@ -105,7 +105,7 @@ static bool has_unknown_name(const Node *global) {
 static bool pair_by_name(Comparison *comparison, const Trail *module, Role role) {
   NameIndex names = name_index_build(comparison->actual, module->actual, role);
   // The graph of LLVM's result also keeps what earlier steps have read and this one has erased.
-  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) listed = g_hash_table_new(nullptr, nullptr);
   FOR_ROLE(edge, module->actual, role)
     g_hash_table_add(listed, edge->value);
   FOR_EDGES(edge, module->expected) {
@@ -195,7 +195,7 @@ static bool has_lines_in_order(const Node *expected, const Node *actual) {
     size_t length = strcspn(line, "\n");
     length += line[length] == '\n';
     rest = memmem(rest, strlen(rest), line, length);
-    rest = rest ? rest + length : NULL;
+    rest = rest ? rest + length : nullptr;
     line += length;
   }
   return rest;
@@ -211,7 +211,7 @@ static bool name_fits(const Node *expected, const Node *actual) {
 
 static Node *counterpart(const Comparison *comparison, const Node *expected) {
   // A constant may have been paired with another of equal value, so its own ref comes first.
-  Node *same = expected->ref ? graph_find(comparison->actual, expected->ref) : NULL;
+  Node *same = expected->ref ? graph_find(comparison->actual, expected->ref) : nullptr;
   return same ? same : actual_partner(comparison, expected);
 }
 
@@ -226,7 +226,7 @@ static bool compare_entries(Comparison *comparison, const Trail *trail) {
     const Node *key = counterpart(comparison, edge->value);
     if (!key && is_compound(edge->value)) // a constant that the step has built, and may have folded
       return true;
-    const Edge *entry = key ? key->uses : NULL;
+    const Edge *entry = key ? key->uses : nullptr;
     while (entry && (entry->user != trail->actual || entry->role != ROLE_KEY))
       entry = entry->next_use;
     // A mapper need not note what it has not been asked for, or what maps to itself.
@@ -317,10 +317,10 @@ static bool pair_leftovers(Comparison *comparison, const Trail *module) {
   FOR_EDGES(edge, module->expected) {
     if (actual_partner(comparison, edge->value) || is_renamed_intrinsic(comparison, edge->value))
       continue;
-    Node *candidate = NULL;
+    Node *candidate = nullptr;
     FOR_ROLE(other, module->actual, ROLE_GLOBAL)
       if (could_be(comparison, edge->value, other->value)) {
-        comparison->guessed |= candidate != NULL;
+        comparison->guessed |= candidate != nullptr;
         candidate = candidate ? candidate : other->value;
       }
     if (!pair_in_module(comparison, module, edge->value, candidate) || !drain(comparison))
@@ -336,7 +336,7 @@ static bool check_nothing_extra(Comparison *comparison, const Trail *module) {
         (module->expected->marks & MARK_MAY_HAVE_MORE && actual->kind == KIND_FUNCTION &&
          is_declaration(actual)))
       continue;
-    comparison_fail(comparison, trail_extend(comparison->actual, module, edge, NULL, actual),
+    comparison_fail(comparison, trail_extend(comparison->actual, module, edge, nullptr, actual),
                     "extra %s", child_kind(actual));
     return FAULT_CLAIM(comparison->fault, CLAIM_NULL);
   }
@@ -350,7 +350,7 @@ static bool compare_roots(Comparison *comparison, const Observation *observation
     Node *expected = observation->expected_roots->items[i];
     if (!(expected->marks & MARK_UNSPECIFIED))
       g_ptr_array_add(is_slot(expected) ? slots : modules,
-                      trail_extend(comparison->actual, NULL, NULL, expected,
+                      trail_extend(comparison->actual, nullptr, nullptr, expected,
                                    observation->actual_roots->items[i]));
   }
   for (unsigned i = 0; i < modules->len; i++)

@@ -91,7 +91,7 @@ static Node *merged_into(const Comparison *comparison, const Node *source) {
   for (uint32_t i = 0; i < pairs->count; i += 2)
     if (pairs->items[i] == source)
       return pairs->items[i + 1];
-  return NULL;
+  return nullptr;
 }
 
 // `place` leads to a type or to attributes, and `part` on from there.

@@ -74,11 +74,11 @@ eventually grep -qa cpu_seconds "$OUT"
 json_holds 'last.unconfirmed > 0'
 finish 0 crashed.db
 
-# A lane that cannot start a worker ends the campaign with an error.
+# A lane that can open no file, for a worker or for the database, ends the campaign with an error.
 start starved.db
 eventually has_lane
 prlimit --pid "$lane" --nofile=3
-is_starved() { kill_workers || true && grep -qa 'a lane could not go on' "$ERR"; }
+is_starved() { kill_workers || true && grep -qaE 'a lane could not go on|Too many open files' "$ERR"; }
 eventually is_starved
 finish 2 starved.db
 [[ $(sqlite3 starved.db 'SELECT count(*) FROM state') == 1 ]] || fail "what it has learned is lost"

@@ -21,7 +21,7 @@ mkdir -p project/{good,bad}
 printf ';--- steps\nnew a\n' >project/good/new.case
 printf '; fails: 13-63\n;--- steps\nnew a\n' >project/bad/new.case
 cat >project/CMakeLists.txt <<'END'
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.3)
 project(user NONE)
 enable_testing()
 find_package(irshake REQUIRED)

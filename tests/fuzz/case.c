@@ -2,11 +2,11 @@
 #include "tests/fuzz/target.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   g_autoptr(Case) test_case = case_parse("input", (const char *)bytes, size, &error);
   if (!test_case) {
     g_assert(g_str_has_prefix(error->message, "input:"));
-    g_assert(g_ascii_strtoull(error->message + strlen("input:"), NULL, 10) > 0);
+    g_assert(g_ascii_strtoull(error->message + strlen("input:"), nullptr, 10) > 0);
     return 0;
   }
   g_autoptr(Case) copy = case_copy(test_case);

@@ -13,8 +13,8 @@ static void check_modules(const Genome *genome, unsigned oldest, unsigned newest
   traits_intersect(&syntax, &newer);
   const ModulePlan plan = {&syntax, genome_features(genome), genome->family_seed};
   for (unsigned i = 0; i < GENOME_MODULES; i++) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GString) again = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(nullptr);
+    g_autoptr(GString) again = g_string_new(nullptr);
     module_generate(&plan, genome->module_seeds[i], genome_module_size(genome, i), text);
     module_generate(&plan, genome->module_seeds[i], genome_module_size(genome, i), again);
     g_assert(g_string_equal(text, again));

@@ -24,7 +24,7 @@ static bool has_seen_enough(void *context) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  g_autoptr(Case) test_case = case_parse("input", (const char *)bytes, size, NULL);
+  g_autoptr(Case) test_case = case_parse("input", (const char *)bytes, size, nullptr);
   if (!test_case)
     return 0;
   Judge judge = {.seed = XXH3_64bits(bytes, size)};

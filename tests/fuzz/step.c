@@ -4,13 +4,13 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   g_autofree char *line = g_strndup((const char *)bytes, size);
-  g_autoptr(GError) error = NULL;
+  g_autoptr(GError) error = nullptr;
   Step step;
   if (!step_parse(line, &step, &error)) {
     g_assert(error);
     return 0;
   }
-  g_autoptr(GString) printed = g_string_new(NULL);
+  g_autoptr(GString) printed = g_string_new(nullptr);
   step_print(&step, printed);
   Step again;
   if (!step_parse(printed->str, &again, &error))

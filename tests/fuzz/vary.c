@@ -7,7 +7,7 @@
 enum { GENERATIONS = 12 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-  g_autoptr(Case) original = case_parse("input", (const char *)bytes, size, NULL);
+  g_autoptr(Case) original = case_parse("input", (const char *)bytes, size, nullptr);
   if (!original)
     return 0;
   Random random = {XXH3_64bits(bytes, size)};

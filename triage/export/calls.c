@@ -43,7 +43,7 @@ static Variable *declare_result(const Writer *writer, Holding holding) {
 static void discard_linkers(Program *program, Variable *module) {
   if (module->linkers)
     program_write(program, "%s = {};", module->linkers);
-  module->linkers = NULL;
+  module->linkers = nullptr;
 }
 
 void calls_release(Program *program, Variable *variable) {
@@ -86,7 +86,7 @@ static const char *pass_variable(const Writer *writer, const char *type, const S
 }
 
 static const char *pass_text(const Writer *writer, const StepOperand *word) {
-  g_autofree char *text = operand_is_text(word->type) ? step_read_text(word) : NULL;
+  g_autofree char *text = operand_is_text(word->type) ? step_read_text(word) : nullptr;
   return program_quote(writer->program, text ? text : operand_name(writer->program, word));
 }
 
@@ -103,7 +103,7 @@ static const char *pass_operand(const Writer *writer, const char *type, const St
   if (g_str_equal(type, "Plugin"))
     return FORMAT("loadPlugin(%s)", pass_text(writer, word));
   if (g_str_equal(type, "unsigned"))
-    return FORMAT("%u", (unsigned)g_ascii_strtoull(operand_name(program, word), NULL, 10));
+    return FORMAT("%u", (unsigned)g_ascii_strtoull(operand_name(program, word), nullptr, 10));
   if (g_str_equal(type, "TempMDNode") || g_str_equal(type, "unique_value")) {
     Variable *slot = operand_variable(program, word);
     slot->temporary = slot->detached = false;
@@ -130,7 +130,7 @@ static const StepOperand *take(const Writer *writer, Keyword clause, unsigned *n
     if (word->clause == clause && !names_result(word))
       return word;
   }
-  return NULL;
+  return nullptr;
 }
 
 // All the operands that the clause has left, `group` at a time.
@@ -284,8 +284,8 @@ static bool may_change(const Writer *writer, const Variable *module) {
 
 void calls_write(Program *program, const char *line, Demand demand) {
   Step step;
-  step_parse(line, &step, NULL);
-  Writer *writer = &(Writer){program, &step, demand, NULL};
+  step_parse(line, &step, nullptr);
+  Writer *writer = &(Writer){program, &step, demand, nullptr};
   if (!step_has_effect(step.kind, KEEPS_LINKERS))
     for (unsigned i = 0; i < program->variables->len; i++)
       if (may_change(writer, program->variables->pdata[i]))

@@ -57,7 +57,7 @@ static Check claim_kind(CheckWriter *writer) {
   const char *class = path_class(writer->program, wanted.kind, label);
   if (!class || writer->place.form != FORM_ENTITY ||
       (wanted.kind == found.kind && wanted.label == found.label))
-    return (Check){0};
+    return (Check){};
   if (wanted.code != CODE_BITCAST && found.code != CODE_BITCAST &&
       (is_global_kind(wanted.kind) || wanted.kind == KIND_EXPRESSION ||
        wanted.kind == KIND_DSO_LOCAL || wanted.kind == KIND_NO_CFI))
@@ -84,7 +84,7 @@ static Check claim_field(CheckWriter *writer) {
     return claim_kind(writer);
   const char *condition =
       fields_condition(writer->program, reached(writer), kind, claim.field, (uint32_t)claim.value);
-  return (Check){condition, condition ? FORMAT("has %s", condition) : NULL};
+  return (Check){condition, condition ? FORMAT("has %s", condition) : nullptr};
 }
 
 static Check claim_number(CheckWriter *writer) {
@@ -139,7 +139,7 @@ static Check claim_count(CheckWriter *writer) {
               {ROLE_KEY, 0, "entryCount(%s)", "key"},
               {ROLE_ARGUMENT, 0, "%s->arg_size()", "argument"},
               {ROLE_BLOCK, 0, "%s->size()", "block"},
-              {ROLE_INSTRUCTION, 0, NULL, "instruction"},
+              {ROLE_INSTRUCTION, 0, nullptr, "instruction"},
               {ROLE_RECORD, 0, "countOf(%s->getDbgRecordRange())", "debug record"}};
   const Role role = writer->witness->claim.role;
   const unsigned count = (unsigned)writer->witness->claim.value;
@@ -152,7 +152,7 @@ static Check claim_count(CheckWriter *writer) {
     return (Check){FORMAT("%s == %u", FORMAT(counter, reached(writer)), count),
                    FORMAT("has %u %s%s", count, rows[i].noun, count == 1 ? "" : "s")};
   }
-  return (Check){0};
+  return (Check){};
 }
 
 // The path ends at the first part of the type that differs, so nested types need no check.
@@ -181,7 +181,7 @@ static const char *type_condition(const CheckWriter *writer, const char *it) {
                     program_quote(writer->program, STRING(type->name)));
     }
     if (writer->witness->expected.code == CODE_OTHER)
-      return NULL;
+      return nullptr;
     return FORMAT("textOf(*%s) == %s", it,
                   program_quote(writer->program, STRING(writer->witness->text)));
   }
@@ -196,14 +196,14 @@ static Check claim_identity(CheckWriter *writer) {
   bool same = writer->witness->claim.kind == CLAIM_SAME;
   const Path *way = &writer->witness->other;
   if (!way->root)
-    return (Check){0};
+    return (Check){};
   if (writer->place.form == FORM_ENTITY && is_global_kind(writer->place.sort.kind))
     writer->place.code = FORMAT("uncast(%s)", writer->place.code);
   const char *found = address_of(writer, writer->place, "found");
   Place other =
       path_reach(writer->program, path_walk(writer->program, writer->witness, way, false));
   if (!other.code)
-    return (Check){0};
+    return (Check){};
   const char *owner = way->length > 1 ? STRING(writer->witness->hops[way->first].name) : "";
   return (Check){FORMAT("%s %s %s", found, same ? "==" : "!=", other.code),
                  FORMAT("is %s %s%s", same ? "the same object as" : "another object than",
@@ -242,7 +242,7 @@ static Check claim_canonical(CheckWriter *writer) {
       [KIND_NO_CFI] = "NoCFIValue::get(%1$s->getGlobalValue()) == %1$s",
       [KIND_PTRAUTH] = "%1$s->getWithSameSchema(%1$s->getPointer()) == %1$s"};
   const char *condition = conditions[writer->place.sort.kind];
-  return (Check){condition ? FORMAT(condition, reached(writer)) : NULL,
+  return (Check){condition ? FORMAT(condition, reached(writer)) : nullptr,
                  "is what its factory returns for its operands"};
 }
 
@@ -268,7 +268,7 @@ void claims_prepare(Program *program, const Witness *witness) {
                   path_walk(program, witness, &witness->path, false).code);
 }
 
-static Check claim_kept(CheckWriter *writer G_GNUC_UNUSED) {
+static Check claim_kept(CheckWriter *) {
   return (Check){"kept", "is not replaced by another global"};
 }
 
@@ -305,7 +305,7 @@ bool claims_write(Program *program, const Witness *witness, unsigned release) {
   CheckWriter writer = {
       program, witness, release,
       path_walk(program, witness, &witness->path, witness->claim.kind == CLAIM_OWNED)};
-  Check check = writer.place.code ? check_writers[witness->claim.kind](&writer) : (Check){0};
+  Check check = writer.place.code ? check_writers[witness->claim.kind](&writer) : (Check){};
   if (!check.condition || !writer.place.code)
     return false;
   const char *words = program_format(program, "%s %s", writer.place.words, check.words);

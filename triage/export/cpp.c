@@ -78,8 +78,8 @@ static bool write_body(Program *program, const Trial *trial) {
 
 static void print_introduction(Program *program, const Evidence *evidence, GString *out) {
   const Verdict *verdict = &evidence->failing->verdict;
-  g_autoptr(GRegex) long_line = g_regex_new("(?=.{97})(.{1,96}) ", G_REGEX_RAW, 0, NULL);
-  g_autofree char *rule = g_regex_replace(long_line, verdict->rule, -1, 0, "\\1\n", 0, NULL);
+  g_autoptr(GRegex) long_line = g_regex_new("(?=.{97})(.{1,96}) ", G_REGEX_RAW, 0, nullptr);
+  g_autofree char *rule = g_regex_replace(long_line, verdict->rule, -1, 0, "\\1\n", 0, nullptr);
   g_autofree char *releases = header_releases(evidence);
   const char *text = program_format(
       program,
@@ -129,7 +129,7 @@ bool export_cpp(const Evidence *evidence, GString *out, GError **error) {
                 "%s: irshake cannot state this difference as a check in C++; --as markdown gives "
                 "the case and its diff",
                 evidence->test_case->origin);
-  g_autoptr(GString) functions = g_string_new(NULL);
+  g_autoptr(GString) functions = g_string_new(nullptr);
   print_functions(program, verdict, functions);
   print_introduction(program, evidence, out);
   prelude_print(functions->str, out);

@@ -27,29 +27,29 @@ static const FieldRow rows[] = {
      "GlobalValue::UnnamedAddr::%s None Local Global"},
     {KIND_FUNCTION, GLOBAL_DSO_LOCAL, 0, "%s->isDSOLocal()", "%s false true"},
     {KIND_FUNCTION, GLOBAL_PARTITION, 0, "%s->getPartition()", "text"},
-    {KIND_FUNCTION, GLOBAL_SANITIZER, 15, "sanitizer_bits(%s)", NULL},
-    {KIND_FUNCTION, GLOBAL_ALIGNMENT, 0, "alignment_field(%s->getAlign())", NULL},
+    {KIND_FUNCTION, GLOBAL_SANITIZER, 15, "sanitizer_bits(%s)", nullptr},
+    {KIND_FUNCTION, GLOBAL_ALIGNMENT, 0, "alignment_field(%s->getAlign())", nullptr},
     {KIND_FUNCTION, GLOBAL_SECTION, 0, "%s->getSection()", "text"},
     {KIND_FUNCTION, GLOBAL_CONSTANT, 0, "%s->isConstant()", "%s false true"},
     {KIND_FUNCTION, GLOBAL_EXTERNALLY_INITIALIZED, 0, "%s->isExternallyInitialized()",
      "%s false true"},
-    {KIND_FUNCTION, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", NULL},
-    {KIND_FUNCTION, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", NULL},
+    {KIND_FUNCTION, GLOBAL_CODE_MODEL, 18, "%s->getCodeModelRaw()", nullptr},
+    {KIND_FUNCTION, GLOBAL_CALLING_CONVENTION, 0, "%s->getCallingConv()", nullptr},
     {KIND_FUNCTION, GLOBAL_COLLECTOR, 0, "(%1$s->hasGC() ? %1$s->getGC() : \"\")", "text"},
     {KIND_FUNCTION, GLOBAL_PREFERRED_ALIGNMENT, 23, "alignment_field(%s->getPreferredAlignment())",
-     NULL},
+     nullptr},
     {KIND_MODULE, MODULE_LAYOUT, 0, "%s->getDataLayoutStr()", "text"},
     {KIND_MODULE, MODULE_TRIPLE, 0, "triple_text(*%s)", "text"},
     {KIND_MODULE, MODULE_SOURCE, 0, "%s->getSourceFileName()", "text"},
     {KIND_MODULE, MODULE_UNFINDABLE, 0, "findsAllItsNames(*%s)", "%s true"},
     {KIND_COMDAT, COMDAT_SELECTION, 0, "%s->getSelectionKind()",
      "Comdat::%s Any ExactMatch Largest NoDeduplicate SameSize"},
-    {KIND_INSTRUCTION, OPERATION_FLAGS, 0, "optional_flags(%s)", NULL},
-    {KIND_INSTRUCTION, OPERATION_OPTIONS, 0, "subclass_data(%s)", NULL},
-    {KIND_NODE, NODE_LINE, 0, "%s->getLine()", NULL},
-    {KIND_NODE, NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", NULL},
-    {KIND_ATTRIBUTE, 1, 0, "%s.getValueAsInt() >> 32", NULL},
-    {KIND_HANDLE, HANDLE_REPLACEMENTS, 0, "%s.replacements", NULL}};
+    {KIND_INSTRUCTION, OPERATION_FLAGS, 0, "optional_flags(%s)", nullptr},
+    {KIND_INSTRUCTION, OPERATION_OPTIONS, 0, "subclass_data(%s)", nullptr},
+    {KIND_NODE, NODE_LINE, 0, "%s->getLine()", nullptr},
+    {KIND_NODE, NODE_ATOM_GROUP, 21, "%s->getAtomGroup()", nullptr},
+    {KIND_ATTRIBUTE, 1, 0, "%s.getValueAsInt() >> 32", nullptr},
+    {KIND_HANDLE, HANDLE_REPLACEMENTS, 0, "%s.replacements", nullptr}};
 
 // The model knows a string by its hash alone, but the string stands in quotes in one of the
 // modules.
@@ -65,7 +65,7 @@ static const char *find_text(Program *program, uint32_t hash) {
         return program_quote_bytes(program, string, length);
     }
   }
-  return hash ? NULL : "\"\"";
+  return hash ? nullptr : "\"\"";
 }
 
 static const char *name_value(Program *program, const FieldRow *row, uint32_t value) {
@@ -75,7 +75,7 @@ static const char *name_value(Program *program, const FieldRow *row, uint32_t va
     return find_text(program, value);
   g_auto(GStrv) words = g_strsplit(row->values, " ", -1);
   return value < g_strv_length(words) - 1 ? program_format(program, words[0], words[value + 1])
-                                          : NULL;
+                                          : nullptr;
 }
 
 const char *fields_condition(Program *program, const char *object, Kind kind, unsigned field,
@@ -88,7 +88,7 @@ const char *fields_condition(Program *program, const char *object, Kind kind, un
     program_require(program, row->since);
     return name ? program_format(program, "%s == %s", program_format(program, row->getter, object),
                                  name)
-                : NULL;
+                : nullptr;
   }
-  return NULL;
+  return nullptr;
 }

@@ -47,17 +47,17 @@ static char *definition(const Witness *witness) {
 // The expression for a word that a global's line must have, or NULL.
 static const char *keyword_of(const Witness *witness) {
   static const char *const words[][LINKAGE_COMMON + 1] = {
-      [GLOBAL_LINKAGE] = {NULL, "available_externally", "linkonce", "linkonce_odr", "weak",
+      [GLOBAL_LINKAGE] = {nullptr, "available_externally", "linkonce", "linkonce_odr", "weak",
                           "weak_odr", "appending", "internal", "private", "extern_weak", "common"},
-      [GLOBAL_VISIBILITY] = {NULL, "hidden", "protected"},
-      [GLOBAL_DLL_STORAGE] = {NULL, "dllimport", "dllexport"},
-      [GLOBAL_UNNAMED_ADDR] = {NULL, "local_unnamed_addr", "unnamed_addr"},
+      [GLOBAL_VISIBILITY] = {nullptr, "hidden", "protected"},
+      [GLOBAL_DLL_STORAGE] = {nullptr, "dllimport", "dllexport"},
+      [GLOBAL_UNNAMED_ADDR] = {nullptr, "local_unnamed_addr", "unnamed_addr"},
       [GLOBAL_CONSTANT] = {"global", "constant"},
-      [GLOBAL_EXTERNALLY_INITIALIZED] = {NULL, "externally_initialized"}};
+      [GLOBAL_EXTERNALLY_INITIALIZED] = {nullptr, "externally_initialized"}};
   const Claim claim = witness->claim;
   return claim.field < G_N_ELEMENTS(words) && claim.value < G_N_ELEMENTS(*words)
              ? words[claim.field][claim.value]
-             : NULL;
+             : nullptr;
 }
 
 // The expression for a typed constant of the kind that the model expects, or NULL.
@@ -66,7 +66,7 @@ static const char *constant_of(const Witness *witness) {
   return kind == KIND_ZERO     ? "(0|null|zeroinitializer|false)"
          : kind == KIND_POISON ? "poison"
          : kind == KIND_UNDEF  ? "undef"
-                               : NULL;
+                               : nullptr;
 }
 
 static bool check_global(const Witness *witness, const char *start, GString *final_check) {

@@ -16,7 +16,7 @@ static const struct {
 // The trial that stands for a release: a stock build if there is one, and never an overlay or
 // an assertion in a build tree.
 static const Trial *trial_of(const Evidence *evidence, unsigned release) {
-  const Trial *found = NULL;
+  const Trial *found = nullptr;
   for (const Trial *trial = evidence->trials; trial < evidence->trials + evidence->count; trial++)
     if (trial->target->release == release && !trial->target->source &&
         (target_is_stock(trial->target) || strcmp(trial->verdict.oracle, "assertion") != 0) &&
@@ -35,7 +35,7 @@ static Outcome outcome_on(const Evidence *evidence, unsigned release, bool only_
 
 // "13-16, 19", or NULL if there is none.
 static char *list_releases(const Evidence *evidence, Outcome outcome, bool only_stock) {
-  GString *list = g_string_new(NULL);
+  GString *list = g_string_new(nullptr);
   for (unsigned release = 0; release < RELEASE_LIMIT; release++) {
     if (outcome_on(evidence, release, only_stock) != outcome)
       continue;
@@ -51,7 +51,7 @@ static char *list_releases(const Evidence *evidence, Outcome outcome, bool only_
 
 char *header_build(const Target *target) {
   if (target_is_stock(target))
-    return g_strconcat("LLVM ", target->version, NULL);
+    return g_strconcat("LLVM ", target->version, nullptr);
   g_autofree char *name = printable_line(target->name);
   return g_strdup_printf("%sLLVM %s (%s)", target->source ? "a patched " : "", target->version,
                          name);
@@ -75,10 +75,10 @@ char *header_releases(const Evidence *evidence) {
 
 // The lines of the diff that start with `sign`, as one.
 static GString *changed_lines(const Verdict *verdict, char sign) {
-  g_autoptr(GString) diff = g_string_new(NULL);
+  g_autoptr(GString) diff = g_string_new(nullptr);
   diff_lines(verdict->expected, verdict->actual, diff);
   g_auto(GStrv) lines = g_strsplit(diff->str, "\n", -1);
-  GString *joined = g_string_new(NULL);
+  GString *joined = g_string_new(nullptr);
   for (char **line = lines; *line; line++)
     if (**line == sign && *g_strstrip(*line + 1))
       g_string_append_printf(joined, "%s%s", joined->len ? " | " : "", *line + 1);
@@ -120,7 +120,7 @@ static void summarize_misuse(Case *filled, const Evidence *evidence) {
 
 // The old header keeps what it says of releases that were not tried, and its own words for
 // `expected` and `observed`.
-bool export_case(const Evidence *evidence, GString *out, GError **error G_GNUC_UNUSED) {
+bool export_case(const Evidence *evidence, GString *out, GError **) {
   g_autoptr(Case) filled = case_copy(evidence->test_case);
   if (evidence->failing)
     summarize_finding(filled, &evidence->failing->verdict);
@@ -128,7 +128,7 @@ bool export_case(const Evidence *evidence, GString *out, GError **error G_GNUC_U
     summarize_misuse(filled, evidence);
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     g_autofree char *list = list_releases(evidence, lists[i].outcome, false);
-    case_set_field(filled, lists[i].key, NULL); // so that the lists come last
+    case_set_field(filled, lists[i].key, nullptr); // so that the lists come last
     case_set_field(filled, lists[i].key, list);
   }
   case_print(filled, out);

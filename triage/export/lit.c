@@ -110,8 +110,8 @@ static const char *write_test(const Evidence *evidence, GString *out) {
       strcmp(trial->verdict.symptom, failing->verdict.symptom) != 0)
     return "the defect does not show in the calls that LLVM's tools make";
 
-  g_autoptr(GString) lookup = g_string_new(NULL);
-  g_autoptr(GString) final_check = g_string_new(NULL);
+  g_autoptr(GString) lookup = g_string_new(nullptr);
+  g_autoptr(GString) final_check = g_string_new(nullptr);
   const Draft draft = {evidence, pipeline,   &trial->verdict, &trial->verdict.witness,
                        lookup,   final_check};
   if (!can_state(&draft))
@@ -119,7 +119,7 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   if (has_stray_parts(&draft))
     return "split-file would take a line of a module for the start of a file";
   g_autofree char *test = print_test(&draft, final_check->str);
-  g_autoptr(GString) messages = g_string_new(NULL);
+  g_autoptr(GString) messages = g_string_new(nullptr);
   DryRunEnding ending = dry_run(failing->target, test, messages);
   if (ending == DRY_RUN_IMPOSSIBLE)
     fprintf(stderr, "The lit test has not been tried, since %s lacks some of LLVM's tools.\n",
@@ -129,7 +129,7 @@ static const char *write_test(const Evidence *evidence, GString *out) {
   else if (!passes_elsewhere(evidence, test, messages))
     return "the test would also fail on a release without the defect";
   g_string_append(out, test);
-  return NULL;
+  return nullptr;
 }
 
 bool export_lit(const Evidence *evidence, GString *out, GError **error) {

@@ -41,23 +41,23 @@ static void print_prose(const char *text, GString *out) {
 }
 
 static void print_reproducer(const Evidence *evidence, GString *out) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   g_string_append(out, "\n## Reproducer\n\n");
-  if (export_lit(evidence, text, NULL)) {
+  if (export_lit(evidence, text, nullptr)) {
     g_string_append(out, "This lit test fails:\n\n");
     print_block("llvm", text->str, out);
     return;
   }
-  export_case(evidence, text, NULL);
+  export_case(evidence, text, nullptr);
   g_string_append(out, "The modules, and the calls that are made on them:\n\n");
   print_block("llvm", strstr(text->str, "\n;--- ") + 1, out);
-  if (export_cpp(evidence, g_string_truncate(text, 0), NULL)) {
+  if (export_cpp(evidence, g_string_truncate(text, 0), nullptr)) {
     g_string_append_c(out, '\n');
     print_folded("A C++ program that makes these calls, and fails", "cpp", text->str, out);
   }
 }
 
-bool export_markdown(const Evidence *evidence, GString *out, GError **error G_GNUC_UNUSED) {
+bool export_markdown(const Evidence *evidence, GString *out, GError **) {
   const Verdict *verdict = &evidence->failing->verdict;
   const Target *target = evidence->failing->target;
   g_string_append(out, "# ");
@@ -72,7 +72,7 @@ bool export_markdown(const Evidence *evidence, GString *out, GError **error G_GN
   g_string_append_c(out, '\n');
   print_reproducer(evidence, out);
 
-  g_autoptr(GString) diff = g_string_new(NULL);
+  g_autoptr(GString) diff = g_string_new(nullptr);
   diff_lines(verdict->expected, verdict->actual, diff);
   g_string_append(out, "\n## Expected (-) against actual (+)\n\n");
   print_block("diff", diff->str, out);

@@ -33,9 +33,9 @@ static void read_name(Reader *reader, bool keep_escapes) {
   reader->length = name_read(&reader->at, reader->end, keep_escapes, name);
   reader->name = g_string_chunk_insert_len(reader->program->strings, name, (gssize)reader->length);
   guint64 number = 0;
-  reader->number = !quoted && g_ascii_string_to_unsigned(name, 10, 0, UINT32_MAX, &number, NULL)
+  reader->number = !quoted && g_ascii_string_to_unsigned(name, 10, 0, UINT32_MAX, &number, nullptr)
                        ? program_format(reader->program, "%u", (unsigned)number)
-                       : NULL;
+                       : nullptr;
 }
 
 static const char *quoted_name(const Reader *reader) {
@@ -162,7 +162,7 @@ const char *operand_replacement(Program *program, const StepOperand *word) {
   const char *factory = word_is(word, "null")     ? "Constant::getNullValue"
                         : word_is(word, "undef")  ? "UndefValue::get"
                         : word_is(word, "poison") ? "PoisonValue::get"
-                                                  : NULL;
+                                                  : nullptr;
   return factory ? program_format(program, "%s(%s->getType())", factory,
                                   operand_as(program, word - 1, "Value"))
                  : operand_as(program, word, "Value");
@@ -175,7 +175,7 @@ Variable *operand_variable(Program *program, const StepOperand *word) {
 
 const char *operand_name(Program *program, const StepOperand *word) {
   Reader reader = reader_of(program, word);
-  reader.at += strchr("@!$", *reader.at) != NULL;
+  reader.at += strchr("@!$", *reader.at) != nullptr;
   read_name(&reader, false);
   return reader.name;
 }

@@ -28,15 +28,15 @@ static const struct {
                        [KIND_INLINE_ASM] = {"InlineAsm", "assembly"},
                        [KIND_STRING] = {"MDString", "string"},
                        [KIND_ARGUMENT_LIST] = {"DIArgList", "list"},
-                       [KIND_NODE] = {NULL, "node"},
-                       [KIND_COMDAT] = {NULL, "comdat"},
-                       [KIND_NAMED] = {NULL, "named"},
-                       [KIND_RECORD] = {NULL, "record"},
-                       [KIND_TYPE] = {NULL, "type"},
-                       [KIND_STRUCT] = {NULL, "type"},
-                       [KIND_ATTRIBUTE_LIST] = {NULL, "attributes"},
-                       [KIND_ATTRIBUTE_SET] = {NULL, "set"},
-                       [KIND_ATTRIBUTE] = {NULL, "attribute"}};
+                       [KIND_NODE] = {nullptr, "node"},
+                       [KIND_COMDAT] = {nullptr, "comdat"},
+                       [KIND_NAMED] = {nullptr, "named"},
+                       [KIND_RECORD] = {nullptr, "record"},
+                       [KIND_TYPE] = {nullptr, "type"},
+                       [KIND_STRUCT] = {nullptr, "type"},
+                       [KIND_ATTRIBUTE_LIST] = {nullptr, "attributes"},
+                       [KIND_ATTRIBUTE_SET] = {nullptr, "set"},
+                       [KIND_ATTRIBUTE] = {nullptr, "attribute"}};
 
 const char *path_class(Program *program, Kind kind, const char *label) {
   static const struct {
@@ -61,7 +61,7 @@ Place path_reach(Program *program, Place place) {
   const char *variable = program_identifier(program, wish ? wish : "object");
   const char *class = path_class(program, place.sort.kind, place.label);
   if (place.form == FORM_ENTITY && !class)
-    return (Place){0};
+    return (Place){};
   if (place.form == FORM_ENTITY)
     program_write(program, "auto *%s = reachAs<%s>(%s);", variable, class, place.code);
   else if (place.form == FORM_POINTER)
@@ -76,7 +76,7 @@ Place path_reach(Program *program, Place place) {
   if (place.sort.kind == KIND_FUNCTION)
     place.function = variable;
   else if (place.sort.kind == KIND_BLOCK_ADDRESS)
-    place.function = NULL;
+    place.function = nullptr;
   return place;
 }
 
@@ -107,7 +107,7 @@ static Place hop_in_slot(Program *program, const char *slot, const Hop *hop, con
     return entity(FORMAT("static_cast<Value *>(%s)", slot));
   if (hop->role == ROLE_MAPPED && key.length)
     return entity(FORMAT("mappedValue(%s, %s)", slot, operand_as(program, &key, "Value")));
-  return (Place){0};
+  return (Place){};
 }
 
 static const char *type_in(Program *program, Place from, unsigned index) {
@@ -179,7 +179,7 @@ static Place take_hop(Program *program, Place from, const Hop *hop, const char *
   for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
     if (hop->role == rows[i].role && (!rows[i].holder || from.sort.kind == rows[i].holder))
       return (Place){.code = FORMAT(rows[i].format, from.code, hop->index), .form = rows[i].form};
-  return (Place){0};
+  return (Place){};
 }
 
 static const char *describe_hop(Program *program, Place from, const Hop *hop, const char *name) {

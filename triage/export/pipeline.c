@@ -37,7 +37,7 @@ static void note_load(Survey *survey, const Step *step) {
 // lit gives a meaning to some characters even in quotes, and a line feed would start a command, so
 // only a text without them will do.
 static bool note_passes(Survey *survey, const Step *step) {
-  GString *options = g_string_new(NULL);
+  GString *options = g_string_new(nullptr);
   bool is_plain = true;
   for (unsigned i = step->operand_count; i-- > 1;) {
     g_autofree char *text = step_read_text(&step->operands[i]);
@@ -51,7 +51,7 @@ static bool note_passes(Survey *survey, const Step *step) {
 
 // Called for the steps in reverse order. False for a step that no tool can make.
 static bool note_step(Survey *survey, const Step *step) {
-  g_autofree char *module = step->operand_count ? word_of(step, 0) : NULL;
+  g_autofree char *module = step->operand_count ? word_of(step, 0) : nullptr;
   if (!survey->result)
     survey->result = g_strdup(module);
   bool concerns = g_strcmp0(module, survey->result) == 0;
@@ -137,14 +137,14 @@ static void plan_one_module(Pipeline *pipeline, const Survey *survey) {
   } else {
     add_command(pipeline, "opt -S %%t/%s.ll -o %" PIPELINE_OUTPUT, input->name);
   }
-  pipeline->printed = bitcode || survey->through_text ? "llvm-dis" : NULL;
+  pipeline->printed = bitcode || survey->through_text ? "llvm-dis" : nullptr;
 }
 
 static Pipeline *plan(const Case *test_case, const Survey *survey, bool links) {
   if (!survey->inputs->len || ((survey->inlines || survey->passes) && links))
-    return NULL;
+    return nullptr;
   Pipeline *pipeline = g_new(Pipeline, 1);
-  *pipeline = (Pipeline){g_ptr_array_new_with_free_func(g_free), case_copy(test_case), NULL};
+  *pipeline = (Pipeline){g_ptr_array_new_with_free_func(g_free), case_copy(test_case), nullptr};
   if (survey->passes) {
     g_ptr_array_add(pipeline->commands,
                     g_strdup_printf("opt%s -verify-each -disable-output %%t/%s.ll", survey->passes,
@@ -168,11 +168,11 @@ Pipeline *pipeline_plan(const Case *test_case, unsigned step_count) {
   bool links = false;
   for (unsigned i = MIN(step_count, test_case->steps->len); possible && i-- > 0;) {
     Step step;
-    possible = step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, NULL) &&
+    possible = step_parse(((const CaseStep *)test_case->steps->pdata[i])->text, &step, nullptr) &&
                note_step(&survey, &step);
     links |= step.kind == STEP_LINK;
   }
-  Pipeline *pipeline = possible ? plan(test_case, &survey, links) : NULL;
+  Pipeline *pipeline = possible ? plan(test_case, &survey, links) : nullptr;
   g_array_unref(survey.inputs);
   g_free(survey.result);
   g_free(survey.passes);

@@ -37,8 +37,8 @@ static bool is_wanted(const char *names, GHashTable *words) {
   return wanted;
 }
 
-static char *read_sources(void) {
-  GString *text = g_string_new(NULL);
+static char *read_sources() {
+  GString *text = g_string_new(nullptr);
   for (const SourceFile *file = export_sources; file->name; file++)
     g_string_append_printf(text, "%s\n", file->bytes);
   return g_string_free(text, false);
@@ -48,10 +48,10 @@ static void print_includes(const char *sources, GHashTable *words, GString *out)
   g_auto(GStrv) lines = g_strsplit(sources, "\n", -1);
   g_autoptr(GTree) includes = g_tree_new((GCompareFunc)strcmp);
   for (char **line = lines; *line; line++) {
-    char *comment = g_str_has_prefix(*line, "#include") ? strstr(*line, "//") : NULL;
+    char *comment = g_str_has_prefix(*line, "#include") ? strstr(*line, "//") : nullptr;
     if (comment && is_wanted(comment + 2, words)) {
       *comment = '\0';
-      g_tree_insert(includes, g_strchomp(*line), NULL);
+      g_tree_insert(includes, g_strchomp(*line), nullptr);
     }
   }
   for (GTreeNode *node = g_tree_node_first(includes); node; node = g_tree_node_next(node))
@@ -59,11 +59,11 @@ static void print_includes(const char *sources, GHashTable *words, GString *out)
 }
 
 void prelude_print(const char *code, GString *out) {
-  g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   add_words(words, code);
   g_autofree char *sources = read_sources();
   g_auto(GStrv) marked = g_strsplit(sources, MARK, -1);
-  g_autoptr(GString) definitions = g_string_new(NULL);
+  g_autoptr(GString) definitions = g_string_new(nullptr);
   // From the last to the first, since a paragraph uses only earlier ones.
   for (unsigned i = g_strv_length(marked); i-- > 1;)
     if (is_wanted(marked[i], words)) {
@@ -88,12 +88,13 @@ static Parameter read_declaration(char *text, GStringChunk *strings) {
     name--;
   const char *kept_name = g_string_chunk_insert(strings, name);
   *name = '\0';
-  return (Parameter){g_string_chunk_insert(strings, g_strchomp(text)), kept_name, equals != NULL};
+  return (Parameter){g_string_chunk_insert(strings, g_strchomp(text)), kept_name,
+                     equals != nullptr};
 }
 
 Signature prelude_signature(const char *function, GStringChunk *strings) {
   g_autofree char *sources = read_sources();
-  g_autofree char *mark = g_strconcat(MARK, function, "\n", NULL);
+  g_autofree char *mark = g_strconcat(MARK, function, "\n", nullptr);
   char *definition = strstr(sources, mark);
   g_assert(definition);
   char *head = strstr(definition, "\ninline ") + strlen("\ninline ");

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum { MOST_PARAMETERS = 16 };
 

@@ -9,8 +9,8 @@ enum { COLUMNS = 100 };
 Program *program_new(const Case *test_case) {
   Program *program = g_new(Program, 1);
   *program = (Program){.test_case = test_case,
-                       .modules = g_string_new(NULL),
-                       .code = g_string_new(NULL),
+                       .modules = g_string_new(nullptr),
+                       .code = g_string_new(nullptr),
                        .depth = 1,
                        .variables = g_ptr_array_new_with_free_func(g_free),
                        .identifiers = g_hash_table_new(g_str_hash, g_str_equal),
@@ -75,7 +75,7 @@ void program_write(Program *program, const char *format, ...) {
 }
 
 const char *program_quote_bytes(Program *program, const char *bytes, size_t length) {
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   for (size_t i = 0; i < length; i++) {
     bool ends_trigraph = bytes[i] == '?' && i && bytes[i - 1] == '?';
     if (bytes[i] == '"' || bytes[i] == '\\' || ends_trigraph)
@@ -98,7 +98,7 @@ const char *program_quote(Program *program, const char *text) {
 const char *program_comment(Program *program, const char *text) {
   g_autofree char *printable = printable_lines(text);
   g_auto(GStrv) lines = g_strsplit(g_strchomp(printable), "\n", -1);
-  g_autoptr(GString) comment = g_string_new(NULL);
+  g_autoptr(GString) comment = g_string_new(nullptr);
   for (char **line = lines; *line; line++) {
     // A backslash at the end, or its trigraph, would swallow the next line.
     bool continues = g_str_has_suffix(g_strchomp(*line), "\\") || g_str_has_suffix(*line, "?\?/");

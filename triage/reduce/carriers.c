@@ -24,9 +24,9 @@ static Carrier carrier_of(const Token *value) {
   if (statement->kind == STATEMENT_VARIABLE && !value->parent)
     return CARRIER_VARIABLE;
   // The tuple that holds the value, as its user writes it.
-  const Token *tuple = token_opens(value->parent, '!') ? value->parent : NULL;
+  const Token *tuple = token_opens(value->parent, '!') ? value->parent : nullptr;
   if (tuple && statement->kind == STATEMENT_NODE && tuple == statement->opcode)
-    tuple = statement->symbol ? statement->symbol->uses : NULL;
+    tuple = statement->symbol ? statement->symbol->uses : nullptr;
   if (tuple && token_is(tuple->statement->first, PLAIN_NAMED_METADATA))
     return CARRIER_NAMED_METADATA;
   if (tuple && token_is(tuple - 1, PLAIN_ATTACHMENT))
@@ -63,16 +63,16 @@ static Statement *owner_of(const Token *value) {
                                (value->parent && *value->parent[-1].text == '!') ||
                                (value->type_before && token_is(value->type_before - 1, "metadata"));
   for (int depth = 0; user->kind == STATEMENT_NODE && depth < DEEPEST; depth++) {
-    const Token *use = user->symbol ? user->symbol->uses : NULL;
+    const Token *use = user->symbol ? user->symbol->uses : nullptr;
     while (use && use->next_use && !use->statement->function &&
            !statement_is_global(use->statement))
       use = use->next_use;
     if (!use)
-      return NULL;
+      return nullptr;
     user = use->statement;
   }
   user = user->function ? user->function : user;
-  return is_outside_code && statement_is_global(user) ? user : NULL;
+  return is_outside_code && statement_is_global(user) ? user : nullptr;
 }
 
 static void attach(Outline *outline, Statement *owner, const char *node) {
@@ -105,7 +105,7 @@ static bool can_move(Site site) {
 
 static void drop_holder(Outline *outline, Statement *holder) {
   if (holder->terminates)
-    edit_jump(outline, holder, NULL);
+    edit_jump(outline, holder, nullptr);
   else
     edit_drop(outline, holder);
 }
@@ -262,7 +262,7 @@ const Pass move_nodes = {.for_tokens = true, .fits = is_carried_node, .apply = m
 // The function's last terminator, if that is an exit.
 static Statement *exit_of(const Statement *instruction) {
   Statement *last = instruction->function->last - 1;
-  return syntax_has_opcode(last, "ret unreachable ") ? last : NULL;
+  return syntax_has_opcode(last, "ret unreachable ") ? last : nullptr;
 }
 
 static bool is_attachment_in_code(Site site) {
@@ -289,7 +289,7 @@ static const Token *result_type(const Statement *instruction) {
   for (const Token *use = instruction->symbol->uses; use; use = use->next_use)
     if (!syntax_is_callee(use) && syntax_type_of(use))
       return syntax_type_of(use);
-  return NULL;
+  return nullptr;
 }
 
 static bool is_other_source(Site site) {

@@ -41,13 +41,13 @@ static const char *plainer_word(Site site) {
     const char *word = families[i];
     for (unsigned skipped = 0; *word && skipped < site.variant; skipped++)
       word = strchr(word, ' ') + 1;
-    return *word && token_is_any(site.token, strchr(word, ' ') + 1) ? word : NULL;
+    return *word && token_is_any(site.token, strchr(word, ' ') + 1) ? word : nullptr;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool has_plainer_word(Site site) {
-  return plainer_word(site) != NULL;
+  return plainer_word(site) != nullptr;
 }
 
 static void choose_word(Outline *outline, Site site) {
@@ -93,7 +93,7 @@ static bool is_larger_number(Site site) {
   if (token->kind != TOKEN_WORD || !(g_ascii_isdigit(*token->text) || *token->text == '-') ||
       (site.variant && !is_flag_behaviour(token)))
     return false;
-  return g_ascii_strtoull(token->text, NULL, 10) > site.variant + 1;
+  return g_ascii_strtoull(token->text, nullptr, 10) > site.variant + 1;
 }
 
 static void choose_number(Outline *outline, Site site) {

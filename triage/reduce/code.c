@@ -25,7 +25,7 @@ static bool does_more_than_exit(Site site) {
 }
 
 static void make_exit(Outline *outline, Site site) {
-  edit_jump(outline, site.statement, NULL);
+  edit_jump(outline, site.statement, nullptr);
 }
 
 const Pass drop_terminators = {.fits = does_more_than_exit, .apply = make_exit};
@@ -35,16 +35,16 @@ static Token *chosen_edge(Site site) {
   bool is_plain = token_is(site.token, "br") && token_is(site.token + 1, "label");
   if (!terminator->terminates || is_plain ||
       (site.variant && syntax_has_opcode(terminator, "invoke ")))
-    return NULL;
+    return nullptr;
   unsigned skipped = 0;
   for (Token *token = terminator->first; token < terminator->end; token++)
     if (syntax_is_edge(token) && skipped++ == site.variant)
       return token;
-  return NULL;
+  return nullptr;
 }
 
 static bool has_choice(Site site) {
-  return chosen_edge(site) != NULL;
+  return chosen_edge(site) != nullptr;
 }
 
 static void straighten(Outline *outline, Site site) {

@@ -20,8 +20,8 @@ static bool is_inner_constant(Site site) {
 
 // If the item is part of a structure or an array constant, gives that part another type.
 static void retype_field(Outline *outline, Token *item, const Token *type) {
-  Token *whole = syntax_starts_item(item) ? item->parent->type_before : NULL;
-  Token *field = NULL;
+  Token *whole = syntax_starts_item(item) ? item->parent->type_before : nullptr;
+  Token *field = nullptr;
   if (token_opens(whole, '{'))
     field = syntax_item_at(whole, syntax_item_position(item));
   else if (token_opens(whole, '['))

@@ -13,7 +13,7 @@ static bool is_needed_word(Token *word) {
 static Token *word_end(Token *word) {
   Token *next = word + 1;
   if (token_is_any(word, "personality prefix prologue catch filter "))
-    return next->type_end ? syntax_value_end(next->type_end) : NULL;
+    return next->type_end ? syntax_value_end(next->type_end) : nullptr;
   if (token_opens(next, '(') && next->gap == GAP_NONE)
     return token_skip(next);
   if (token_is(next, "="))
@@ -24,31 +24,31 @@ static Token *word_end(Token *word) {
 static Token *unbounded_end(Token *first) {
   switch (first->kind) {
   case TOKEN_GROUP:
-    return token_use(first) ? first + 1 : NULL;
+    return token_use(first) ? first + 1 : nullptr;
   case TOKEN_OPEN:
-    return *first->text == '[' && first[1].kind == TOKEN_STRING ? token_skip(first) : NULL;
+    return *first->text == '[' && first[1].kind == TOKEN_STRING ? token_skip(first) : nullptr;
   case TOKEN_STRING:
     if (*first->text != '"' || token_is_any(first - 1, "section partition gc code_model asm ") ||
         token_is(first - 1, "=") || first[-1].kind == TOKEN_LABEL || token_opens(first + 1, '('))
-      return NULL;
+      return nullptr;
     return token_is(first + 1, "=") ? first + 3 : first + 1;
   case TOKEN_WORD:
-    return is_needed_word(first) ? NULL : word_end(first);
+    return is_needed_word(first) ? nullptr : word_end(first);
   default:
-    return NULL;
+    return nullptr;
   }
 }
 
 static Token *decoration_end(Site site) {
   StatementKind kind = site.statement->kind;
   if (kind == STATEMENT_OTHER || kind == STATEMENT_COMDAT)
-    return NULL;
+    return nullptr;
   Token *end = unbounded_end(site.token);
-  return end && end <= site.statement->end ? end : NULL;
+  return end && end <= site.statement->end ? end : nullptr;
 }
 
 static bool is_decoration(Site site) {
-  return decoration_end(site) != NULL;
+  return decoration_end(site) != nullptr;
 }
 
 static void drop_decoration(Outline *outline, Site site) {

@@ -6,20 +6,20 @@
 void edit_reset(Outline *outline) {
   for (Token *token = outline->tokens; token < outline->tokens_end; token++) {
     token->cut = false;
-    token->replacement = NULL;
+    token->replacement = nullptr;
   }
   for (Statement *statement = outline->statements; statement < outline->statements_end;
        statement++) {
     statement->dropped = statement->split = statement->reached = statement->quoted = false;
-    statement->preface = NULL;
+    statement->preface = nullptr;
     statement->rank = statement->preface_count = 0;
   }
   outline->next_fresh = outline->first_fresh;
   for (unsigned i = 0; i < outline->symbols->len; i++) {
     Symbol *symbol = outline->symbols->pdata[i];
     symbol->dead = symbol->redefined = symbol->inlined = false;
-    symbol->forward = NULL;
-    symbol->new_name = NULL;
+    symbol->forward = nullptr;
+    symbol->new_name = nullptr;
     symbol->new_number = symbol->number;
   }
 }
@@ -39,7 +39,7 @@ void edit_cut(Outline *outline, Token *first, const Token *end) {
     else if (!token->cut && syntax_is_edge(token))
       g_ptr_array_add(outline->lost_edges, token);
     token->cut = true;
-    token->replacement = NULL;
+    token->replacement = nullptr;
   }
 }
 
@@ -122,7 +122,7 @@ static void drop_from_type(Outline *outline, const Token *item) {
   if (!token_opens(open, '{')) {
     Token *length = type + 1;
     const char *text = length->replacement ? length->replacement : length->text;
-    long shorter = (long)g_ascii_strtoull(text, NULL, 10) - 1;
+    long shorter = (long)g_ascii_strtoull(text, nullptr, 10) - 1;
     overwrite(outline, length, length + 1, edit_number_text(outline, "", shorter));
   } else if (token_opens(type + packed, '{')) {
     Token *field = syntax_item_at(type + packed, syntax_item_position(item));
@@ -140,9 +140,10 @@ void edit_drop_item(Outline *outline, Token *first) {
 }
 
 void edit_drop_value_field(Outline *outline, const Token *type, unsigned position) {
-  Token *open = type->type_end ? type->type_end + token_opens(type->type_end, '<') : NULL;
-  Token *item =
-      token_opens(open, '{') && open < type->statement->end ? syntax_item_at(open, position) : NULL;
+  Token *open = type->type_end ? type->type_end + token_opens(type->type_end, '<') : nullptr;
+  Token *item = token_opens(open, '{') && open < type->statement->end
+                    ? syntax_item_at(open, position)
+                    : nullptr;
   if (item)
     cut_item(outline, item);
 }
@@ -160,7 +161,7 @@ static Token *first_edge(const Statement *terminator) {
   for (Token *token = terminator->first; token < terminator->end; token++)
     if (syntax_is_edge(token))
       return token;
-  return NULL;
+  return nullptr;
 }
 
 Token *edit_invoke_to_call(Outline *outline, Statement *invoke) {
@@ -197,7 +198,7 @@ static Token *surviving_edge(const Statement *terminator) {
     if (syntax_has_opcode(terminator, "invoke "))
       break;
   }
-  return NULL;
+  return nullptr;
 }
 
 static void drop_phi_entry(Outline *outline, Token *entry) {
@@ -244,7 +245,7 @@ static void repair_block_use(Outline *outline, Token *use) {
 // The element of an appending array that holds the token, or NULL. Such lists may not hold null.
 static Token *listed_element(Token *token) {
   if (!token->parent || !token_is(token->statement->opcode, "appending"))
-    return NULL;
+    return nullptr;
   while (token->parent->parent)
     token = token->parent;
   while (token - 1 != token->parent && token[-1].kind != TOKEN_COMMA)
@@ -316,7 +317,7 @@ static void repair_variable_type(Outline *outline, const Statement *variable) {
     type++;
   if (type == variable->end)
     return;
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   render_tokens(type, type->type_end, text);
   const char *space = "";
   for (Token *word = variable->first; word < old; word++)

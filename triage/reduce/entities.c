@@ -56,7 +56,7 @@ static void empty_body(Outline *outline, Site site) {
   Statement *entry = site.statement + 1;
   drop_statements(outline, entry + 1, entry->last);
   drop_statements(outline, entry->last + 1, site.statement->last);
-  edit_jump(outline, entry->last, NULL);
+  edit_jump(outline, entry->last, nullptr);
 }
 
 const Pass empty_bodies = {.fits = has_code, .apply = empty_body};
@@ -79,7 +79,7 @@ static Symbol *operand_to_stand_in(Site site) {
   bool is_node = statement->kind == STATEMENT_NODE;
   if (!is_needed(statement) || statement->terminates ||
       !(is_node || symbol_is_value(statement->symbol)))
-    return NULL;
+    return nullptr;
   unsigned skipped = 0;
   for (const Token *token = statement->first; token < statement->end; token++) {
     Symbol *used = token_use(token);
@@ -87,11 +87,11 @@ static Symbol *operand_to_stand_in(Site site) {
         !syntax_is_callee(token) && skipped++ == site.variant)
       return used;
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool can_bypass(Site site) {
-  return operand_to_stand_in(site) != NULL;
+  return operand_to_stand_in(site) != nullptr;
 }
 
 static void bypass(Outline *outline, Site site) {

@@ -121,6 +121,6 @@ Reduction reduce_symptom(const Witnesses *witnesses, const Case *original,
     runner_stop_when(witnesses->failing, options->should_stop, options->context);
   const Reduction reduction = reduce_and_confirm(witnesses, original, options, verdict);
   if (options)
-    runner_stop_when(witnesses->failing, NULL, NULL);
+    runner_stop_when(witnesses->failing, nullptr, nullptr);
   return reduction;
 }

@@ -6,7 +6,7 @@
 // Adds the modules and slots that the step names to `names`, if it names one of them already.
 static bool joins(const char *line, GHashTable *names, bool always) {
   Step step;
-  if (!step_parse(line, &step, NULL))
+  if (!step_parse(line, &step, nullptr))
     return false;
   g_autoptr(GPtrArray) roots = g_ptr_array_new_with_free_func(g_free);
   bool joined = always;
@@ -25,7 +25,7 @@ static bool joins(const char *line, GHashTable *names, bool always) {
 
 // Marks the steps up to `last` that are tied to it through modules and slots.
 static void mark_related(const Case *source, unsigned last, bool *related) {
-  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   for (unsigned known = UINT_MAX; known != g_hash_table_size(names);) {
     known = g_hash_table_size(names);
     for (unsigned i = last + 1; i-- > 0;)
@@ -43,14 +43,14 @@ static Case *folded(const Search *search, unsigned last) {
       g_ptr_array_remove_index(prefix->steps, i);
   g_autoptr(Case) parts = search->criterion.print_modules(prefix, search->criterion.context);
   if (!parts)
-    return NULL;
+    return nullptr;
   Case *result = case_new(source->origin);
   g_autoptr(StepWriter) writer = steps_writer_new(result);
   for (unsigned i = 0; i < source->steps->len; i++) {
     steps_write(writer, steps_line(source, i), !related[i]);
     for (unsigned j = 0; i == last && j < parts->modules->len; j++) {
       g_autofree char *load =
-          g_strconcat("load ", ((CaseModule *)parts->modules->pdata[j])->name, NULL);
+          g_strconcat("load ", ((CaseModule *)parts->modules->pdata[j])->name, nullptr);
       steps_write(writer, load, true);
     }
   }
@@ -65,9 +65,10 @@ static Case *folded(const Search *search, unsigned last) {
 // LLVM's parser cannot always read globals in the order of its printer, so another is tried too.
 static bool fold_step(Search *search, unsigned last) {
   Case *printed = folded(search, last);
-  g_autoptr(Outline) outline = printed ? outline_new(printed, false) : NULL;
-  return outline && (search_try(search, printed) ||
-                     search_try(search, pass_apply(outline, &sort_entities, SORT_BY_KIND, NULL)));
+  g_autoptr(Outline) outline = printed ? outline_new(printed, false) : nullptr;
+  return outline &&
+         (search_try(search, printed) ||
+          search_try(search, pass_apply(outline, &sort_entities, SORT_BY_KIND, nullptr)));
 }
 
 void fold_steps(Search *search) {
@@ -76,7 +77,7 @@ void fold_steps(Search *search) {
   // The last step shows the defect, or the teardown after it does.
   for (unsigned last = search->best->steps->len; last-- > 0 && !search->stopped;) {
     Step step;
-    if (!step_parse(steps_line(search->best, last), &step, NULL) ||
+    if (!step_parse(steps_line(search->best, last), &step, nullptr) ||
         step_has_effect(step.kind, BRINGS_MODULE) || !step.operand_count ||
         (last + 1 == search->best->steps->len && !search->criterion.fails_in_teardown))
       continue;

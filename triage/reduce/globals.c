@@ -22,12 +22,12 @@ static Token *word_end(Token *word) {
 
 // Of a variable or an alias, the initializer or the aliasee; or NULL.
 static Token *value_of(const Statement *global) {
-  const Token *type = syntax_parameters(global) ? NULL : syntax_first_type(global);
+  const Token *type = syntax_parameters(global) ? nullptr : syntax_first_type(global);
   if (type && global->kind == STATEMENT_ALIAS)
     type = type->type_end + 1;
   if (!type || type >= global->end || !type->type_end || type->type_end >= global->end)
-    return NULL;
-  return syntax_value_end(type->type_end) ? type->type_end : NULL;
+    return nullptr;
+  return syntax_value_end(type->type_end) ? type->type_end : nullptr;
 }
 
 static Header read_header(Outline *outline, const Statement *global, Change change) {
@@ -36,7 +36,8 @@ static Header read_header(Outline *outline, const Statement *global, Change chan
   const char *separator = change == TO_FUNCTION ? " " : ", ";
   // An alias has the address space of its aliasee.
   const Token *value = value_of(global);
-  const Token *aliasee_type = global->kind == STATEMENT_ALIAS && value ? value->type_before : NULL;
+  const Token *aliasee_type =
+      global->kind == STATEMENT_ALIAS && value ? value->type_before : nullptr;
   for (Token *token = global->first; token < global->end;) {
     if (token_is_any(token, SYNTAX_DEFINITION_LINKAGES))
       append(outline, &header.linkage, " ", token, token + 1);
@@ -123,7 +124,7 @@ static void change_global(Outline *outline, Site site) {
   const char *kind = has_word(global, "constant ") ? "constant" : "global";
   Token *value = value_of(global);
   const char *type = "i8";
-  const char *text = NULL;
+  const char *text = nullptr;
   if (site.variant == TO_FUNCTION) {
     type = "void ()";
     text = edit_format(outline, "define%s%s void %s()%s%s%s {\n  ret void\n}", header.linkage,
@@ -131,12 +132,12 @@ static void change_global(Outline *outline, Site site) {
   } else if (site.variant == TO_BYTE) {
     const bool defines =
         value || global->kind == STATEMENT_DEFINE || global->kind == STATEMENT_ALIAS;
-    text = variable_text(outline, &header, kind, type, defines ? "0" : NULL);
+    text = variable_text(outline, &header, kind, type, defines ? "0" : nullptr);
   } else {
     type = edit_quote(outline, value->type_before, value);
     text = variable_text(
         outline, &header, kind, type,
-        site.variant == TO_POINTER ? edit_quote(outline, value, syntax_value_end(value)) : NULL);
+        site.variant == TO_POINTER ? edit_quote(outline, value, syntax_value_end(value)) : nullptr);
   }
   edit_redefine(outline, global, text);
   if (site.variant != TO_DECLARATION)

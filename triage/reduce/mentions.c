@@ -52,7 +52,7 @@ static Token read_name(const char **cursor) {
 // A link may have brought the entity from any module; the first definition is the likeliest.
 static Statement *find_entity(const Finder *finder, const GPtrArray *parts, const char **cursor) {
   Token name = read_name(cursor);
-  Symbol *found = NULL;
+  Symbol *found = nullptr;
   for (unsigned i = 0; i < parts->len; i++) {
     Symbol *symbol = outline_find(finder->outline, parts->pdata[i], &name);
     if (symbol)
@@ -68,7 +68,7 @@ static Statement *find_entity(const Finder *finder, const GPtrArray *parts, cons
 }
 
 static unsigned read_index(const char **cursor) {
-  char *end = NULL;
+  char *end = nullptr;
   uint64_t index = g_ascii_strtoull(*cursor, &end, 10);
   *cursor = end;
   return (unsigned)MIN(index, UINT_MAX);
@@ -90,7 +90,7 @@ static Statement *find_instruction(const Finder *finder, Statement *function, co
       return statement;
     }
   }
-  return NULL;
+  return nullptr;
 }
 
 static Statement *find_local(const Finder *finder, Statement *function, const char **cursor) {
@@ -101,7 +101,7 @@ static Statement *find_local(const Finder *finder, Statement *function, const ch
   Token name = read_name(cursor);
   Symbol *symbol = outline_find(finder->outline, function, &name);
   if (!symbol)
-    return NULL;
+    return nullptr;
   add(finder, name.text, *cursor, (Mention){.symbol = symbol});
   return symbol->statement;
 }
@@ -110,7 +110,7 @@ static Statement *find_local(const Finder *finder, Statement *function, const ch
 static Token *tuple_of(Token *node) {
   if (node && node->kind == TOKEN_NODE && node->symbol)
     node = syntax_contents(node->symbol->statement);
-  return token_opens(node, '!') ? node : NULL;
+  return token_opens(node, '!') ? node : nullptr;
 }
 
 static Token *find_attachment(const Statement *owner, const Token *kind) {
@@ -118,12 +118,12 @@ static Token *find_attachment(const Statement *owner, const Token *kind) {
     if (syntax_attachment_end(token) &&
         tokens_hash(token, token + 1) == tokens_hash(kind, kind + 1))
       return token + 1;
-  return NULL;
+  return nullptr;
 }
 
 // Follows a path through tuples and aggregate initializers, as far as the text shows it.
 static void find_path(const Finder *finder, const Statement *owner, const char *cursor) {
-  Token *list = owner->kind == STATEMENT_NAMED_METADATA ? syntax_contents(owner) : NULL;
+  Token *list = owner->kind == STATEMENT_NAMED_METADATA ? syntax_contents(owner) : nullptr;
   if (g_str_has_prefix(cursor, "/!")) {
     cursor++;
     Token kind = read_name(&cursor);
@@ -131,7 +131,7 @@ static void find_path(const Finder *finder, const Statement *owner, const char *
   } else if (owner->kind == STATEMENT_VARIABLE && g_str_has_prefix(cursor, "/0/")) {
     cursor += 2;
     for (Token *token = owner->first; token < owner->end && !list; token = token_skip(token))
-      list = token->kind == TOKEN_OPEN && token->type_before ? token : NULL;
+      list = token->kind == TOKEN_OPEN && token->type_before ? token : nullptr;
   }
   while (list && cursor[0] == '/' && g_ascii_isdigit(cursor[1])) {
     const char *start = ++cursor;
@@ -145,7 +145,7 @@ static void find_path(const Finder *finder, const Statement *owner, const char *
 
 static void find_in_constant(const Finder *finder, const GPtrArray *parts, const char *cursor,
                              const char *end) {
-  Statement *function = NULL;
+  Statement *function = nullptr;
   while (cursor < end) {
     if (*cursor != '@' && *cursor != '%') {
       cursor++;
@@ -153,7 +153,7 @@ static void find_in_constant(const Finder *finder, const GPtrArray *parts, const
       Statement *block = find_local(finder, function, &cursor);
       if (block)
         pin(block);
-      function = NULL;
+      function = nullptr;
     } else {
       function = find_entity(finder, parts, &cursor);
     }
@@ -170,11 +170,11 @@ static Statement *find_in_operand(const Finder *finder, const Step *step, unsign
   }
   cursor = memchr(cursor, ':', operand->length);
   if (!cursor || strchr("!@$", *operand->text))
-    return NULL;
+    return nullptr;
   const GPtrArray *parts = origins_of(finder, operand);
   if (*++cursor == '"') {
     find_in_constant(finder, parts, cursor, operand->text + operand->length);
-    return NULL;
+    return nullptr;
   }
   Statement *named = find_entity(finder, parts, &cursor);
   if (named && *cursor == ':') {
@@ -182,15 +182,15 @@ static Statement *find_in_operand(const Finder *finder, const Step *step, unsign
     named = find_local(finder, named, &cursor);
   }
   if (!named)
-    return NULL;
+    return nullptr;
   pin(named);
   find_path(finder, named, cursor);
-  return *cursor == '/' ? NULL : named;
+  return *cursor == '/' ? nullptr : named;
 }
 
 static void add_origins(GPtrArray *into, const GPtrArray *parts) {
   for (unsigned i = 0; i < parts->len; i++)
-    if (!g_ptr_array_find(into, parts->pdata[i], NULL))
+    if (!g_ptr_array_find(into, parts->pdata[i], nullptr))
       g_ptr_array_add(into, parts->pdata[i]);
 }
 
@@ -215,12 +215,12 @@ static void trace(const Finder *finder, const Step *step, Statement *subject) {
 void mentions_find(Outline *outline) {
   g_autoptr(GHashTable) origins =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-  g_autoptr(GHashTable) clones = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) clones = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr);
   Finder finder = {.outline = outline, .origins = origins, .clones = clones};
   for (; finder.step < outline->source->steps->len; finder.step++) {
     finder.line = steps_line(outline->source, finder.step);
     Step step;
-    if (!step_parse(finder.line, &step, NULL) || !step.operand_count)
+    if (!step_parse(finder.line, &step, nullptr) || !step.operand_count)
       continue;
     Statement *subject = find_in_operand(&finder, &step, 0);
     for (unsigned i = 1; i < step.operand_count; i++)
@@ -269,7 +269,7 @@ static bool print_mention(const Outline *outline, const Mention *mention, GStrin
 bool mentions_follow(const Outline *outline, Case *result) {
   const GArray *mentions = outline->mentions;
   g_autoptr(StepWriter) writer = steps_writer_new(result);
-  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new(nullptr);
   for (unsigned step = 0, next = 0; step < outline->source->steps->len; step++) {
     const char *line = steps_line(outline->source, step);
     uint32_t copied = 0;

@@ -2,7 +2,7 @@
 #include "triage/reduce/pass.h"
 
 static bool is_attachment(Site site) {
-  return syntax_attachment_end(site.token) != NULL;
+  return syntax_attachment_end(site.token) != nullptr;
 }
 
 static void drop_attachment(Outline *outline, Site site) {

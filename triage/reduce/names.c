@@ -53,9 +53,9 @@ static const char *nth_name(Outline *outline, const char *letters, unsigned inde
 
 typedef enum Series { FUNCTIONS, VARIABLES, COMDATS, TYPES, VALUES, BLOCKS, SERIES_COUNT } Series;
 
-static const char *const letters[SERIES_COUNT] = {
-    [FUNCTIONS] = "fghijk", [VARIABLES] = "xyzwut", [COMDATS] = "cde",
-    [TYPES] = "TUVW",       [VALUES] = "v",         [BLOCKS] = "b"};
+static const char *const letters[SERIES_COUNT] = {[FUNCTIONS] = "fghijk", [VARIABLES] = "xyzwut",
+                                                  [COMDATS] = "cde",      [TYPES] = "TUVW",
+                                                  [VALUES] = "v",         [BLOCKS] = "b"};
 
 // SERIES_COUNT for a symbol that is not renamed.
 static Series series_of(const Symbol *symbol) {
@@ -94,8 +94,8 @@ static uint64_t name_key(const Symbol *symbol, unsigned variant) {
 }
 
 static void plan_names(Outline *outline, unsigned variant, bool comdats, GHashTable *plan) {
-  unsigned counts[SERIES_COUNT] = {0};
-  const void *function = NULL;
+  unsigned counts[SERIES_COUNT] = {};
+  const void *function = nullptr;
   for (unsigned i = 0; i < outline->symbols->len; i++) {
     const Symbol *symbol = outline->symbols->pdata[i];
     const Series series = series_of(symbol);
@@ -117,7 +117,7 @@ static Symbol *defined_symbol(Site site) {
   if (site.token + 1 == site.statement->end && next->kind == STATEMENT_LABEL &&
       next->first == next->end)
     return next->symbol;
-  return token_use(site.token) ? NULL : site.token->symbol;
+  return token_use(site.token) ? nullptr : site.token->symbol;
 }
 
 static bool has_name(Site site) {
@@ -173,7 +173,7 @@ static bool has_text(Site site) {
   return is_text(site.token);
 }
 
-static void plan_strings(Outline *outline, unsigned variant G_GNUC_UNUSED, GHashTable *plan) {
+static void plan_strings(Outline *outline, [[maybe_unused]] unsigned variant, GHashTable *plan) {
   for (Token *token = outline->tokens; token < outline->tokens_end; token++) {
     if (!is_text(token))
       continue;

@@ -38,13 +38,13 @@ static Name name_of(const void *scope, const Token *token) {
 
 Symbol *outline_find(const Outline *outline, const void *scope, const Token *token) {
   Name name = name_of(scope, token);
-  return token->length ? g_hash_table_lookup(outline->names, &name) : NULL;
+  return token->length ? g_hash_table_lookup(outline->names, &name) : nullptr;
 }
 
 static long number_of(Name name) {
   bool is_number =
       name.length && name.length < 10 && strspn(name.text, "0123456789") >= name.length;
-  return is_number ? (long)g_ascii_strtoll(name.text, NULL, 10) : NO_NUMBER;
+  return is_number ? (long)g_ascii_strtoll(name.text, nullptr, 10) : NO_NUMBER;
 }
 
 static Symbol *define(Outline *outline, Statement *statement, Name name, Token *token) {
@@ -81,15 +81,15 @@ static Symbol *define_local(Outline *outline, Statement *statement, Token *token
 static void define_locals(Outline *outline, Statement *function) {
   long next = 0;
   Token *open = syntax_parameters(function);
-  for (Token *item = open ? open + 1 : NULL; item && item < open->partner;) {
+  for (Token *item = open ? open + 1 : nullptr; item && item < open->partner;) {
     Token *end = syntax_item_end(item);
-    Token *name = end - 1 > item && end[-1].kind == TOKEN_LOCAL ? end - 1 : NULL;
+    Token *name = end - 1 > item && end[-1].kind == TOKEN_LOCAL ? end - 1 : nullptr;
     if (!token_is(item, "..."))
       define_local(outline, function, name, &next)->parameter = item;
     item = end + 1;
   }
   for (Statement *statement = function + 1; statement < function->last; statement++) {
-    Token *name = statement->first < statement->end ? statement->first : NULL;
+    Token *name = statement->first < statement->end ? statement->first : nullptr;
     if (statement->kind == STATEMENT_LABEL || statement->first->kind == TOKEN_LOCAL)
       statement->symbol = define_local(outline, statement, name, &next);
   }
@@ -122,10 +122,10 @@ static Symbol *resolve_local(const Outline *outline, const Token *token) {
   const Statement *statement = token->statement;
   if (token->parent && token_is(token->parent - 1, "blockaddress")) {
     const Symbol *function = token->parent[1].symbol;
-    return function ? outline_find(outline, function->statement, token) : NULL;
+    return function ? outline_find(outline, function->statement, token) : nullptr;
   }
   Symbol *type = outline_find(outline, statement->module, token);
-  Symbol *local = statement->block ? outline_find(outline, statement->function, token) : NULL;
+  Symbol *local = statement->block ? outline_find(outline, statement->function, token) : nullptr;
   return type && (!local || stands_as_type(token)) ? type : local;
 }
 
@@ -142,7 +142,7 @@ static Symbol *resolve(const Outline *outline, const Token *token) {
   default:
     if (!statement_is_global(statement) || !statement->symbol || !token_is(token, "comdat") ||
         token_opens(token + 1, '('))
-      return NULL;
+      return nullptr;
     Name own = statement->symbol->name; // a bare `comdat` has the global's name
     own.sigil = '$';
     return g_hash_table_lookup(outline->names, &own);
@@ -177,7 +177,7 @@ static void read_modules(Outline *outline) {
   const GPtrArray *modules = outline->source->modules;
   size_t count = TOKEN_PADDING;
   for (unsigned i = 0; i < modules->len; i++)
-    count += read_tokens(modules->pdata[i], NULL) + TOKEN_PADDING;
+    count += read_tokens(modules->pdata[i], nullptr) + TOKEN_PADDING;
   outline->tokens = g_new0(Token, count);
   outline->tokens_end = outline->tokens + count;
 

@@ -117,7 +117,7 @@ static inline bool symbol_is_value(const Symbol *symbol) {
 
 // The symbol that the token uses rather than defines, or NULL.
 static inline Symbol *token_use(const Token *token) {
-  return token->symbol && token->symbol->token != token ? token->symbol : NULL;
+  return token->symbol && token->symbol->token != token ? token->symbol : nullptr;
 }
 
 static inline Symbol *symbol_resolve(Symbol *symbol) {

@@ -30,7 +30,7 @@ void pass_drop_statement(Outline *outline, Site site) {
   edit_drop(outline, site.statement);
 }
 
-uint64_t pass_one_group(Site site G_GNUC_UNUSED) {
+uint64_t pass_one_group(Site) {
   return 0;
 }
 
@@ -59,8 +59,8 @@ static unsigned group_of(Run *run, Site site) {
 // Also makes the plan. run_clear frees both.
 static void list_changes(Run *run) {
   run->changes = g_array_new(false, false, sizeof(Change));
-  run->groups = g_hash_table_new(NULL, NULL);
-  run->plan = g_hash_table_new(NULL, NULL);
+  run->groups = g_hash_table_new(nullptr, nullptr);
+  run->plan = g_hash_table_new(nullptr, nullptr);
   run->group_count = 0;
   if (run->pass->plan)
     run->pass->plan(run->outline, run->variant, run->plan);
@@ -110,7 +110,7 @@ Case *pass_apply(Outline *outline, const Pass *pass, unsigned variant, const Tok
     if (!only || change->site.token == only)
       fits = chosen[change->group] = true;
   }
-  Case *result = fits ? build(chosen, &run) : NULL;
+  Case *result = fits ? build(chosen, &run) : nullptr;
   run_clear(&run);
   return result;
 }

@@ -14,12 +14,12 @@ char *pipeline_without(const char *pipeline, unsigned element) {
   for (; element; element--) {
     start = strpbrk(start, ",(");
     if (!start)
-      return NULL;
+      return nullptr;
     start++;
   }
   const char *end = element_end(start);
   const char *inner =
-      start == pipeline && end > start && !*end && end[-1] == ')' ? strchr(start, '(') : NULL;
+      start == pipeline && end > start && !*end && end[-1] == ')' ? strchr(start, '(') : nullptr;
   if (inner)
     return g_strndup(inner + 1, (size_t)(end - inner - 2));
   if (*end == ',')

@@ -8,7 +8,7 @@ static void renumber(const Outline *outline) {
   struct {
     const void *scope;
     long gone;
-  } runs[2] = {0};
+  } runs[2] = {};
   for (unsigned i = 0; i < outline->symbols->len; i++) {
     Symbol *symbol = outline->symbols->pdata[i];
     if (symbol->number == NO_NUMBER || statement_is_passive(symbol->statement))
@@ -40,7 +40,7 @@ static void print_definition(const Statement *statement, GString *out) {
 }
 
 static void print_token(const Token *token, GString *out) {
-  const Symbol *symbol = token->symbol ? symbol_resolve(token->symbol) : NULL;
+  const Symbol *symbol = token->symbol ? symbol_resolve(token->symbol) : nullptr;
   if (token->cut) {
     g_string_append(out, token->replacement);
   } else if (!symbol || token->kind == TOKEN_WORD) {
@@ -70,7 +70,7 @@ static Gap gap_between(const Token *previous, const Token *token) {
 
 void render_tokens(const Token *first, const Token *end, GString *out) {
   static const char *const gaps[] = {[GAP_NONE] = "", [GAP_SPACE] = " ", [GAP_LINE] = "\n    "};
-  const Token *previous = NULL;
+  const Token *previous = nullptr;
   bool comma = false;
   for (const Token *token = first; token < end; token++) {
     if (token->cut && !token->replacement)
@@ -136,5 +136,5 @@ Case *render_case(Outline *outline) {
   if (mentions_follow(outline, result))
     return result;
   case_free(result);
-  return NULL;
+  return nullptr;
 }

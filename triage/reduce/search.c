@@ -38,8 +38,8 @@ Search search_begin(const Case *original, const Criterion *criterion,
   Search search = {.original = original,
                    .best = case_copy(original),
                    .criterion = *criterion,
-                   .options = options ? *options : (ReduceOptions){0},
-                   .tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                   .options = options ? *options : (ReduceOptions){},
+                   .tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, nullptr),
                    .best_hash = hash_case(original),
                    .failure_limit = FIRST_FAILURE_LIMIT};
   remember(&search, search.best_hash);
@@ -54,7 +54,7 @@ Reduction search_end(Search *search) {
 bool search_relax(Search *search) {
   Criterion *criterion = &search->criterion;
   const bool relaxed = criterion->relax && criterion->relax(criterion->context);
-  criterion->relax = NULL;
+  criterion->relax = nullptr;
   if (relaxed) {
     g_hash_table_remove_all(search->tried);
     remember(search, search->best_hash);

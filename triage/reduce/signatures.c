@@ -10,9 +10,9 @@ static Token *written_parameters(Token *use) {
     if (last->kind == TOKEN_CLOSE && token_is(last->partner - 1, "addrspace"))
       last = last->partner - 2;
   } else if (!syntax_is_callee(use)) {
-    return NULL;
+    return nullptr;
   }
-  return last->kind == TOKEN_CLOSE && token_opens(last->partner, '(') ? last->partner : NULL;
+  return last->kind == TOKEN_CLOSE && token_opens(last->partner, '(') ? last->partner : nullptr;
 }
 
 static bool is_parameter(Site site) {
@@ -20,7 +20,7 @@ static bool is_parameter(Site site) {
 }
 
 static void drop_at(Outline *outline, Token *list, unsigned position) {
-  Token *item = list ? syntax_item_at(list, position) : NULL;
+  Token *item = list ? syntax_item_at(list, position) : nullptr;
   if (item)
     edit_drop_item(outline, item);
 }
@@ -48,7 +48,7 @@ static void drop_parameter(Outline *outline, Site site) {
   kill_unnamed(outline, site);
   for (Token *use = site.statement->symbol->uses; use; use = use->next_use) {
     drop_at(outline, written_parameters(use), position);
-    Token *argument = syntax_is_callee(use) ? syntax_item_at(use + 1, position) : NULL;
+    Token *argument = syntax_is_callee(use) ? syntax_item_at(use + 1, position) : nullptr;
     if (argument && token_is(site.token, "..."))
       edit_cut(outline, argument, use[1].partner);
     else if (argument)
@@ -62,7 +62,7 @@ const Pass drop_parameters = {.for_tokens = true, .fits = is_parameter, .apply =
 static bool is_needless_call_type(Site site) {
   Token *parameters = syntax_is_callee(site.token) && site.token[-1].kind == TOKEN_CLOSE
                           ? written_parameters(site.token)
-                          : NULL;
+                          : nullptr;
   return parameters && site.token->symbol && !token_is(parameters - 1, "addrspace") &&
          !token_is(parameters->partner - 1, "...");
 }

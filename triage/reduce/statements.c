@@ -100,7 +100,7 @@ void statements_split(const CaseModule *module, Token *first, GArray *statements
       end = token_skip(end);
     while (!starts_entity(end));
     StatementKind kind = entity_kind(first, end);
-    Token *body = kind == STATEMENT_DEFINE ? end[-1].partner : NULL;
+    Token *body = kind == STATEMENT_DEFINE ? end[-1].partner : nullptr;
     add(statements, make(kind, module, first, body ? body + 1 : end));
     if (body)
       split_body(module, body, statements);
@@ -108,7 +108,7 @@ void statements_split(const CaseModule *module, Token *first, GArray *statements
 }
 
 static void link_tokens(Statement *statement) {
-  Token *open = NULL;
+  Token *open = nullptr;
   for (Token *token = statement->first; token < statement->end; token++) {
     if (token->kind == TOKEN_CLOSE)
       open = token->partner->parent;
@@ -120,14 +120,14 @@ static void link_tokens(Statement *statement) {
 }
 
 void statements_link(Statement *first, const Statement *end) {
-  Statement *function = NULL;
-  Statement *block = NULL;
+  Statement *function = nullptr;
+  Statement *block = nullptr;
   for (Statement *statement = first; statement < end; statement++) {
     link_tokens(statement);
     if (statement->kind == STATEMENT_DEFINE)
       function = statement;
     if (statement->kind == STATEMENT_LABEL || statement->kind == STATEMENT_BODY_END)
-      block = statement->kind == STATEMENT_LABEL ? statement : NULL;
+      block = statement->kind == STATEMENT_LABEL ? statement : nullptr;
     statement->function = function;
     statement->block = block;
     statement->last = statement;
@@ -136,6 +136,6 @@ void statements_link(Statement *first, const Statement *end) {
     if (function)
       function->last = statement;
     if (statement->kind == STATEMENT_BODY_END)
-      function = NULL;
+      function = nullptr;
   }
 }

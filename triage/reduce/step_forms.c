@@ -16,7 +16,7 @@ static bool has_clause(StepKind kind, Keyword keyword) {
 // Parses the line, which must outlive *plain, and adds those of the step's clauses that it can
 // take.
 static bool relate(const Step *step, const char *line, Step *plain) {
-  if (!step_parse(line, plain, NULL))
+  if (!step_parse(line, plain, nullptr))
     return false;
   for (Keyword keyword = KEYWORD_NONE + 1; keyword < KEYWORD_COUNT; keyword++)
     if (step_has(step, keyword) && has_clause(plain->kind, keyword))
@@ -29,9 +29,9 @@ static bool relate(const Step *step, const char *line, Step *plain) {
 
 // In a form, a digit stands for the step's operand of that number.
 static char *fill_form(const Step *step, const char *form) {
-  GString *line = g_string_new(NULL);
+  GString *line = g_string_new(nullptr);
   for (; *form; form++) {
-    const StepOperand *operand = g_ascii_isdigit(*form) ? &step->operands[*form - '0'] : NULL;
+    const StepOperand *operand = g_ascii_isdigit(*form) ? &step->operands[*form - '0'] : nullptr;
     g_string_append_len(line, operand ? operand->text : form, operand ? operand->length : 1);
   }
   return g_string_free(line, false);
@@ -45,7 +45,7 @@ static bool try_form(Search *search, unsigned index, const Step *step, const cha
 
 static bool read_last_step(const Case *test_case, Step *step) {
   const unsigned count = test_case->steps->len;
-  return count && step_parse(steps_line(test_case, count - 1), step, NULL);
+  return count && step_parse(steps_line(test_case, count - 1), step, nullptr);
 }
 
 static CaseModule *module_named(const Case *test_case, const StepOperand *operand) {
@@ -55,8 +55,8 @@ static CaseModule *module_named(const Case *test_case, const StepOperand *operan
 
 static bool loads_nothing(const Case *test_case, const Step *step) {
   const CaseModule *module =
-      step->kind == STEP_LOAD ? module_named(test_case, step->operands) : NULL;
-  const char *text = module ? module->text->str : NULL;
+      step->kind == STEP_LOAD ? module_named(test_case, step->operands) : nullptr;
+  const char *text = module ? module->text->str : nullptr;
   return text && token_read(&text).kind == TOKEN_END;
 }
 
@@ -69,7 +69,7 @@ static char *form_as(const Step *step, StepKind kind) {
     while (next < step->operand_count && step->operands[next].type != clause->operands[i])
       next++;
     if (next == step->operand_count || step->operands[next].clause != KEYWORD_NONE)
-      return NULL;
+      return nullptr;
     g_string_append_printf(form, " %u", next++);
   }
   return g_string_free(g_steal_pointer(&form), false);
@@ -81,13 +81,14 @@ static bool try_as(Search *search, unsigned index, const Step *step, StepKind ki
   const Clause *first = &step_row(kind)->clauses[1];
   if (!form || try_form(search, index, step, form))
     return form;
-  g_autofree char *with_keyword = g_strconcat(form, " ", step_keyword_name(first->keyword), NULL);
+  g_autofree char *with_keyword =
+      g_strconcat(form, " ", step_keyword_name(first->keyword), nullptr);
   return first->keyword && !first->operand_count && try_form(search, index, step, with_keyword);
 }
 
 static void choose_form(Search *search, unsigned index) {
   Step step;
-  if (!step_parse(steps_line(search->best, index), &step, NULL))
+  if (!step_parse(steps_line(search->best, index), &step, nullptr))
     return;
   if (loads_nothing(search->best, &step)) {
     try_form(search, index, &step, "new 0");
@@ -152,7 +153,7 @@ void step_forms_name_operands(Search *search) {
   for (unsigned i = 0; i < search->best->steps->len; i++) {
     Step step;
     for (unsigned j = 0;
-         i < search->best->steps->len && step_parse(steps_line(search->best, i), &step, NULL) &&
+         i < search->best->steps->len && step_parse(steps_line(search->best, i), &step, nullptr) &&
          j < step.operand_count;
          j++)
       if (is_indirect_value(&step.operands[j]))
@@ -185,21 +186,19 @@ static void try_with_edit(Search *search, const Step *last, const Pass *pass,
   }
 }
 
-static char *map_the_copy(const Outline *outline, const Step *last G_GNUC_UNUSED, Site site) {
+static char *map_the_copy(const Outline *outline, const Step *, Site site) {
   return g_strdup_printf("map-value $" FRESH_PREFIX " %s:@" FRESH_PREFIX "%ld/0",
                          site.statement->module->name, outline->first_fresh);
 }
 
-static char *link_the_same(const Outline *outline G_GNUC_UNUSED, const Step *last,
-                           Site site G_GNUC_UNUSED) {
+static char *link_the_same(const Outline *, const Step *last, Site) {
   return fill_form(last, "link 0 1");
 }
 
-static char *move_the_variable_too(const Outline *outline, const Step *last,
-                                   Site site G_GNUC_UNUSED) {
+static char *move_the_variable_too(const Outline *outline, const Step *last, Site) {
   Step listing = *last;
   listing.keywords = 0;
-  GString *line = g_string_new(NULL);
+  GString *line = g_string_new(nullptr);
   step_print(&listing, line);
   g_string_append_printf(line, " @" FRESH_PREFIX "%ld", outline->first_fresh);
   return g_string_free(line, false);
@@ -208,10 +207,10 @@ static char *move_the_variable_too(const Outline *outline, const Step *last,
 // The rest of the first operand's path, if that starts with an instruction's operand; else NULL.
 static const char *path_below_instruction(const Step *step) {
   const StepOperand *operand = step->operands;
-  const char *slash = step->operand_count ? memchr(operand->text, '/', operand->length) : NULL;
+  const char *slash = step->operand_count ? memchr(operand->text, '/', operand->length) : nullptr;
   if (!slash || !g_ascii_isdigit(slash[1]) ||
       strcspn(operand->text, "%#\"") > (size_t)(slash - operand->text))
-    return NULL;
+    return nullptr;
   return slash + 1 + strspn(slash + 1, "0123456789");
 }
 
@@ -225,7 +224,7 @@ static char *use_the_copy(const Outline *outline, const Step *last, Site site) {
 // Whether the step maps more than a global or a global's operand.
 static bool maps_indirectly(const Step *step) {
   if (step->kind == STEP_MAP_VALUE)
-    return strpbrk(strchrnul(step->operands[1].text, ':'), "#%!") != NULL;
+    return strpbrk(strchrnul(step->operands[1].text, ':'), "#%!") != nullptr;
   return has_clause(step->kind, KEYWORD_USING);
 }
 
@@ -313,7 +312,7 @@ static char *renamed_operand(Renamer *renamer, const StepOperand *operand, bool 
       token_read(&at);
     at = CLAMP(at, start + 1, operand->text + operand->length);
     g_autofree char *piece = g_strndup(start, (size_t)(at - start));
-    const char *name = *piece == '@' ? g_hash_table_lookup(renamer->names, piece) : NULL;
+    const char *name = *piece == '@' ? g_hash_table_lookup(renamer->names, piece) : nullptr;
     g_string_append(out, name ? name : piece);
   }
   return g_string_free(out, false);
@@ -328,7 +327,7 @@ static void add_renamed(Renamer *renamer, Step *step, bool symbols, Case *result
     operand->text = text;
     operand->length = (uint32_t)strlen(text);
   }
-  g_autoptr(GString) line = g_string_new(NULL);
+  g_autoptr(GString) line = g_string_new(nullptr);
   step_print(step, line);
   case_add_step(result, line->str);
 }
@@ -339,7 +338,7 @@ static int compare_steps(const void *first, const void *second) {
   int ranks[2];
   const CaseStep *lines[] = {*(CaseStep *const *)first, *(CaseStep *const *)second};
   for (int i = 0; i < 2; i++) {
-    step_parse(lines[i]->text, &steps[i], NULL);
+    step_parse(lines[i]->text, &steps[i], nullptr);
     ranks[i] = steps[i].kind == STEP_ODR_TYPES                 ? 0
                : step_has_effect(steps[i].kind, BRINGS_MODULE) ? 1
                                                                : 2;
@@ -354,13 +353,13 @@ static Case *arranged(const Case *source, bool sorted, bool symbols) {
   Renamer renamer = {.names = names};
   Step step;
   for (unsigned i = 0; sorted && i < source->steps->len; i++)
-    if (step_parse(steps_line(source, i), &step, NULL) &&
+    if (step_parse(steps_line(source, i), &step, nullptr) &&
         !step_has_effect(step.kind, BRINGS_MODULE))
       for (unsigned j = 0; j < step.operand_count; j++)
         g_free(renamed_operand(&renamer, &step.operands[j], symbols));
   Case *result = case_new(source->origin);
   for (unsigned i = 0; i < source->steps->len; i++)
-    if (step_parse(steps_line(source, i), &step, NULL))
+    if (step_parse(steps_line(source, i), &step, nullptr))
       add_renamed(&renamer, &step, symbols, result);
   if (sorted)
     g_ptr_array_sort(result->steps, compare_steps);

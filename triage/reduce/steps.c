@@ -55,7 +55,7 @@ static bool needs_missing(const StepWriter *writer, const StepOperand *operand) 
 
 StepWriter *steps_writer_new(Case *into) {
   StepWriter *writer = g_new(StepWriter, 1);
-  *writer = (StepWriter){into, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  *writer = (StepWriter){into, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, nullptr)};
   return writer;
 }
 
@@ -66,7 +66,7 @@ void steps_writer_free(StepWriter *writer) {
 
 void steps_write(StepWriter *writer, const char *line, bool keep) {
   Step step;
-  if (!step_parse(line, &step, NULL))
+  if (!step_parse(line, &step, nullptr))
     return;
   const StepOperand *end = step.operands + step.operand_count;
   for (const StepOperand *operand = step.operands; keep && operand < end; operand++)
@@ -87,7 +87,7 @@ void steps_write(StepWriter *writer, const char *line, bool keep) {
 Case *steps_with_modules(Case *result, const Case *source) {
   for (unsigned i = 0; i < result->steps->len; i++) {
     Step step;
-    if (!step_parse(steps_line(result, i), &step, NULL) || step.kind != STEP_LOAD)
+    if (!step_parse(steps_line(result, i), &step, nullptr) || step.kind != STEP_LOAD)
       continue;
     g_autofree char *name = full_name(step.operands);
     const CaseModule *module = case_find_module(source, name);
@@ -97,7 +97,7 @@ Case *steps_with_modules(Case *result, const Case *source) {
   if (result->steps->len)
     return result;
   case_free(result);
-  return NULL;
+  return nullptr;
 }
 
 static Case *without_steps(const bool *chosen, void *context) {
@@ -121,7 +121,7 @@ void steps_drop(Search *search) {
 }
 
 static void write_step(StepWriter *writer, const Step *step) {
-  g_autoptr(GString) line = g_string_new(NULL);
+  g_autoptr(GString) line = g_string_new(nullptr);
   step_print(step, line);
   steps_write(writer, line->str, true);
 }
@@ -134,7 +134,7 @@ static Case *redirected(const Case *source, unsigned dropped, const char *from, 
   const size_t length = strlen(from);
   for (unsigned i = 0; i < source->steps->len; i++) {
     Step step;
-    if (i == dropped || !step_parse(steps_line(source, i), &step, NULL))
+    if (i == dropped || !step_parse(steps_line(source, i), &step, nullptr))
       continue;
     for (unsigned j = 0; i > dropped && j < step.operand_count; j++) {
       StepOperand *operand = &step.operands[j];
@@ -155,7 +155,7 @@ static Case *redirected(const Case *source, unsigned dropped, const char *from, 
 static bool bypass_step(Search *search, unsigned index) {
   enum { OPERANDS_TRIED = 3 };
   Step step;
-  if (!step_parse(steps_line(search->best, index), &step, NULL))
+  if (!step_parse(steps_line(search->best, index), &step, nullptr))
     return false;
   const StepOperand *end = step.operands + MIN(step.operand_count, OPERANDS_TRIED);
   for (const StepOperand *from = step.operands; from < end; from++) {
@@ -213,7 +213,7 @@ static bool simplify_operand(StepOperand *operand) {
     return false;
   if (slash && operand->text[operand->length - 1] != '"')
     operand->length = (uint32_t)(slash - operand->text);
-  return slash != NULL;
+  return slash != nullptr;
 }
 
 static bool simplify(Step *step, unsigned change) {
@@ -248,13 +248,13 @@ bool steps_try_replacing(Search *search, unsigned index, const Step *step) {
 static void shorten_pipeline(Search *search, unsigned index) {
   Step step;
   for (unsigned element = 0; !search->stopped &&
-                             step_parse(steps_line(search->best, index), &step, NULL) &&
+                             step_parse(steps_line(search->best, index), &step, nullptr) &&
                              step.kind == STEP_PASSES;) {
     g_autofree char *pipeline = step_read_text(&step.operands[1]);
     g_autofree char *shorter = pipeline_without(pipeline, element);
     if (!shorter)
       return;
-    g_autoptr(GString) word = g_string_new(NULL);
+    g_autoptr(GString) word = g_string_new(nullptr);
     step_append_text(shorter, word);
     step.operands[1].text = word->str + 1;
     step.operands[1].length = (uint32_t)word->len - 1;
@@ -267,7 +267,7 @@ void steps_simplify(Search *search) {
     shorten_pipeline(search, i);
   for (unsigned i = 0, change = 0; i < search->best->steps->len && !search->stopped;) {
     Step step;
-    if (!step_parse(steps_line(search->best, i), &step, NULL) ||
+    if (!step_parse(steps_line(search->best, i), &step, nullptr) ||
         change >= KEYWORD_COUNT + KINDS_OF_CHANGE * step.operand_count) {
       i++;
       change = 0;

@@ -34,7 +34,7 @@ Token *syntax_base_type_end(Token *first) {
         (first->kind == TOKEN_WORD && *first->text == 'b' && g_ascii_isdigit(first->text[1])) ||
         token_is_any(first, "ptr void float double half bfloat fp128 x86_fp80 ppc_fp128 "
                             "x86_mmx x86_amx token ");
-  return is_type ? token_skip(first) : NULL;
+  return is_type ? token_skip(first) : nullptr;
 }
 
 void syntax_mark_types(const Statement *statement) {
@@ -60,25 +60,25 @@ static Token *expression_end(Token *first) {
                            "uitofp sitofp add sub mul udiv sdiv urem srem shl lshr ashr and or xor "
                            "fneg fadd fsub fmul fdiv frem select icmp fcmp extractelement "
                            "insertelement shufflevector extractvalue insertvalue "))
-    return NULL;
+    return nullptr;
   Token *token = first + 1;
   for (; token->kind == TOKEN_WORD && !token->type_end; token = token_skip(token))
     token += token_is(token, "inrange");
-  return token_opens(token, '(') && token < first->statement->end ? token_skip(token) : NULL;
+  return token_opens(token, '(') && token < first->statement->end ? token_skip(token) : nullptr;
 }
 
 Token *syntax_value_end(Token *first) {
   switch (first->kind) {
   case TOKEN_GLOBAL:
   case TOKEN_LOCAL:
-    return token_use(first) && symbol_is_value(first->symbol) ? first + 1 : NULL;
+    return token_use(first) && symbol_is_value(first->symbol) ? first + 1 : nullptr;
   case TOKEN_STRING:
-    return *first->text == 'c' ? first + 1 : NULL;
+    return *first->text == 'c' ? first + 1 : nullptr;
   case TOKEN_OPEN:
     if (!syntax_type_of(first) || (!first->type_before && first->type_end) || *first->text == '!' ||
         first->statement->kind == STATEMENT_TYPE ||
         (!first->parent && syntax_has_opcode(first->statement, "phi ")))
-      return NULL;
+      return nullptr;
     return token_skip(first);
   case TOKEN_WORD:
     if (token_is_any(first, "dso_local_equivalent no_cfi ") && first[1].kind == TOKEN_GLOBAL)
@@ -88,7 +88,7 @@ Token *syntax_value_end(Token *first) {
       return first + 1;
     return expression_end(first);
   default:
-    return NULL;
+    return nullptr;
   }
 }
 
@@ -98,7 +98,7 @@ bool syntax_is_literal(Token *value) {
 
 Token *syntax_enclosing_constant(Token *item) {
   if (!syntax_starts_item(item) || !item->type_end || !syntax_value_end(item->type_end))
-    return NULL;
+    return nullptr;
   Token *first = item->parent;
   if (token_opens(first, '{') && token_opens(first - 1, '<'))
     first--;
@@ -109,14 +109,14 @@ Token *syntax_enclosing_constant(Token *item) {
     if (first[-1].kind != TOKEN_WORD || first->type_before)
       break;
   }
-  return NULL;
+  return nullptr;
 }
 
 Token *syntax_first_type(const Statement *statement) {
   for (Token *token = statement->opcode; token < statement->end; token = token_skip(token))
     if (token->type_end)
       return token;
-  return NULL;
+  return nullptr;
 }
 
 // In a call, attributes may stand between an argument's type and its value.
@@ -125,7 +125,7 @@ static Token *argument_type(const Token *value) {
   const bool follows_attribute = first && first->type_end && first->type_end < value &&
                                  value->kind != TOKEN_OPEN && !g_ascii_isdigit(*value->text) &&
                                  !token_is_any(value - 1, "dso_local_equivalent no_cfi ");
-  return follows_attribute ? first : NULL;
+  return follows_attribute ? first : nullptr;
 }
 
 Token *syntax_type_of(const Token *value) {
@@ -138,7 +138,7 @@ Token *syntax_type_of(const Token *value) {
   const bool shares = syntax_has_opcode(statement, "phi ")
                           ? value - 1 == value->parent && !value->parent->parent
                           : !value->parent && value[-1].kind == TOKEN_COMMA;
-  return shares ? syntax_first_type(statement) : NULL;
+  return shares ? syntax_first_type(statement) : nullptr;
 }
 
 bool syntax_is_pointer(const Token *type) {
@@ -175,7 +175,7 @@ Token *syntax_item_at(Token *open, unsigned position) {
   Token *item = open + 1;
   for (; position && item < open->partner; position--)
     item = syntax_item_end(item) + 1;
-  return item < open->partner ? item : NULL;
+  return item < open->partner ? item : nullptr;
 }
 
 unsigned syntax_item_position(const Token *first) {
@@ -187,10 +187,10 @@ unsigned syntax_item_position(const Token *first) {
 
 Token *syntax_parameters(const Statement *function) {
   if (function->kind != STATEMENT_DECLARE && function->kind != STATEMENT_DEFINE)
-    return NULL;
+    return nullptr;
   return function->symbol && token_opens(function->symbol->token + 1, '(')
              ? function->symbol->token + 1
-             : NULL;
+             : nullptr;
 }
 
 bool syntax_returns_void(const Statement *function) {
@@ -198,16 +198,16 @@ bool syntax_returns_void(const Statement *function) {
 }
 
 Token *syntax_contents(const Statement *statement) {
-  return statement->end[-1].kind == TOKEN_CLOSE ? statement->end[-1].partner : NULL;
+  return statement->end[-1].kind == TOKEN_CLOSE ? statement->end[-1].partner : nullptr;
 }
 
 Token *syntax_attachment_end(Token *first) {
   if (first->kind != TOKEN_NAME || first->parent || first + 1 == first->statement->end)
-    return NULL;
+    return nullptr;
   Token *node = first + 1;
   if (node->kind == TOKEN_NAME && token_opens(node + 1, '('))
     return token_skip(node + 1);
-  return node->kind == TOKEN_NODE || token_opens(node, '!') ? token_skip(node) : NULL;
+  return node->kind == TOKEN_NODE || token_opens(node, '!') ? token_skip(node) : nullptr;
 }
 
 bool syntax_is_callee(const Token *token) {

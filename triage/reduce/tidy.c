@@ -16,7 +16,7 @@ static bool can_inline(Site site) {
 }
 
 // What holds or is held by an inlined definition waits for the next round, which rules out cycles.
-static void inline_definition(Outline *outline G_GNUC_UNUSED, Site site) {
+static void inline_definition(Outline *, Site site) {
   Symbol *symbol = site.statement->symbol;
   for (const Token *token = site.statement->first; token < site.statement->end; token++)
     if (token_use(token) && (token->symbol == symbol || token->symbol->inlined))
@@ -51,7 +51,7 @@ const Pass sort_entities = {
 
 // This pass fits every module, so it also drops the comments if no other pass has.
 static void renumber_module(Outline *outline, Site site) {
-  long next[STATEMENT_NODE + 1] = {0};
+  long next[STATEMENT_NODE + 1] = {};
   for (Statement *statement = site.statement;
        statement < outline->statements_end && statement->module == site.statement->module;
        statement++)

@@ -88,7 +88,7 @@ Token token_read(const char **cursor) {
 }
 
 void tokens_pair_brackets(Token *first) {
-  Token *open = NULL; // the open brackets form a stack through `partner`
+  Token *open = nullptr; // the open brackets form a stack through `partner`
   for (Token *token = first; token->kind != TOKEN_END; token++) {
     if (token->kind == TOKEN_OPEN) {
       token->partner = open;

@@ -11,7 +11,7 @@ static bool is_within_type(const Token *token) {
 
 // The value that is written after the type, or NULL.
 static Token *value_after(Token *end) {
-  return end->type_before && syntax_value_end(end) ? end : NULL;
+  return end->type_before && syntax_value_end(end) ? end : nullptr;
 }
 
 enum { COMPOSITE_TO_BYTE, POINTEE_TO_BYTE, FUNCTION_TO_VOID, SCALAR_TO_BYTE, POINTER_TO_BYTE };
@@ -27,40 +27,40 @@ static Token *function_type_end(Token *first) {
   for (Token *token = syntax_base_type_end(first); token < first->type_end;
        token = token_skip(token)) {
     if (token_opens(token, '(') && !token_is(token - 1, "addrspace"))
-      return token_is(first, "void") && token->partner == token + 1 ? NULL : token_skip(token);
+      return token_is(first, "void") && token->partner == token + 1 ? nullptr : token_skip(token);
   }
-  return NULL;
+  return nullptr;
 }
 
 static bool is_idle_pointer(Token *type) {
   Token *value = value_after(type->type_end);
   return syntax_is_pointer(type) &&
-         (value ? type->parent && syntax_is_literal(value) : type->parent != NULL);
+         (value ? type->parent && syntax_is_literal(value) : type->parent != nullptr);
 }
 
 static Token *type_to_simplify_end(Site site) {
   Token *first = site.token;
   Token *end = first->type_end;
   if (!end || defines_named_type(first))
-    return NULL;
+    return nullptr;
   Token *base_end = syntax_base_type_end(first);
   const bool is_scalar = first->kind == TOKEN_WORD && base_end == first + 1;
   switch (site.variant) {
   case COMPOSITE_TO_BYTE:
-    return is_scalar ? NULL : base_end;
+    return is_scalar ? nullptr : base_end;
   case POINTEE_TO_BYTE:
-    return token_is(end - 1, "*") && end > first + 2 ? end : NULL;
+    return token_is(end - 1, "*") && end > first + 2 ? end : nullptr;
   case FUNCTION_TO_VOID:
     return function_type_end(first);
   case SCALAR_TO_BYTE:
-    return is_scalar && !token_is_any(first, "i8 ptr void token ") ? base_end : NULL;
+    return is_scalar && !token_is_any(first, "i8 ptr void token ") ? base_end : nullptr;
   default:
-    return is_idle_pointer(first) ? end : NULL;
+    return is_idle_pointer(first) ? end : nullptr;
   }
 }
 
 static bool is_complex_type(Site site) {
-  return type_to_simplify_end(site) != NULL;
+  return type_to_simplify_end(site) != nullptr;
 }
 
 static uint64_t type_text(Site site) {
@@ -89,11 +89,11 @@ const Pass simplify_types = {.for_tokens = true,
 // The first token of the array, vector, structure or target type that has this part; or NULL.
 static Token *enclosing_type(Token *part) {
   if (!part->type_end || !is_within_type(part))
-    return NULL;
+    return nullptr;
   Token *first = part->parent;
   if (token_is(first - 1, "target") || (token_opens(first, '{') && token_opens(first - 1, '<')))
     first--;
-  return first->type_end && !token_opens(part - 1, '<') ? first : NULL;
+  return first->type_end && !token_opens(part - 1, '<') ? first : nullptr;
 }
 
 // Aggregate values change together with their types, in constants.c.

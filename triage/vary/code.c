@@ -31,7 +31,7 @@ static void shift_indices(Variation *variation, const Statement *first, unsigned
     if (!named || named->function != first->function || named < first)
       continue;
     const char *digits = steps_line(outline->source, mention->step) + mention->offset;
-    unsigned index = (unsigned)g_ascii_strtoull(digits, NULL, 10) + count;
+    unsigned index = (unsigned)g_ascii_strtoull(digits, nullptr, 10) + count;
     splice_step(variation, mention->step, mention->offset, mention->length,
                 text_format(variation, "%u", index));
   }
@@ -97,10 +97,10 @@ void vary_add_instruction(Variation *variation) {
                                "call void asm sideeffect \"\", \"\"()|"
                                "call void undef()|"
                                "fence seq_cst|";
-  const Statement *before = pick_statement(variation, NULL, code_has_room);
+  const Statement *before = pick_statement(variation, nullptr, code_has_room);
   if (!before)
     return;
-  const char *lines = NULL;
+  const char *lines = nullptr;
   if (variation_chance(variation, 35))
     lines = draw_call(variation, before->module);
   else if (variation_chance(variation, 40))
@@ -154,7 +154,7 @@ static void make_call(Variation *variation, Statement *invoke) {
 }
 
 void vary_call_kind(Variation *variation) {
-  Statement *call = pick_statement(variation, NULL, code_is_call);
+  Statement *call = pick_statement(variation, nullptr, code_is_call);
   if (!call)
     return;
   bool marked = token_is_any(call->opcode - 1, "tail musttail notail ");

@@ -3,7 +3,7 @@
 #include "triage/vary/mutations.h"
 
 static bool constant_starts(Token *token) {
-  const Token *end = token->type_before ? syntax_value_end(token) : NULL;
+  const Token *end = token->type_before ? syntax_value_end(token) : nullptr;
   if (!end || token->kind == TOKEN_LOCAL || syntax_is_callee(token) ||
       !token_use(token) != !token->symbol || token_is(token->type_before, "token"))
     return false;
@@ -39,10 +39,11 @@ static Constant address_of(Variation *variation, const Global *global) {
 
 bool constant_pick(Variation *variation, const CaseModule *module, Constant *constant) {
   Global global;
-  Token *first =
-      variation_chance(variation, 25) ? pick_token(variation, module, constant_is_compound) : NULL;
+  Token *first = variation_chance(variation, 25)
+                     ? pick_token(variation, module, constant_is_compound)
+                     : nullptr;
   const Statement *block =
-      variation_chance(variation, 15) ? pick_statement(variation, module, is_later_block) : NULL;
+      variation_chance(variation, 15) ? pick_statement(variation, module, is_later_block) : nullptr;
   if (first) {
     *constant = constant_read(variation, first);
   } else if (block && global_read(variation, block->function, &global)) {
@@ -150,7 +151,7 @@ static bool is_wrappable(Token *token) {
 }
 
 void vary_wrap_constant(Variation *variation) {
-  Token *first = pick_token(variation, NULL, is_wrappable);
+  Token *first = pick_token(variation, nullptr, is_wrappable);
   if (!first)
     return;
   Constant wrapped = constant_wrap(variation, constant_read(variation, first));
@@ -163,14 +164,14 @@ void vary_wrap_constant(Variation *variation) {
 }
 
 void vary_unwrap_constant(Variation *variation) {
-  Token *first = pick_token(variation, NULL, is_wrappable);
+  Token *first = pick_token(variation, nullptr, is_wrappable);
   if (!first)
     return;
   if (token_is_any(first, "no_cfi dso_local_equivalent ")) {
     splice_tokens(variation, first, first + 1, "");
     return;
   }
-  Token *inner = NULL;
+  Token *inner = nullptr;
   unsigned seen = 0;
   for (Token *token = first + 1, *end = syntax_value_end(first); token < end; token++)
     if (constant_is_compound(token) && variation_prefers(variation, &seen))
@@ -180,7 +181,7 @@ void vary_unwrap_constant(Variation *variation) {
 }
 
 void vary_swap_constant(Variation *variation) {
-  Token *first = pick_token(variation, NULL, constant_is_free);
+  Token *first = pick_token(variation, nullptr, constant_is_free);
   if (!first)
     return;
   Constant constant = constant_read(variation, first);

@@ -16,7 +16,7 @@ static bool is_droppable(const Statement *statement) {
 }
 
 void vary_drop_entity(Variation *variation) {
-  Statement *statement = pick_statement(variation, NULL, is_droppable);
+  Statement *statement = pick_statement(variation, nullptr, is_droppable);
   if (statement)
     edit_drop(variation_cut(variation), statement);
 }
@@ -34,7 +34,7 @@ static bool is_list_item(Token *token) {
 }
 
 void vary_list_item(Variation *variation) {
-  Token *item = pick_token(variation, NULL, is_list_item);
+  Token *item = pick_token(variation, nullptr, is_list_item);
   if (!item)
     return;
   if (variation_chance(variation, 35) || token_is(item->statement->first, "!llvm.module.flags")) {
@@ -44,7 +44,7 @@ void vary_list_item(Variation *variation) {
   const char *added = text_of(variation, item, syntax_item_end(item));
   if (token_opens(item->parent, '[')) {
     const Token *length = item->parent->type_before + 1;
-    unsigned longer = (unsigned)g_ascii_strtoull(length->text, NULL, 10) + 1;
+    unsigned longer = (unsigned)g_ascii_strtoull(length->text, nullptr, 10) + 1;
     splice_tokens(variation, length, length + 1, text_format(variation, "%u", longer));
   } else if (item->statement->kind == STATEMENT_NODE && variation_chance(variation, 50)) {
     const char *self = text_of(variation, item->statement->first, item->statement->first + 1);
@@ -59,8 +59,8 @@ static bool is_named_entity(const Statement *statement) {
 }
 
 void vary_reorder(Variation *variation) {
-  const Statement *one = pick_statement(variation, NULL, is_named_entity);
-  const Statement *other = one ? pick_statement(variation, one->module, is_named_entity) : NULL;
+  const Statement *one = pick_statement(variation, nullptr, is_named_entity);
+  const Statement *other = one ? pick_statement(variation, one->module, is_named_entity) : nullptr;
   if (one == other)
     return;
   splice_tokens(variation, one->first, one->last->end,
@@ -79,10 +79,10 @@ typedef struct Copy {
 
 static void put_token(Copy *copy, const Token *token, GString *out) {
   const Symbol *symbol = token->symbol;
-  Statement *needed = symbol ? symbol->statement : NULL;
+  Statement *needed = symbol ? symbol->statement : nullptr;
   bool numbered = token->kind == TOKEN_NODE || token->kind == TOKEN_GROUP;
   if (!symbol || symbol->name.scope != token->statement->module)
-    needed = NULL;
+    needed = nullptr;
   if (needed && numbered)
     g_string_append_printf(out, "%c%ld", *token->text, symbol->number + copy->offset);
   else if (needed == copy->statements->pdata[0])
@@ -92,7 +92,7 @@ static void put_token(Copy *copy, const Token *token, GString *out) {
   else
     g_string_append_len(out, token->text, token->length);
   if (needed && (numbered || !outline_find(copy->variation->outline, copy->into, symbol->token)) &&
-      !g_ptr_array_find(copy->statements, needed, NULL))
+      !g_ptr_array_find(copy->statements, needed, nullptr))
     g_ptr_array_add(copy->statements, needed);
 }
 
@@ -103,13 +103,13 @@ static const Token *weakening_place(const Copy *copy, Statement *statement) {
   if (!global_read(copy->variation, statement, &global) || !global.defined ||
       *global.properties[PROPERTY_LINKAGE] || *global.properties[PROPERTY_VISIBILITY] ||
       variation_chance(copy->variation, 20))
-    return NULL;
+    return nullptr;
   return statement->first + (global.kind == AS_FUNCTION ? 1 : 2);
 }
 
 static const char *copy_text(Copy *copy, Statement *statement) {
   static const char *const gaps[] = {[GAP_NONE] = "", [GAP_SPACE] = " ", [GAP_LINE] = "\n"};
-  g_autoptr(GString) out = g_string_new(NULL);
+  g_autoptr(GString) out = g_string_new(nullptr);
   const Token *weakened = weakening_place(copy, statement);
   for (const Token *token = statement->first; token < statement->last->end; token++) {
     if (token == weakened)
@@ -165,7 +165,7 @@ static void declare_global(Variation *variation, Global global, const CaseModule
 }
 
 void vary_copy_entity(Variation *variation) {
-  Statement *entity = pick_statement(variation, NULL, is_named_entity);
+  Statement *entity = pick_statement(variation, nullptr, is_named_entity);
   if (!entity)
     return;
   const CaseModule *into = pick_module(variation);
@@ -182,16 +182,16 @@ void vary_splice_donor(Variation *variation) {
   const CaseModule *into = pick_module(variation);
   if (!variation->donor || !into)
     return;
-  g_autoptr(Variation) donor = variation_new(variation->donor, NULL, variation->random);
-  Statement *entity = pick_statement(donor, NULL, is_named_entity);
+  g_autoptr(Variation) donor = variation_new(variation->donor, nullptr, variation->random);
+  Statement *entity = pick_statement(donor, nullptr, is_named_entity);
   if (entity)
     copy_entity(variation, entity, into);
 }
 
 // Gives a global the name of one in another module, or a name that LLVM might make from that.
 void vary_rename(Variation *variation) {
-  const Statement *renamed = pick_statement(variation, NULL, global_is_ordinary);
-  const Statement *model = pick_statement(variation, NULL, global_is_ordinary);
+  const Statement *renamed = pick_statement(variation, nullptr, global_is_ordinary);
+  const Statement *model = pick_statement(variation, nullptr, global_is_ordinary);
   if (!renamed || renamed->pinned || !is_named_entity(renamed) || !is_named_entity(model))
     return;
   const Symbol *symbol = renamed->symbol;

@@ -57,10 +57,10 @@ bool type_is_function(const char *type) {
 
 unsigned type_address_space(const char *pointer) {
   const char *space = g_strrstr(pointer, "addrspace(");
-  const char *close = space ? strchr(space, ')') : NULL;
+  const char *close = space ? strchr(space, ')') : nullptr;
   if (!close || (close[1] && !text_is(close + 1, "*")))
     return 0;
-  return (unsigned)strtoul(strchr(space, '(') + 1, NULL, 10);
+  return (unsigned)strtoul(strchr(space, '(') + 1, nullptr, 10);
 }
 
 static const char *space_text(Variation *variation, unsigned space) {
@@ -94,7 +94,7 @@ bool global_is_ordinary(const Statement *statement) {
 static Token *property_end(Property property, Token *word) {
   Token *next = word + 1;
   if (property >= PROPERTY_PREFIX)
-    return next->type_end ? syntax_value_end(next->type_end) : NULL;
+    return next->type_end ? syntax_value_end(next->type_end) : nullptr;
   if (token_opens(next, '('))
     return token_skip(next);
   return next + (property >= PROPERTY_SECTION && property != PROPERTY_COMDAT);
@@ -107,7 +107,7 @@ static Token *read_piece(Variation *variation, Token *first, Property limit, Glo
   if (end && global->attachment_count < MAX_ATTACHMENTS)
     global->attachments[global->attachment_count++] = text_of(variation, first, end);
   if (token_is(first, "addrspace") && token_opens(first + 1, '(')) {
-    global->space = (unsigned)strtoul(first[2].text, NULL, 10);
+    global->space = (unsigned)strtoul(first[2].text, nullptr, 10);
     return token_skip(first + 1);
   }
   for (Property property = 0; !end && property < limit; property++) {
@@ -131,7 +131,7 @@ static const char *function_type(Variation *variation, const Token *name, Token 
 static Token *read_function(Variation *variation, Token *first, Global *global) {
   Token *open = syntax_parameters(global->statement);
   if (!open || !open[-1].type_before)
-    return NULL;
+    return nullptr;
   global->kind = AS_FUNCTION;
   global->defined = global->statement->kind == STATEMENT_DEFINE;
   global->type = function_type(variation, open - 1, open);
@@ -153,7 +153,7 @@ static Token *read_variable(Variation *variation, Token *type, Global *global) {
 static Token *read_alias(Variation *variation, Token *keyword, Global *global) {
   Token *comma = keyword[1].type_end;
   if (!comma || comma + 1 >= global->statement->end)
-    return NULL;
+    return nullptr;
   Token *target = comma + 1;
   global->kind = token_is(keyword, "alias") ? AS_ALIAS : AS_IFUNC;
   global->defined = true;
@@ -193,7 +193,7 @@ bool global_read(Variation *variation, Statement *statement, Global *global) {
   }
   if (text_is(global->properties[PROPERTY_COMDAT], "comdat"))
     global->properties[PROPERTY_COMDAT] = text_format(variation, "comdat($%s)", global->name + 1);
-  return at != NULL;
+  return at != nullptr;
 }
 
 bool global_pick(Variation *variation, const CaseModule *module, Global *global) {

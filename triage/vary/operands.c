@@ -21,11 +21,11 @@ static LiveModule *find_module(Scene *scene, const char *operand) {
   for (LiveModule *module = scene->modules; module < scene->modules + scene->module_count; module++)
     if (strncmp(module->name, operand, length) == 0 && !module->name[length])
       return module;
-  return NULL;
+  return nullptr;
 }
 
 static void follow_step(Scene *scene, const Step *step) {
-  LiveModule *first = NULL;
+  LiveModule *first = nullptr;
   for (unsigned i = 0; i < step->operand_count; i++) {
     OperandType type = step->operands[i].type;
     const char *name = operand_text(scene->variation, &step->operands[i]);
@@ -51,7 +51,7 @@ Scene scene_before(Variation *variation, unsigned index) {
   Scene scene = {.variation = variation, .index = index, .previous = ""};
   for (unsigned i = 0; i < index; i++) {
     Step step;
-    if (step_parse(steps_line(variation->outline->source, i), &step, NULL))
+    if (step_parse(steps_line(variation->outline->source, i), &step, nullptr))
       follow_step(&scene, &step);
   }
   return scene;
@@ -64,7 +64,7 @@ void scene_note(Scene *scene, OperandType type, const char *operand) {
 }
 
 static const LiveModule *draw_module(Scene *scene, const LiveModule *unwanted) {
-  const LiveModule *picked = NULL;
+  const LiveModule *picked = nullptr;
   unsigned seen = 0;
   for (unsigned i = 0; i < scene->module_count; i++)
     if (&scene->modules[i] != unwanted && variation_prefers(scene->variation, &seen))
@@ -104,7 +104,7 @@ static const char *path_to(Variation *variation, const Statement *statement) {
     return text_format(variation, "%s%s", symbol_text(variation, statement->symbol),
                        is_named_metadata(statement) ? "/0" : "");
   if (!statement->function->symbol)
-    return NULL;
+    return nullptr;
   const char *function = symbol_text(variation, statement->function->symbol);
   if (statement->symbol)
     return text_format(variation, "%s:%s", function, symbol_text(variation, statement->symbol));
@@ -128,11 +128,11 @@ static const char *draw_entity(Scene *scene, OperandType type) {
                                                            [OPERAND_NODE] = is_named_metadata,
                                                            [OPERAND_TUPLE] = is_named_metadata,
                                                            [OPERAND_METADATA] = global_is_ordinary};
-  const LiveModule *module = scene->module ? scene->module : draw_module(scene, NULL);
+  const LiveModule *module = scene->module ? scene->module : draw_module(scene, nullptr);
   if (!tests[type] || !module || !module->part)
-    return NULL;
+    return nullptr;
   const Statement *statement = pick_statement(scene->variation, module->part, tests[type]);
-  const char *path = statement ? path_to(scene->variation, statement) : NULL;
+  const char *path = statement ? path_to(scene->variation, statement) : nullptr;
   if (!path || type == OPERAND_SYMBOL)
     return path;
   return text_format(scene->variation, "%s:%s", module->name, path);
@@ -167,16 +167,16 @@ const char *scene_draw(Scene *scene, OperandType type) {
       [OPERAND_TEXT] = "x"};
   if (fresh[type])
     return text_fill(scene->variation, fresh[type], "", "");
-  const LiveModule *module = NULL;
+  const LiveModule *module = nullptr;
   switch (type) {
   case OPERAND_MODULE:
   case OPERAND_ANY_MODULE:
-    module = draw_module(scene, NULL);
-    return module ? module->name : NULL;
+    module = draw_module(scene, nullptr);
+    return module ? module->name : nullptr;
   case OPERAND_OTHER_MODULE:
   case OPERAND_SOURCE:
     module = draw_module(scene, scene->module);
-    return module ? module->name : NULL;
+    return module ? module->name : nullptr;
   case OPERAND_REPLACEMENT:
     return draw_replacement(scene);
   case OPERAND_SLOT:
@@ -199,5 +199,5 @@ const char *scene_adapt(Scene *scene, OperandType type, const StepOperand *opera
   size_t length = operand_module_length(operand);
   if (type == OPERAND_MODULE && length && !operand_is_new(operand->type))
     return text_copy(scene->variation, operand->text, length);
-  return NULL;
+  return nullptr;
 }

@@ -16,7 +16,7 @@ static bool pick_step(Variation *variation, Scene *scene, Step *step) {
   unsigned index = random_below(variation->random, count);
   if (variation_chance(variation, 50))
     index = count - 1;
-  if (!count || !step_parse(line_at(variation, index), step, NULL))
+  if (!count || !step_parse(line_at(variation, index), step, nullptr))
     return false;
   *scene = scene_before(variation, index);
   return true;
@@ -38,7 +38,7 @@ static void add_step_before(Variation *variation, unsigned index, StepKind kind,
 }
 
 static const char *print(Variation *variation, const Step *step) {
-  g_autoptr(GString) line = g_string_new(NULL);
+  g_autoptr(GString) line = g_string_new(nullptr);
   step_print(step, line);
   return text_copy(variation, line->str, line->len);
 }
@@ -60,7 +60,7 @@ static const char *draw_operand(Scene *scene, StepKind kind, OperandType type) {
 static bool add_clause(Scene *scene, const Clause *clause, const Step *model, Step *step) {
   for (unsigned i = 0; i < clause->operand_count; i++) {
     OperandType type = clause->operands[i];
-    const char *text = NULL;
+    const char *text = nullptr;
     for (unsigned j = 0; model && !text && j < model->operand_count; j++)
       text = scene_adapt(scene, type, &model->operands[j]);
     if (!text)
@@ -84,13 +84,13 @@ static const char *draw_step(Scene *scene, StepKind kind, const Step *model) {
   step.kind = kind;
   step.keywords = step.operand_count = 0;
   if (!add_clause(scene, row->clauses, model, &step))
-    return NULL;
+    return nullptr;
   for (const Clause *clause = row->clauses + 1; clause < row->clauses + row->clause_count;
        clause++) {
     bool maps = clause->keyword == KEYWORD_MAP && model && model->operand_count > 1 &&
                 model->operands[1].type == OPERAND_REPLACEMENT;
     if (maps && !add_clause(scene, clause, model, &step))
-      return NULL;
+      return nullptr;
   }
   return print(scene->variation, &step);
 }
@@ -121,7 +121,7 @@ void vary_step_kind(Variation *variation) {
   for (StepKind kind = 0; kind < STEP_KIND_COUNT; kind++)
     if (step_has_effect(kind, purposes) && kind != step.kind && variation_prefers(variation, &seen))
       picked = kind;
-  const char *line = seen ? draw_step(&scene, picked, &step) : NULL;
+  const char *line = seen ? draw_step(&scene, picked, &step) : nullptr;
   if (line)
     replace_step(variation, scene.index, line);
 }
@@ -135,7 +135,7 @@ static void note_operands(Scene *scene, const Step *step, unsigned count) {
 static void materialize_for_use(Variation *variation, unsigned first, const char *module) {
   for (unsigned i = first; i < step_count(variation); i++) {
     Step step;
-    if (!step_parse(line_at(variation, i), &step, NULL))
+    if (!step_parse(line_at(variation, i), &step, nullptr))
       continue;
     for (const StepOperand *at = step.operands; at < step.operands + step.operand_count; at++) {
       if (!text_is(module, text_copy(variation, at->text, operand_module_length(at))))
@@ -159,7 +159,7 @@ void vary_step_clause(Variation *variation) {
   note_operands(&scene, &step, step.operand_count);
   if (step_has(&step, clause->keyword) && !(clause->repeats && variation_chance(variation, 50)))
     step.keywords &= ~(UINT64_C(1) << clause->keyword);
-  else if (!add_clause(&scene, clause, NULL, &step))
+  else if (!add_clause(&scene, clause, nullptr, &step))
     return;
   replace_step(variation, scene.index, print(variation, &step));
   if (step_has(&step, KEYWORD_LAZY))
@@ -175,7 +175,7 @@ void vary_step_operand(Variation *variation) {
   StepOperand *operand = &step.operands[index];
   note_operands(&scene, &step, index + (index == 0));
   const char *text = operand_is_new(operand->type) || steps_names_module(operand)
-                         ? NULL
+                         ? nullptr
                          : draw_operand(&scene, step.kind, operand->type);
   if (!text)
     return;
@@ -189,7 +189,7 @@ static void exchange_modules(Variation *variation, unsigned first, const char *o
   for (unsigned i = first; i < step_count(variation); i++) {
     const char *line = line_at(variation, i);
     Step step;
-    if (!step_parse(line, &step, NULL))
+    if (!step_parse(line, &step, nullptr))
       continue;
     for (const StepOperand *at = step.operands; at < step.operands + step.operand_count; at++) {
       size_t length = operand_module_length(at);
@@ -248,7 +248,7 @@ void vary_add_step(Variation *variation) {
   bool takes = step_has_effect(kind, MERGES) || kind == STEP_DROP;
   if (!step_row(kind)->weight || (takes && after + 1 < step_count(variation)))
     return;
-  const char *line = draw_step(&scene, kind, NULL);
+  const char *line = draw_step(&scene, kind, nullptr);
   if (line)
     add_lines_after(variation, after, line);
 }

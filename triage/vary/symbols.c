@@ -12,7 +12,7 @@ typedef bool Change(Variation *variation, Global *global);
 
 // Changes one global, and at times its namesakes too, with the same random choices.
 static void change_global(Variation *variation, Change *change) {
-  Statement *picked = pick_statement(variation, NULL, global_is_ordinary);
+  Statement *picked = pick_statement(variation, nullptr, global_is_ordinary);
   if (!picked)
     return;
   bool everywhere = variation_chance(variation, EVERYWHERE_PERCENT);
@@ -189,7 +189,7 @@ static bool is_comdat(const Statement *statement) {
 
 // The global leaves its comdat, joins one of any module, or becomes the key of its own.
 static bool change_comdat(Variation *variation, Global *global) {
-  const Statement *other = pick_statement(variation, NULL, is_comdat);
+  const Statement *other = pick_statement(variation, nullptr, is_comdat);
   const char *name = text_format(variation, "$%s", global->name + 1);
   const char *selection =
       text_choose(variation, "any any any largest nodeduplicate samesize exactmatch ", ' ');

@@ -123,7 +123,7 @@ static void add_any_user(Variation *variation, Constant constant) {
 }
 
 static bool pick_wrapped(Variation *variation, Constant *constant) {
-  if (!constant_pick(variation, NULL, constant))
+  if (!constant_pick(variation, nullptr, constant))
     return false;
   while (variation_chance(variation, 25))
     *constant = constant_wrap(variation, *constant);
@@ -133,7 +133,7 @@ static bool pick_wrapped(Variation *variation, Constant *constant) {
 void vary_add_user(Variation *variation) {
   Global global;
   Constant constant;
-  if (variation_chance(variation, 25) && global_pick(variation, NULL, &global))
+  if (variation_chance(variation, 25) && global_pick(variation, nullptr, &global))
     add_global_user(variation, &global);
   else if (pick_wrapped(variation, &constant))
     add_entity(variation, constant);
@@ -149,7 +149,7 @@ void vary_attach_user(Variation *variation) {
 // at most, so that this user alone decides whether it is kept.
 void vary_add_sibling(Variation *variation) {
   Global sibling;
-  if (!global_pick(variation, NULL, &sibling))
+  if (!global_pick(variation, nullptr, &sibling))
     return;
   const CaseModule *module = sibling.statement->module;
   sibling.name = text_fill(variation, "@v$N", "", "");
@@ -169,7 +169,7 @@ static bool is_movable(Token *token) {
 }
 
 void vary_move_constant(Variation *variation) {
-  Token *first = pick_token(variation, NULL, is_movable);
+  Token *first = pick_token(variation, nullptr, is_movable);
   if (!first)
     return;
   Constant constant = constant_read(variation, first);

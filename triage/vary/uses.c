@@ -58,7 +58,7 @@ static void retype_use(Variation *variation, Token *use, const Global *old, cons
 
 void global_write(Variation *variation, const Global *old, const Global *changed) {
   Statement *statement = old->statement;
-  if (g_ptr_array_find(variation->rewritten, statement, NULL))
+  if (g_ptr_array_find(variation->rewritten, statement, nullptr))
     return;
   const char *text = global_print(variation, *changed);
   if (text_is(text, global_print(variation, *old)))

@@ -123,21 +123,21 @@ static Case *apply_splices(const Variation *variation) {
   if (variation->twin)
     case_add_module(result, variation->twin_name, variation->twin->text->str,
                     variation->twin->text->len);
-  g_autoptr(GString) lines = g_string_new(NULL);
+  g_autoptr(GString) lines = g_string_new(nullptr);
   for (unsigned i = 0; i < source->steps->len; i++) {
     g_string_truncate(lines, 0);
     changed |= print_part(variation, source->steps->pdata[i], steps_line(source, i), lines);
     for (char *rest = lines->str, *line; (line = strsep(&rest, "\n"));) {
       Step step;
-      if (step_parse(line, &step, NULL))
+      if (step_parse(line, &step, nullptr))
         case_add_step(result, line);
     }
   }
-  return changed && result->steps->len ? g_steal_pointer(&result) : NULL;
+  return changed && result->steps->len ? g_steal_pointer(&result) : nullptr;
 }
 
 Case *variation_finish(Variation *variation) {
-  Case *result = NULL;
+  Case *result = nullptr;
   if (variation->cuts) {
     edit_finish(variation->outline);
     result = render_case(variation->outline);
@@ -146,7 +146,7 @@ Case *variation_finish(Variation *variation) {
   }
   g_array_set_size(variation->splices, 0);
   g_ptr_array_set_size(variation->rewritten, 0);
-  variation->twin = NULL;
+  variation->twin = nullptr;
   variation->cuts = false;
   return result;
 }
@@ -187,7 +187,7 @@ const char *text_fill(Variation *variation, const char *pattern, const char *typ
 
 Statement *pick_statement(Variation *variation, const CaseModule *module, StatementTest *fits) {
   const Outline *outline = variation->outline;
-  Statement *picked = NULL;
+  Statement *picked = nullptr;
   unsigned seen = 0;
   for (Statement *at = outline->statements; at < outline->statements_end; at++) {
     if ((module && at->module != module) || !fits(at))
@@ -203,7 +203,7 @@ Statement *pick_statement(Variation *variation, const CaseModule *module, Statem
 
 Token *pick_token(Variation *variation, const CaseModule *module, TokenTest *fits) {
   const Outline *outline = variation->outline;
-  Token *picked = NULL;
+  Token *picked = nullptr;
   unsigned seen = 0;
   for (Token *token = outline->tokens; token < outline->tokens_end; token++)
     if (token->statement && (!module || token->statement->module == module) && fits(token) &&
@@ -214,5 +214,5 @@ Token *pick_token(Variation *variation, const CaseModule *module, TokenTest *fit
 
 const CaseModule *pick_module(Variation *variation) {
   const GPtrArray *modules = variation->outline->source->modules;
-  return modules->len ? modules->pdata[random_below(variation->random, modules->len)] : NULL;
+  return modules->len ? modules->pdata[random_below(variation->random, modules->len)] : nullptr;
 }

@@ -75,5 +75,5 @@ static inline bool text_is(const char *text, const char *other) {
 }
 
 static inline bool module_mentions(const CaseModule *module, const char *text) {
-  return strstr(module->text->str, text) != NULL;
+  return strstr(module->text->str, text) != nullptr;
 }

@@ -46,7 +46,7 @@ static bool is_free_word(const Token *token) {
 
 static const Token *pick_word(Variation *variation, const char *row) {
   const Outline *outline = variation->outline;
-  const Token *picked = NULL;
+  const Token *picked = nullptr;
   unsigned seen = 0;
   for (Token *token = outline->tokens; token < outline->tokens_end; token++)
     if (token_is_any(token, row) && is_free_word(token) && variation_prefers(variation, &seen))
@@ -57,8 +57,8 @@ static const Token *pick_word(Variation *variation, const char *row) {
 // The row is drawn first, so that rare words have the same chance as common ones.
 void vary_word(Variation *variation) {
   enum { DRAWS = 12 };
-  const Token *word = NULL;
-  const char *row = NULL;
+  const Token *word = nullptr;
+  const char *row = nullptr;
   for (unsigned i = 0; !word && i < DRAWS; i++) {
     row = RANDOM_ELEMENT(variation->random, siblings);
     word = pick_word(variation, row);
@@ -95,7 +95,7 @@ void vary_flag_behaviour(Variation *variation) {
                                         FLAG_APPEND_UNIQUE};
   static const Behaviour for_values[] = {FLAG_ERROR, FLAG_WARNING, FLAG_OVERRIDE, FLAG_MAX,
                                          FLAG_MIN};
-  const Token *picked = pick_token(variation, NULL, is_flag_behaviour);
+  const Token *picked = pick_token(variation, nullptr, is_flag_behaviour);
   if (!picked)
     return;
   Behaviour behaviour = picked[4].type_end ? RANDOM_ELEMENT(variation->random, for_values)
@@ -111,13 +111,13 @@ void vary_flag_behaviour(Variation *variation) {
 
 // Compile units and the definitions of subprograms must be distinct, and expressions uniqued.
 static bool is_free_node(const Statement *statement) {
-  const Token *contents = statement->kind == STATEMENT_NODE ? syntax_contents(statement) : NULL;
+  const Token *contents = statement->kind == STATEMENT_NODE ? syntax_contents(statement) : nullptr;
   return contents && !token_is(contents - 1, "!DICompileUnit") &&
          !token_is(contents - 1, "!DISubprogram") && !token_is(contents - 1, "!DIExpression");
 }
 
 void vary_distinct(Variation *variation) {
-  const Statement *node = pick_statement(variation, NULL, is_free_node);
+  const Statement *node = pick_statement(variation, nullptr, is_free_node);
   if (node && token_is(node->opcode, "distinct"))
     splice_tokens(variation, node->opcode, node->opcode + 1, "");
   else if (node)
@@ -176,8 +176,8 @@ void vary_attribute(Variation *variation) {
   static const char behaviours[] =
       "nounwind noreturn cold convergent noduplicate returns_twice nomerge nobuiltin willreturn "
       "alwaysinline noinline nocallback nofree null_pointer_is_valid sspreq \"key\"=\"value\" ";
-  const Statement *instruction = pick_statement(variation, NULL, is_flaggable);
-  Token *open = pick_token(variation, NULL, opens_arguments);
+  const Statement *instruction = pick_statement(variation, nullptr, is_flaggable);
+  Token *open = pick_token(variation, nullptr, opens_arguments);
   if (instruction && (!open || variation_chance(variation, 25))) {
     toggle_instruction_flag(variation, instruction);
     return;

@@ -35,13 +35,13 @@ static bool lists_structors(const Node *global) {
 static bool keeps_structor(Link *link, const Node *structor) {
   enum { KEY = 2 };
   Node *key = strip_casts(constant_element(&link->world->graph, structor, KEY));
-  Symbol *symbol = is_global(key) ? link_symbol(link, key) : NULL;
+  Symbol *symbol = is_global(key) ? link_symbol(link, key) : nullptr;
   return symbol ? link_takes_definition(link, symbol) : !list_contains(&link->discarded, key);
 }
 
 static void add_elements(Link *link, Node *elements, const Node *array, bool are_structors) {
   Graph *graph = &link->world->graph;
-  Node *element = NULL;
+  Node *element = nullptr;
   for (uint32_t i = 0; i < type_element_count(array->type); i++) {
     if (!element || !is_between(array, KIND_ZERO, KIND_POISON))
       element = constant_element(graph, array, i);
@@ -108,9 +108,9 @@ Node *link_append(Link *link, Symbol *symbol) {
         give_up(link->world, GAP_DEAD_CONSTANTS);
   Node *global = node_copy(graph, source);
   node_remove_role(graph, global, ROLE_ATTACHMENT);
-  edge_set(graph, node_edge(global, ROLE_COMDAT), NULL);
-  join_arrays(link, global, joins ? first_operand(rival) : NULL);
-  global->rule = joins ? rival->rule : NULL;
+  edge_set(graph, node_edge(global, ROLE_COMDAT), nullptr);
+  join_arrays(link, global, joins ? first_operand(rival) : nullptr);
+  global->rule = joins ? rival->rule : nullptr;
   link_arrive(link, symbol, global, true);
   return global;
 }

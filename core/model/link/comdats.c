@@ -51,7 +51,7 @@ static Node *key_of(const Node *comdat) {
 // The defined variable that gives a comdat its size and content, or NULL.
 static Node *leader_of(const Node *comdat) {
   Node *leader = base_object(key_of(comdat));
-  return is_kind(leader, KIND_VARIABLE) && !is_declaration(leader) ? leader : NULL;
+  return is_kind(leader, KIND_VARIABLE) && !is_declaration(leader) ? leader : nullptr;
 }
 
 static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
@@ -98,7 +98,7 @@ static Winner pick_comdat(Link *link, const Node *source, Node *rival) {
 static void drop_member(Link *link, Node *member) {
   World *world = link->world;
   Graph *graph = &world->graph;
-  bool is_used = find_live_user(world, member, NULL);
+  bool is_used = find_live_user(world, member, nullptr);
   bool has_users = world->probe.inspector->has_dead_user(world->probe.session, member->ref);
   FOR_USES(use, member)
     has_users |= role_is_use(use->role);
@@ -122,13 +122,13 @@ static void drop_member(Link *link, Node *member) {
   delete_definition(world, member);
   node_leave_open(graph, member, GLOBAL_EXTRAS);
   list_push(&graph->scratch, &link->discarded, member);
-  edge_set(graph, node_edge(member, ROLE_COMDAT), NULL);
+  edge_set(graph, node_edge(member, ROLE_COMDAT), nullptr);
   node_explain(graph, member, &replaced_member);
 }
 
 static void drop_members(Link *link, const NodeList *replaced) {
   static const Kind order[] = {KIND_ALIAS, KIND_VARIABLE, KIND_FUNCTION};
-  NodeList members = {0};
+  NodeList members = {};
   for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
     FOR_ROLE(edge, link->destination, ROLE_GLOBAL)
       if (edge->value->kind == order[i] && list_contains(replaced, comdat_of(edge->value)))
@@ -139,7 +139,7 @@ static void drop_members(Link *link, const NodeList *replaced) {
 
 bool link_resolve_comdats(Link *link, GHashTable *winners) {
   Graph *graph = &link->world->graph;
-  NodeList replaced = {0};
+  NodeList replaced = {};
   FOR_ROLE(edge, link->source, ROLE_OWN_COMDAT) {
     Node *rival = name_index_find(&link->comdats, edge->value);
     Winner winner = rival ? pick_comdat(link, edge->value, rival) : SOURCE;
@@ -175,8 +175,8 @@ static void demote(Link *link, Symbol *symbol) {
       give_up(link->world, GAP_COMDAT_SELECTION);
   }
   global_set_field(graph, source, GLOBAL_LINKAGE, LINKAGE_AVAILABLE_EXTERNALLY);
-  edge_set(graph, node_edge(source, ROLE_COMDAT), NULL);
-  symbol->comdat = NULL;
+  edge_set(graph, node_edge(source, ROLE_COMDAT), nullptr);
+  symbol->comdat = nullptr;
   symbol->is_discarded = false;
   if (link->override) // an unreferenced member may or may not be linked then
     give_up(link->world, GAP_COMDAT_MEMBER);
@@ -205,7 +205,7 @@ static bool comes_with_comdat(const Link *link, const Symbol *member) {
 }
 
 void link_want_comdat_of(Link *link, const Symbol *symbol) {
-  for (Symbol *member = symbol->comdat ? link_symbol(link, symbol->comdat) : NULL; member;
+  for (Symbol *member = symbol->comdat ? link_symbol(link, symbol->comdat) : nullptr; member;
        member = member->next_in_comdat) {
     if (member->wanted || !comes_with_comdat(link, member))
       continue;

@@ -32,7 +32,7 @@ static Edge *find_flag(const Node *flags, const Node *key) {
     if (part(flag, KEY) == key && behaviour_of(flag) != FLAG_REQUIRE)
       return &flags->edges[i];
   }
-  return NULL;
+  return nullptr;
 }
 
 static Node *flag_with(Graph *graph, const Node *flag, Node *value) {
@@ -62,7 +62,7 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
   bool unique = behaviour_of(flag) == FLAG_APPEND_UNIQUE;
   bool in_place = world_has(link->world, TRAIT_LINK_APPENDS_FLAGS_IN_PLACE);
   uint32_t kept = in_place ? list->edge_count : 0; // only the second list must lose its repeats
-  NodeList values = {0};
+  NodeList values = {};
   FOR_EDGES(edge, list)
     list_push(&graph->scratch, &values, edge->value);
   FOR_EDGES(edge, part(flag, VALUE))
@@ -206,7 +206,7 @@ bool link_merge_flags(Link *link, bool destination_was_empty) {
     Behaviour behaviour = behaviour_of(flag);
     if (behaviour == FLAG_REQUIRE && !ours->rule)
       node_explain(graph, ours, &kept_requirement);
-    Edge *rival = behaviour == FLAG_REQUIRE ? NULL : find_flag(ours, part(flag, KEY));
+    Edge *rival = behaviour == FLAG_REQUIRE ? nullptr : find_flag(ours, part(flag, KEY));
     if (rival && !merge_flag(link, rival, flag))
       return link_fail(link, &flag_conflict);
     if (!rival && (copies || behaviour != FLAG_REQUIRE || !has_requirement(ours, flag)))

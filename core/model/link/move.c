@@ -75,9 +75,10 @@ static void drop_nocallback(Link *link, Node *node) {
   if (!world_has(link->world, TRAIT_LINK_DROPS_NOCALLBACK))
     return;
   Edge *attributes = node_edge(node, ROLE_ATTRIBUTES);
-  const Node *attribute = attributes ? find_attribute(attributes->value, 0, "nocallback") : NULL;
+  const Node *attribute = attributes ? find_attribute(attributes->value, 0, "nocallback") : nullptr;
   if (attribute && !(node->kind == KIND_FUNCTION && is_reserved(node)))
-    edge_set(graph, attributes, attributes_replace(graph, attributes->value, 0, attribute, NULL));
+    edge_set(graph, attributes,
+             attributes_replace(graph, attributes->value, 0, attribute, nullptr));
   FOR_EDGES(edge, node)
     if (edge->role == ROLE_BLOCK || edge->role == ROLE_INSTRUCTION)
       drop_nocallback(link, edge->value);
@@ -132,7 +133,7 @@ static Node *declare(Link *link, Symbol *symbol) {
   Node *global = symbol->declaration = global_declare(graph, symbol->source);
   FOR_EDGES(edge, global)
     if (role_is_use(edge->role))
-      edge_set(graph, edge, NULL);
+      edge_set(graph, edge, nullptr);
   global->rule = symbol->was_defined ? &left_behind : &declaration_attachments;
   const Probe *probe = &link->world->probe;
   // LangRef allows !associated only on definitions, so a declaration may lose it.
@@ -164,7 +165,7 @@ static Node *link_regular(Link *link, Symbol *symbol) {
       (rival && linkage_of(rival) == LINKAGE_APPENDING)) {
     if (link->bodies_done)
       give_up(link->world, GAP_APPENDING_USE);
-    return link->bodies_done ? NULL : link_append(link, symbol);
+    return link->bodies_done ? nullptr : link_append(link, symbol);
   }
   bool renews = world_has(link->world, TRAIT_LINK_PREFERS_EXACT_SIGNATURE) && rival &&
                 source->kind == KIND_FUNCTION && is_declaration(rival) && !takes &&
@@ -173,7 +174,7 @@ static Node *link_regular(Link *link, Symbol *symbol) {
   if (rival && !takes && !renews)
     return rival;
   if (link->bodies_done)
-    return NULL;
+    return nullptr;
   Node *global = takes ? take_definition(link, source) : declare(link, symbol);
   link_arrive(link, symbol, global, true);
   return global;
@@ -207,7 +208,7 @@ static Node *materialize(Mapper *mapper, Node *global) {
       drop_nocallback(link, symbol->result);
   }
   return symbol->result ? constant_pointer_cast(graph_of(link), symbol->result, global->type)
-                        : NULL;
+                        : nullptr;
 }
 
 // An aliasee may map differently from the same constant elsewhere, so its image is not cached.
@@ -248,12 +249,12 @@ static void move_bodies(Link *link) {
 static void append_named(Link *link, Node *named) {
   Graph *graph = graph_of(link);
   Node *joined = module_named(graph, link->destination, named->text);
-  NodeList images = {0};
+  NodeList images = {};
   FOR_EDGES(edge, named)
     list_push(&graph->scratch, &images, map_metadata(&link->mapper, edge->value));
   // Merged types, folded expressions and the order of collisions decide which nodes are equal.
   NodeList reached =
-      joined->edge_count + images.count > 1 ? walk_reached(graph, named) : (NodeList){0};
+      joined->edge_count + images.count > 1 ? walk_reached(graph, named) : (NodeList){};
   FOR_NODES(node, reached)
     if (is_global(node) ? link->losers.count
                         : is_constant(node) &&
@@ -280,7 +281,7 @@ static Node *substitute(Graph *graph, Node *constant, const Node *old, Node *rep
 // The counterpart of link_private_copy, for a definition of the destination that loses its name.
 static void keep_for_aliases(Link *link, Node *loser) {
   Graph *graph = graph_of(link);
-  Node *kept = NULL;
+  Node *kept = nullptr;
   FOR_ROLE(edge, link->destination, ROLE_GLOBAL) {
     Node *alias = edge->value;
     if (alias->kind != KIND_ALIAS || base_object(alias) != loser ||
@@ -317,7 +318,7 @@ static void exchange_globals(Link *link) {
   // the whole module.
   static const Kind order[] = {KIND_VARIABLE, KIND_ALIAS,  KIND_IFUNC,
                                KIND_FUNCTION, KIND_COMDAT, KIND_NAMED};
-  NodeList children = {0};
+  NodeList children = {};
   FOR_EDGES(edge, module)
     list_push(&graph->scratch, &children, edge->value);
   FOR_NODES(arrival, link->arrivals)

@@ -95,11 +95,11 @@ static bool resolve_symbol(Link *link, Symbol *symbol, Winner comdat_winner, Nod
 
 bool link_resolve(Link *link) {
   Graph *graph = &link->world->graph;
-  g_autoptr(GHashTable) winners = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) winners = g_hash_table_new(nullptr, nullptr);
   if (!link_resolve_comdats(link, winners))
     return false;
   link->names = name_index_build(graph, link->destination, ROLE_GLOBAL);
-  NodeList copies = {0};
+  NodeList copies = {};
   FOR_ROLE(edge, link->source, ROLE_GLOBAL) {
     Symbol *symbol = link_add_symbol(link, edge->value);
     Winner comdat_winner = GPOINTER_TO_INT(g_hash_table_lookup(winners, symbol->comdat));

@@ -28,7 +28,7 @@ bool check_link(World *world, const Action *action) {
   FOR_ROLE(edge, sides.source, ROLE_GLOBAL) {
     Node *rival = link_rival_of(&names, edge->value);
     if (rival &&
-        !check_keys_fit(world, rival, edge->value->type == rival->type ? edge->value : NULL))
+        !check_keys_fit(world, rival, edge->value->type == rival->type ? edge->value : nullptr))
       return false;
   }
   return true;
@@ -38,11 +38,11 @@ bool check_move_globals(World *world, const Action *action) {
   if (action_has(action, KEYWORD_IMPORT) && action_node(action, 1)->text_length)
     return refuse(world,
                   "An import parses the source's inline assembly, which needs a registered target.",
-                  action_node(action, 1), NULL);
+                  action_node(action, 1), nullptr);
   for (unsigned i = 2; i < action->count; i++) {
     const Node *global = action_node(action, i);
     if (is_declaration(global) || (global->parent->standing && !global->text_length))
-      return refuse(world, "IRMover::move takes a list of definitions.", global, NULL);
+      return refuse(world, "IRMover::move takes a list of definitions.", global, nullptr);
   }
   return check_link(world, action);
 }
@@ -67,7 +67,7 @@ static void inherit_target(Link *link) {
   if (theirs->fields[MODULE_TRIPLE] && theirs->fields[MODULE_TRIPLE] != ours->fields[MODULE_TRIPLE])
     node_leave_open(graph, ours, MODULE_TRIPLE);
   if (theirs->text_length) {
-    g_autofree char *assembly = g_strconcat(ours->text, theirs->text, NULL);
+    g_autofree char *assembly = g_strconcat(ours->text, theirs->text, nullptr);
     node_set_text(graph, ours, assembly, strlen(assembly));
     // On ARM, a directive that selects the instruction set comes between the two pieces.
     if (ours->fields[MODULE_TRIPLE])
@@ -111,7 +111,7 @@ static bool has_function_defaults(const World *world, const Node *module) {
 }
 
 void apply_link(World *world, const Action *action) {
-  g_autoptr(GHashTable) symbols = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) symbols = g_hash_table_new(nullptr, nullptr);
   Link link = {.world = world,
                .destination = action_node(action, 0),
                .source = action_node(action, 1),

@@ -12,8 +12,8 @@ Symbol *link_symbol(const Link *link, const Node *global) {
 }
 
 Node *link_rival_of(const NameIndex *names, const Node *global) {
-  Node *rival = has_local_linkage(global) ? NULL : name_index_find(names, global);
-  return rival && !has_local_linkage(rival) ? rival : NULL;
+  Node *rival = has_local_linkage(global) ? nullptr : name_index_find(names, global);
+  return rival && !has_local_linkage(rival) ? rival : nullptr;
 }
 
 static bool has_user(const Node *global, Kind kind) {
@@ -45,7 +45,7 @@ Symbol *link_add_symbol(Link *link, Node *global) {
   if (symbol->rival && symbol->rival->kind != global->kind &&
       (linkage_of(global) == LINKAGE_APPENDING || linkage_of(symbol->rival) == LINKAGE_APPENDING)) {
     give_up(link->world, GAP_APPENDING_CLASH);
-    symbol->rival = NULL;
+    symbol->rival = nullptr;
   }
   // The clash may be reported even if the definition is not needed.
   if (symbol->rival && symbol->was_defined &&
