@@ -238,7 +238,7 @@ static bool checkpoint(Manager *manager, bool with_learning, GError **error) {
   }
   const CampaignStatus *status = manager->status;
   g_autofree char *key = learning_key(manager->campaign);
-  return store_checkpoint(manager->store, manager->id, (Tally *)(void *)tallies->data, tallies->len,
+  return store_checkpoint(manager->store, manager->id, (Tally *)tallies->data, tallies->len,
                           &(Progress){status->elapsed_s, status->totals.programs,
                                       status->totals.steps, status->cpu_seconds, status->findings},
                           error) &&

@@ -75,7 +75,8 @@ bool junit_write(Junit *junit, GError **error) {
           "tests=\"%u\" failures=\"%u\" errors=\"%u\" skipped=\"%u\" time=\"%.3f\">\n",
           junit->total, junit->counts[JUNIT_FAILED], junit->counts[JUNIT_ERROR],
           junit->counts[JUNIT_SKIPPED], junit->seconds);
-  rewind(junit->spool);
+  if (fseek(junit->spool, 0, SEEK_SET) != 0)
+    return fail(error, "%s: %s", junit->path, g_strerror(errno));
   char buffer[BUFSIZ];
   for (size_t size; (size = fread(buffer, 1, sizeof buffer, junit->spool));)
     fwrite(buffer, 1, size, junit->file);

@@ -162,6 +162,7 @@ struct ListMapper final : ValueMaterializer {
 struct CountingHandle final : CallbackVH {
   unsigned replacements = 0;
   explicit CountingHandle(Value *value) : CallbackVH(value) {}
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): CallbackVH hides it
   CountingHandle &operator=(Value *value) {
     setValPtr(value);
     return *this;

@@ -14,7 +14,7 @@ cat >tools/c++ <<END
 #!/usr/bin/env bash
 echo "\${0##*/} \$*" >>"$PWD/log"
 set -- "\${@/-stdlib=libc++/-pipe}"
-[[ \$* =~ \ -c\ .*\ targets/adapter/([a-z]+) ]] || exec $(command -v c++) "\$@"
+[[ " \$*" =~ \ -c\ .*\ targets/adapter/([a-z]+) ]] || exec $(command -v c++) "\$@"
 object="$PWD/\${BASH_REMATCH[1]}.o"
 [[ -f \$object ]] || $(command -v c++) "\${@:1:\$#-1}" "\$object" -O0 || exit
 cp "\$object" "\${!#}"

@@ -23,6 +23,7 @@ void require(bool holds) {
 void make_strings() {
   std::vector<std::string> strings;
   for (unsigned i = 0; i < 2000; i++)
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): the allocations are the point
     strings.emplace_back(20 + (i % 90), 'x');
 }
 
