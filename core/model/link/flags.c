@@ -56,6 +56,11 @@ static bool is_value_of_another(const Edge *flag) {
   return false;
 }
 
+static bool names_struct(const Node *constant) {
+  const Node *indexed = constant->code == CODE_GEP ? node_value(constant, ROLE_TYPE) : nullptr;
+  return type_mentions_struct(constant->type) || (indexed && type_mentions_struct(indexed));
+}
+
 static void append_values(Link *link, Edge *ours, const Node *flag) {
   Graph *graph = &link->world->graph;
   Node *list = part(ours->value, VALUE);
@@ -78,6 +83,10 @@ static void append_values(Link *link, Edge *ours, const Node *flag) {
   FOR_NODES(value, values)
     if (!unique || list->edge_count < kept || !has_operand(list, value))
       node_add_edge(graph, list, ROLE_METADATA, value);
+  // Two entries that differ only in a struct become one if the link merges those structs.
+  FOR_NODES(value, values)
+    if (unique && is_constant(value) && names_struct(value))
+      give_up_on(link->world, list, GAP_NAMED_OPERANDS);
 }
 
 // A number's bytes stand lowest first, and zero has none.
