@@ -263,12 +263,21 @@ static void reorder(Comparison *comparison, const Trail *trail) {
     }
 }
 
+// Two lists can be equally long although each has lost a different repeat. Distinct nodes are never
+// merged, so their places show that.
+static bool operands_line_up(const Node *expected, const Node *actual) {
+  bool same = expected->edge_count == actual->edge_count;
+  for (uint32_t i = 0; same && i < expected->edge_count; i++)
+    same = is_uniqued(expected->edges[i].value) == is_uniqued(actual->edges[i].value);
+  return same;
+}
+
 static bool compare_content(Comparison *comparison, const Trail *trail) {
   const Node *expected = trail->expected;
   if (expected->marks & MARK_UNSPECIFIED)
     return true;
   if (expected->kind == KIND_NAMED && expected->marks & MARK_MAY_COLLIDE &&
-      trail->actual->edge_count != expected->edge_count) {
+      !operands_line_up(expected, trail->actual)) {
     give_up(comparison->world, GAP_NAMED_OPERANDS);
     return true;
   }
